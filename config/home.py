@@ -3,12 +3,14 @@
 import json
 import os
 import secrets
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 
 def _folder(variable: str, *, as_root: str, as_user: str) -> Path:
-    # PostgreSQL does not run as root and cannot reach /root, so root's folders lie outside it.
     default = as_root if os.geteuid() == 0 else as_user
     return Path(os.environ.get(variable) or default).expanduser().absolute()
 
@@ -27,16 +29,50 @@ class Home:
             _folder("KEEPWELL_HOME", as_root="/var/lib/keepwell", as_user="~/.local/share/keepwell")
         )
 
+    @property
+    def run_folder(self) -> Path:
+        return self.path / "run"
+
+    @property
+    def log_folder(self) -> Path:
+        return self.path / "logs"
+
+    @property
+    def running_file(self) -> Path:
+        return self.path / "running.json"
+
     def secret(self, name: str) -> str:
         """The secret of this name, generated on first use."""
         file = self.path / "secrets" / name
         if not file.exists():
-            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            file.touch(mode=0o600)
-            file.write_text(secrets.token_urlsafe(48))
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            # A link never replaces a file, so of several racing processes the first one wins.
+            with _draft(file, secrets.token_urlsafe(48)) as draft, suppress(FileExistsError):
+                file.hardlink_to(draft)
         return file.read_text().strip()
 
     def running_environment(self) -> dict[str, str]:
-        """DATABASE_URL, REDIS_URL and KEEPWELL_URL as `keepwell up` last gave them to web."""
-        file = self.path / "running.json"
-        return json.loads(file.read_text()) if file.exists() else {}
+        """DATABASE_URL, REDIS_URL and KEEPWELL_URL as `keepwell up` gave them to web."""
+        try:
+            return json.loads(self.running_file.read_text())
+        except FileNotFoundError:
+            return {}
+
+    def record_running_environment(self, environment: Mapping[str, str]) -> None:
+        with _draft(self.running_file, json.dumps(dict(environment), indent=2)) as draft:
+            draft.replace(self.running_file)
+
+
+@contextmanager
+def _draft(file: Path, text: str) -> Iterator[Path]:
+    """A complete, private copy of what `file` will hold, so that no reader sees half of it."""
+    descriptor, name = tempfile.mkstemp(prefix=f".{file.name}.", dir=file.parent)
+    try:
+        with os.fdopen(descriptor, "w") as draft:
+            draft.write(text)
+            draft.flush()
+            os.fsync(descriptor)
+        yield Path(name)
+    finally:
+        Path(name).unlink(missing_ok=True)
