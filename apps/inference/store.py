@@ -1,0 +1,145 @@
+"""Fetches the local models and keeps them, converted, in the cache that all homes share."""
+
+import fcntl
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+
+DEFAULT_MODELS = {
+    "embedder": "intfloat/e5-small-v2",
+    "matcher": "sentence-transformers/all-MiniLM-L6-v2",
+    "reader": "deepset/tinyroberta-squad2",
+    "entailment": "cross-encoder/nli-deberta-v3-xsmall",
+}
+CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+# Raise this when the converter's output changes, so that cached graphs are rebuilt.
+GRAPH_VERSION = 1
+
+
+class ModelUnavailable(Exception):
+    """The message is one line: the cause, then the remedy."""
+
+
+def model_source(role: str) -> str:
+    """The hub name or local folder of the model that plays this role."""
+    return str(getattr(settings, "KEEPWELL_MODELS", {}).get(role) or DEFAULT_MODELS[role])
+
+
+def prepare_models(progress: Callable[[str], None]) -> None:
+    """Make every model ready to load. Uses the network only for those not yet cached."""
+    for role in DEFAULT_MODELS:
+        prepare_model(role, progress)
+
+
+def prepare_model(role: str, progress: Callable[[str], None] = lambda line: None) -> Path:
+    """The folder that holds this role's graph, tokenizer and description."""
+    source = model_source(role)
+    try:
+        folder = Path(settings.KEEPWELL_CACHE) / "models" / _folder_name(role, source)
+        if not folder.exists():
+            with _only_builder_of(folder):
+                if not folder.exists():
+                    _build(role, source, folder, progress)
+    except OSError as error:
+        raise ModelUnavailable(
+            f"Could not store the model {source} under {settings.KEEPWELL_CACHE} "
+            f"({error.strerror}). Free some space or set KEEPWELL_CACHE to a writable folder."
+        ) from error
+    return folder
+
+
+def _local_folder(source: str) -> Path | None:
+    path = Path(source).expanduser()
+    return path if source.startswith(("/", ".", "~")) or path.is_dir() else None
+
+
+def _folder_name(role: str, source: str) -> str:
+    identity = source
+    if local := _local_folder(source):
+        # An operator may replace the files in place.
+        for name in CHECKPOINT_FILES:
+            if not (local / name).is_file():
+                raise ModelUnavailable(
+                    f"The model folder {source} has no {name}. Add it or change {_variable(role)}."
+                )
+            status = (local / name).stat()
+            identity += f":{status.st_size}:{status.st_mtime_ns}"
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
+    readable = re.sub(r"[^\w-]", "-", Path(source).name)
+    return f"{readable}-{digest}-v{GRAPH_VERSION}"
+
+
+@contextmanager
+def _only_builder_of(folder: Path) -> Iterator[None]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]) -> None:
+    # Imported here because a process that only serves never needs the converter's memory.
+    from safetensors import SafetensorError
+
+    from apps.inference.convert import UnsupportedCheckpoint, convert_checkpoint
+
+    # Both survive a crash under fixed names, so the next attempt resumes and then removes them.
+    downloads, draft = folder.with_suffix(".download"), folder.with_suffix(".draft")
+    checkpoint = _local_folder(source)
+    if checkpoint is None:
+        progress(f"Downloading the {role} model, {source}")
+        checkpoint = _download(role, source, downloads)
+    progress(f"Converting the {role} model, {source}")
+    try:
+        graph = convert_checkpoint(checkpoint)
+    except (UnsupportedCheckpoint, SafetensorError, ValueError, TypeError) as error:
+        shutil.rmtree(downloads, ignore_errors=True)
+        raise ModelUnavailable(
+            f"Could not convert the model {source}: {error}. "
+            f"Set {_variable(role)} to a BERT, RoBERTa or DeBERTa-v3 model."
+        ) from error
+    # The checksum is of the original weights, so it is the same on every machine.
+    with (checkpoint / "model.safetensors").open("rb") as weights:
+        checksum = hashlib.file_digest(weights, "sha256").hexdigest()
+    draft.mkdir(exist_ok=True)
+    _write(draft / "model.onnx", graph)
+    _write(draft / "source.json", json.dumps({"name": source, "checksum": checksum}).encode())
+    for name in ("config.json", "tokenizer.json"):
+        _write(draft / name, (checkpoint / name).read_bytes())
+    draft.rename(folder)
+    shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _download(role: str, source: str, downloads: Path) -> Path:
+    from huggingface_hub import constants, errors, hf_hub_download
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        for name in CHECKPOINT_FILES:
+            hf_hub_download(source, name, local_dir=downloads)
+    except (errors.HFValidationError, errors.HTTPError, OSError) as error:
+        if isinstance(error, OSError) and error.filename:
+            raise  # the disk failed, not the network
+        raise ModelUnavailable(
+            f"Could not download {name} of the model {source} ({type(error).__name__}). "
+            f"Check the network and the name, or set {_variable(role)} to a folder that holds it."
+        ) from error
+    return downloads
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _variable(role: str) -> str:
+    return f"KEEPWELL_MODEL_{role.upper()}"
