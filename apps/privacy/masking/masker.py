@@ -1,0 +1,78 @@
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from apps.privacy.masking.folding import fold
+from apps.privacy.masking.kinds import PLACEHOLDER, Kind
+from apps.privacy.masking.scan import Hit, digits_of
+
+_KINDS_KNOWN_BY_DIGITS = {Kind.PHONE, Kind.CARD, Kind.SSN}
+
+
+@dataclass(frozen=True)
+class Span:
+    """`start` and `end` count code points in the text as it was given."""
+
+    start: int
+    end: int
+    kind: Kind
+    placeholder: str
+
+
+@dataclass(frozen=True)
+class Masked:
+    text: str
+    spans: tuple[Span, ...]
+
+
+def mask(text: str) -> Masked:
+    """Replace what must not be stored. Spans are in order and never overlap."""
+    # Presidio takes seconds to import, which migrations and the scheduler should not pay.
+    from apps.privacy.masking.analyzer import find_hits
+
+    folded = fold(text)
+    numbering = _Numbering(text)
+    spans, pieces, position = [], [], 0
+    for hit in _merge_overlaps(find_hits(folded.text)):
+        start, end = folded.original_range(hit.start, hit.end)
+        placeholder = numbering.placeholder(hit.kind, folded.text[hit.start : hit.end])
+        spans.append(Span(start, end, hit.kind, placeholder))
+        pieces += [text[position:start], placeholder]
+        position = end
+    return Masked("".join([*pieces, text[position:]]), tuple(spans))
+
+
+def warm_up() -> None:
+    """Load the recognizers now, so that the first message does not wait for them."""
+    mask("Call 2125550123 or 02079460958 about card 4111 1111 1111 1111.")
+
+
+def _merge_overlaps(hits: Iterable[Hit]) -> list[Hit]:
+    """Overlapping hits become one that covers them all, so no part of either is left."""
+    merged: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
+        if not merged or hit.start >= merged[-1].end:
+            merged.append(hit)
+            continue
+        earlier = merged[-1]
+        is_minor_part = 2 * (hit.end - hit.start) < earlier.end - earlier.start
+        surest = earlier if is_minor_part or earlier.score >= hit.score else hit
+        merged[-1] = surest._replace(start=earlier.start, end=max(earlier.end, hit.end))
+    return merged
+
+
+class _Numbering:
+    """One value keeps one placeholder, and none that the text already holds is used again."""
+
+    def __init__(self, text: str) -> None:
+        self._taken = set(PLACEHOLDER.findall(text))
+        self._counts: Counter[Kind] = Counter()
+        self._given: dict[tuple[Kind, str], str] = {}
+
+    def placeholder(self, kind: Kind, value: str) -> str:
+        key = kind, digits_of(value) if kind in _KINDS_KNOWN_BY_DIGITS else value
+        while key not in self._given:
+            self._counts[kind] += 1
+            if (candidate := f"[{kind.name}_{self._counts[kind]}]") not in self._taken:
+                self._given[key] = candidate
+        return self._given[key]

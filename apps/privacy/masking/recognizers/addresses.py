@@ -1,0 +1,173 @@
+"""Street addresses.
+
+Any number beside some words might be one. Each such reading collects evidence: a street word,
+capitals, a flat number, a lead-in such as "I live at", a postcode. With enough of it, the street
+is masked together with the town and postcode that follow, since a contact field needs them whole.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from apps.privacy.masking.kinds import Kind
+from apps.privacy.masking.recognizers import street_words as words
+from apps.privacy.masking.recognizers.address_tokens import Tokens
+from apps.privacy.masking.scan import LIKELY, Hit, Scan
+
+_ENOUGH_EVIDENCE = 3
+_MOST_NAME_WORDS = 5
+
+_POST_BOX = re.compile(
+    r"(?<!\w)(?:\d{1,6} )?(?:p\.? ?o\.? ?box|post office box|gpo box|postbus|postfach|postboks"
+    r"|apartado(?: de correos)?|caixa postal|bo[iî]te postale|private bag) ?#?\d{1,6}"
+    r"|\b(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) [\w-]{1,30})"
+    r"[\s,>]{1,6}[adf]po,? a[aep] \d{5}|\b[adf]po,? a[aep] \d{5}|\bapt\.? ?#?\d{1,5}[a-z]?\b",
+    re.IGNORECASE,
+)
+_UNSPACED_ADDRESS = re.compile(
+    r"[\u4e00-\u9fff]{1,12}(?:[路街巷]|大道)\d{1,5}[号號](?:\d{1,5}[室楼栋])*+"
+    r"|[\u4e00-\u9fff]{1,12}\d{1,3}丁目\d{1,3}(?:番地?|-)\d{0,3}号?"
+)
+_LEAD_IN = re.compile(
+    r"(?:(?<!ip )(?<!mail )(?<!web )(?<!mac )address(?:es)?\b[^.\n\d]{0,30}?"
+    r"(?:\b(?:is|was|to|at|in|as)|[:?-])|\baddress"
+    r"|\b(?:liv(?:e|es|ed|ing)|resid(?:e|es|ing)|located|based|situated|staying) (?:at|on)"
+    r"|\b(?:mov(?:e|ed|ing)|(?:ship|deliver|mail|send|sent|post|return)\w{0,4}(?: \w{1,12}){0,3})"
+    r" to|\b(?:adresse|dirección|endereço|indirizzo|morada)(?: \w{1,3})?:?)[\s>]{1,6}$",
+    re.IGNORECASE,
+)
+_CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ", re.IGNORECASE)
+_PREPOSITIONS = ("at", "on", "to", "from", "in", "is")
+
+
+class Street(NamedTuple):
+    """Token positions, both included, and the evidence in the street's own words."""
+
+    first: int
+    last: int
+    evidence: int
+
+
+def find_addresses(scan: Scan) -> Iterator[Hit]:
+    corners = list(_CORNER.finditer(scan.text))
+    if not scan.has_digits and not corners:
+        return
+    tokens = Tokens(scan.without_everyday_numbers)
+    for match in _UNSPACED_ADDRESS.finditer("" if scan.text.isascii() else scan.text):
+        yield Hit(*match.span(), Kind.ADDRESS, LIKELY)
+    for match in _POST_BOX.finditer(tokens.text):
+        last = tokens.locality_after(tokens.index_at(match.end() - 1)).last
+        yield Hit(match.start(), max(tokens[last].end, match.end()), Kind.ADDRESS, LIKELY)
+    for corner in corners:
+        if crossing_end := _crossing(tokens, tokens.index_at(corner.end())):
+            yield Hit(corner.start(), tokens[crossing_end].end, Kind.ADDRESS, LIKELY)
+    for number in tokens.house_numbers():
+        for street in (_number_first(tokens, number), _number_last(tokens, number)):
+            if street and (hit := _confirmed(tokens, street)):
+                yield hit
+
+
+def _number_first(tokens: Tokens, number: int) -> Street | None:
+    """The reading "12 Elm Street" or "12 rue de Rivoli"."""
+    names = tokens.names_from(number + 1, _MOST_NAME_WORDS)
+    if not names:
+        return None
+    evidence, last = max(
+        ((_ending_evidence(tokens, names[0], at), at) for at in names), default=(0, 0)
+    )
+    if evidence and evidence >= _opening_evidence(tokens, names[0], names[-1]):
+        if tokens[last + 1].lower in words.DIRECTIONS and tokens.continues(last + 1):
+            last += 1
+    else:
+        last = tokens.end_of_name(names)
+        evidence = _opening_evidence(tokens, names[0], last) or int(tokens[names[0]].is_capital)
+    if tokens.is_house_number(last + 1) and tokens.continues(last + 1):
+        last, evidence = last + 1, evidence + 1
+    if tokens[number].is_year and evidence < 4:
+        evidence -= 1
+    return Street(number, last, evidence)
+
+
+def _number_last(tokens: Tokens, number: int) -> Street | None:
+    """The reading "Hauptstraße 5" or "Rua Augusta, 12"."""
+    names = tokens.names_before(number, _MOST_NAME_WORDS)
+    if not names:
+        return None
+    evidence, first = max((_opening_evidence(tokens, at, names[-1]), at) for at in names)
+    if not evidence:
+        if "," in tokens[number].gap:
+            return None
+        first = tokens.start_of_name(names)
+        evidence = _closing_evidence(tokens, names)
+        if tokens[first].lower in words.ENDINGS_BEFORE_NUMBER and first > names[0]:
+            first -= 1
+    return Street(first, number, evidence - tokens[number].is_year)
+
+
+def _ending_evidence(tokens: Tokens, first: int, at: int) -> int:
+    ending, is_capital = tokens[at].lower, tokens[first].is_capital
+    if at == first:
+        return 3 if ending == "broadway" else 0
+    if ending in words.SURE_ENDINGS:
+        return 3 + is_capital
+    if ending in words.USUAL_ENDINGS:
+        return 3 if is_capital else 2
+    is_rare = ending in words.RARE_ENDINGS or ending.removesuffix("s") in words.RARE_ENDINGS
+    return 1 + (is_capital and tokens[at].is_capital) if is_rare else 0
+
+
+def _opening_evidence(tokens: Tokens, at: int, last: int) -> int:
+    opening = tokens[at]
+    if at >= last:
+        return 0
+    if opening.lower in words.SURE_OPENINGS:
+        return 3
+    if opening.lower not in words.USUAL_OPENINGS:
+        return 0
+    is_spelled_out = len(opening.lower) > 2 or "." in tokens[at + 1].gap
+    is_name = opening.is_capital and tokens[last].is_capital and is_spelled_out
+    return 3 if is_name and len(opening.lower) > 1 else 1
+
+
+def _closing_evidence(tokens: Tokens, names: range) -> int:
+    closing = tokens[names[-1]]
+    has_name = len(names) > 1
+    if words.SURE_COMPOUND.search(closing.lower) and closing.lower != "renegade":
+        return 3 if not closing.lower.endswith("igade") else 0
+    if has_name and closing.lower in words.ENDINGS_BEFORE_NUMBER:
+        is_english_too = closing.lower in ("tie", "tee", "u", "cd", "cad")
+        return 1 + tokens[names[-2]].is_capital if is_english_too else 3
+    if has_name and closing.lower in words.SURE_ENDINGS:
+        return 1 + tokens[names[-2]].is_capital
+    return closing.is_capital + bool(words.USUAL_COMPOUND.search(closing.lower))
+
+
+def _confirmed(tokens: Tokens, street: Street) -> Hit | None:
+    first, has_unit_before = tokens.numbers_before(street.first)
+    locality = tokens.locality_after(street.last)
+    start = tokens[first].start
+    evidence = street.evidence + locality.evidence + 2 * (has_unit_before or locality.has_unit)
+    if _LEAD_IN.search(tokens.text, max(start - 60, 0), start):
+        evidence += 2
+    elif street.evidence >= 2 and (tokens[first - 1].lower in _PREPOSITIONS or locality.has_town):
+        evidence += 1
+    if evidence < _ENOUGH_EVIDENCE:
+        return None
+    return Hit(start, tokens[locality.last].end, Kind.ADDRESS, LIKELY)
+
+
+def _crossing(tokens: Tokens, first: int) -> int | None:
+    """The last token of "Elm Street and 5th Avenue", if these tokens name two streets."""
+    middle = tokens.end_of_street_words(first)
+    joint = middle + 1
+    if middle < first or not (tokens[joint].lower == "and" or "&" in tokens[joint].gap):
+        return None
+    second = joint + (tokens[joint].lower == "and")
+    last = tokens.end_of_street_words(second)
+    named = [tokens[at] for at in range(first, last + 1)]
+    has_street_word = any(
+        token.lower in words.SURE_ENDINGS | words.USUAL_ENDINGS or token.lower[:1].isdigit()
+        for token in named
+    )
+    is_corner = tokens[first - 2].lower == "corner" and tokens[first].is_capital
+    return last if last >= second and (has_street_word or is_corner) else None

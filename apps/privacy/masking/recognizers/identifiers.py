@@ -1,0 +1,97 @@
+"""Social Security, passport, licence and bank numbers. Most have no shape but their label."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from presidio_analyzer.predefined_recognizers import IbanRecognizer, UsSsnRecognizer
+
+from apps.privacy.masking.kinds import Kind
+from apps.privacy.masking.labels import Harmless
+from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan, digits_of
+from apps.privacy.masking.words import MEASURES
+
+_PRESIDIO_IBAN = IbanRecognizer()
+_PRESIDIO_SSN = UsSsnRecognizer()
+
+
+class Size(NamedTuple):
+    fewest_digits: int
+    shortest: int
+    longest: int
+
+
+_SIZES = {
+    Kind.SSN: Size(9, 9, 9),
+    Kind.PASSPORT: Size(5, 6, 16),
+    Kind.DRIVER_LICENSE: Size(4, 5, 20),
+    Kind.BANK_ACCOUNT: Size(6, 6, 34),
+    Kind.IBAN: Size(8, 12, 34),
+}
+LABELLED_KINDS = tuple(_SIZES)
+# Words between the label and the number weaken the tie, so the number must be more striking.
+_FEWEST_DIGITS_AT_A_DISTANCE = 7
+
+_SSN = re.compile(r"(?<![0-9A-Za-z])(?<!\d[-. ])\d{3}([-. ])\d\d\1\d{4}(?![0-9A-Za-z]|[-.]\d)")
+_IDENTIFIER = re.compile(
+    r"(?<![0-9A-Za-z])(?:[A-Z]{1,3} (?=\d))?(?:[A-Z]{1,6}-){0,3}"
+    r"(?=[A-Za-z*]{0,12}\d)[0-9A-Za-z*]{1,34}+"
+    r"(?:-[0-9A-Z]{1,20}+(?![a-z])|(?:[ ./]| - )(?=[A-Z]{0,4}\d)[0-9A-Z]{1,20}+(?![a-z])){0,12}"
+)
+_LABEL_AS_PREFIX = re.compile(r"(?:SSN?|C?DLN?|ID|NO|ACC|ABA|RTN|IS) ")
+_YEARS = re.compile(r"(?:19|20)\d\d(?:[-/ ]{1,3}(?:(?:19|20)?\d\d))?s?")
+_NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
+_IBAN = re.compile(
+    r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d"
+    r"(?=((?:[ -]?[0-9A-Za-z]{4}){2,7}(?:[ -]?[0-9A-Za-z]{1,3})?)(?![0-9A-Za-z]))"
+)
+_SHORTEST_IBAN = 15
+
+
+def find_social_security_numbers(scan: Scan) -> Iterator[Hit]:
+    for match in _SSN.finditer(scan.text if scan.has_digits else ""):
+        label = scan.labels.attached(*match.span())
+        if isinstance(label, Harmless) or label is Kind.PHONE:
+            continue
+        # With dashes the shape is enough, even for a number that was never issued.
+        if match[1] == "-" or not _PRESIDIO_SSN.invalidate_result(match[0]):
+            yield Hit(*match.span(), Kind.SSN, LIKELY + 0.1)
+
+
+def find_ibans(scan: Scan) -> Iterator[Hit]:
+    for match in _IBAN.finditer(scan.text if scan.has_digits else ""):
+        candidate = match[0] + match[1]
+        # A short word after the number looks like one more group, so try without it.
+        while len(candidate) >= _SHORTEST_IBAN and len(digits_of(candidate)) >= 8:
+            if _PRESIDIO_IBAN.validate_result(candidate.upper()) is not False:
+                yield Hit(match.start(), match.start() + len(candidate), Kind.IBAN, CERTAIN)
+                break
+            candidate = candidate.rpartition(" ")[0]
+
+
+def find_labelled_numbers(scan: Scan) -> Iterator[Hit]:
+    if not scan.has_digits or not any(kind in scan.labels for kind in _SIZES):
+        return
+    for match in _IDENTIFIER.finditer(scan.without_everyday_numbers):
+        prefix = _LABEL_AS_PREFIX.match(match[0])
+        start, end = match.start() + (prefix.end() if prefix else 0), match.end()
+        kind = scan.labels.nearest(start, end)
+        if isinstance(kind, Kind) and kind in _SIZES and _fits(scan, kind, start, end):
+            yield Hit(start, end, kind, LABELLED)
+
+
+def _fits(scan: Scan, kind: Kind, start: int, end: int) -> bool:
+    value, size = scan.text[start:end], _SIZES[kind]
+    following = _NEXT_WORD.match(scan.text, end)
+    if _YEARS.fullmatch(value) or re.fullmatch(r"\d+\.\d\d?", value):
+        return False
+    if following and following[1].lower() in MEASURES:
+        return False
+    digit_count, length = len(digits_of(value)), sum(map(str.isalnum, value))
+    if scan.labels.attached(start, end) is kind:
+        # A digit too few or too many is a slip, and nearly as telling as the right number.
+        is_code = not value.isdigit() and length >= 8 and digit_count >= 2
+        has_digits = digit_count >= size.fewest_digits - (kind is Kind.SSN) or is_code
+        return has_digits and length >= size.shortest - (kind is Kind.SSN)
+    fewest = max(size.fewest_digits, _FEWEST_DIGITS_AT_A_DISTANCE - (not value.isdigit()))
+    return digit_count >= fewest and size.shortest <= length <= size.longest

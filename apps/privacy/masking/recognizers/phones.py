@@ -1,0 +1,131 @@
+"""Phone numbers: by their label, their international prefix, or their grouping."""
+
+import re
+from collections.abc import Iterator
+
+import phonenumbers
+
+from apps.privacy.masking.kinds import Kind
+from apps.privacy.masking.labels import Harmless
+from apps.privacy.masking.scan import LABELLED, LIKELY, PLAUSIBLE, Hit, Scan, digits_of
+from apps.privacy.masking.words import MEASURES
+
+_NUMBER = re.compile(
+    r"""
+    (?<![0-9A-Za-z_])(?<![0-9A-Za-z][-./])
+    (?P<number>
+        (?:\(?\+\ ?)? (?:\(\d{1,5}\)|\d{1,15}+\)?+)
+        (?: (?:\ ?[-./]\ (?=\d{3})|[-./\ ])? (?:\(\d{1,5}\)|\d{1,15}+) ){0,14}
+    )
+    (?:\ ?(?:x|ext\.?|extension)\ ?\d{1,6})?
+    (?![0-9A-Za-z_]|-[A-Za-z]{1,3}\d)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NORTH_AMERICAN = re.compile(
+    r"(?<![\d-])(?:(?:\+?1|001)[-. ]?)?(?:\(\d{3}\)[- ]?|[2-9]\d\d[-. ])\d{3}[-. ]\d{4}(?![\d-])"
+)
+_NOT_A_PHONE = re.compile(
+    r"""
+      \+?\d+\.\d+(?:\ \d+\.\d+)*                                 # decimals
+    | (?:(?:1\d|20)\d\d[-/\ ]{1,3})+(?:(?:1\d|20)\d\d|\d\d?)     # years
+    | \d+0\ ?-\ ?\d+00                                           # a round range
+    | (?:19|20)\d\d[01]\d[0-3]\d(?:[-\ ]?\d{4,6})?               # a compact date
+    | \d\d?([-./])\d\d?\1\d\d(?:\ \d\d?)?                        # a short date
+    | 97[89]-[-\d]{13}                                           # an ISBN
+    """,
+    re.VERBOSE,
+)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+")
+_DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,4}){2,3}")
+_LOCAL = re.compile(r"[2-9]\d\d-(?!1[0-9]\d0|19|20)\d{4}")
+_NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
+_REGIONS_WITH_TRUNK_ZERO = ("GB", "FR", "AU", "IN", "NL", "DE")
+
+_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
+_SPOKEN = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}\b){{6,24}}", re.IGNORECASE)
+SPOKEN_KINDS = (Kind.PHONE, Kind.CARD, Kind.SSN, Kind.BANK_ACCOUNT, Kind.PASSPORT)
+
+
+def find_phones(scan: Scan) -> Iterator[Hit]:
+    if not scan.has_digits:
+        return
+    text = scan.without_everyday_numbers
+    for match in _NUMBER.finditer(text):
+        end = _end_without_quantity(text, match)
+        number = text[match.start() : min(end, match.end("number"))]
+        if number.endswith(")") and "(" not in number:
+            number, end = number[:-1], match.end("number") - 1
+        if score := _score(scan, number, match.start(), end):
+            yield Hit(match.start(), end, Kind.PHONE, score)
+    # This shape is sure enough to pick out of a longer run of numbers.
+    for match in _NORTH_AMERICAN.finditer(text):
+        if not isinstance(scan.labels.attached(*match.span()), Harmless):
+            yield Hit(*match.span(), Kind.PHONE, LIKELY)
+
+
+def find_spoken_numbers(scan: Scan) -> Iterator[Hit]:
+    """Digits as a voice transcript writes them."""
+    for match in _SPOKEN.finditer(scan.text):
+        label = scan.labels.nearest(*match.span())
+        if isinstance(label, Kind) and label in SPOKEN_KINDS:
+            yield Hit(*match.span(), label, LABELLED)
+
+
+def _end_without_quantity(text: str, match: re.Match[str]) -> int:
+    """In "555 0123 2 times", the last group belongs to the next word."""
+    following = _NEXT_WORD.match(text, match.end())
+    if following and following[1].lower() in MEASURES:
+        return match.start() + max(match[0].rfind(" "), 0)
+    return match.end()
+
+
+def _score(scan: Scan, number: str, start: int, end: int) -> float | None:
+    digits = digits_of(number)
+    if not 6 <= len(digits) <= 17:
+        return None
+    if "+" in number[:2] and len(digits) >= 8 and not re.fullmatch(r"\+\d+\.\d{1,8}", number):
+        return LABELLED
+    attached = scan.labels.attached(start, end)
+    if attached is Kind.PHONE and len(digits) <= 15:
+        return LABELLED
+    if isinstance(attached, Harmless) or not 7 <= len(digits) <= 15:
+        return None
+    if _NOT_A_PHONE.fullmatch(number) or scan.text.endswith("#", 0, start):
+        return None
+    if scan.labels.nearest(start, end) is Kind.PHONE and not _is_timestamp(number):
+        return LIKELY
+    return PLAUSIBLE if _is_grouped_like_a_phone(number, digits) else None
+
+
+def _is_timestamp(number: str) -> bool:
+    return number.isdigit() and len(number) in (10, 13) and number.startswith("1")
+
+
+def _is_grouped_like_a_phone(number: str, digits: str) -> bool:
+    if number.isdigit():
+        return _is_assigned(digits)
+    if _THOUSANDS.fullmatch(number) or _DOTTED_QUAD.fullmatch(number):
+        return False
+    groups = re.findall(r"\d+", number)
+    if any(len(group) == 1 for group in groups[2:]) or len(digits) > 14:
+        return False
+    if number.startswith("(") or (number.startswith("0") and len(digits) >= 9):
+        return len(digits) >= 8 and len(groups) > 1
+    is_list_of_small_numbers = " " in number and all(len(group) <= 2 for group in groups)
+    is_grouped = len(groups) >= 3 and 8 <= len(digits) <= 12 and not is_list_of_small_numbers
+    return is_grouped or bool(_LOCAL.fullmatch(number))
+
+
+def _is_assigned(digits: str) -> bool:
+    """Bare digits count only when some large numbering plan really has that number."""
+    if len(digits) not in (10, 11):
+        return False
+    regions = _REGIONS_WITH_TRUNK_ZERO if digits.startswith("0") else ("US",)
+    national = int(digits[1:] if len(digits) == 11 and digits.startswith("1") else digits)
+    return any(
+        phonenumbers.is_valid_number(
+            phonenumbers.PhoneNumber(phonenumbers.country_code_for_region(region), national)
+        )
+        for region in regions
+    )

@@ -1,0 +1,75 @@
+"""The screen for special-category data: health, beliefs, origin, sex life and the like."""
+
+import re
+
+from apps.privacy.screens import special_terms as terms
+from apps.privacy.screens.findings import Category, Finding
+from apps.privacy.screens.patterns import any_of, lowered, whole_words
+from apps.privacy.screens.people import PET, RELATION
+
+_DEGREE = any_of("""
+    an?, not, also, still, now, very, quite, really, pretty, openly, proudly, proud, devout, half,
+    practi[sc]ing, observant, lifelong, registered, staunch, committed, recovering, legally, roman,
+    partially, actually, currently, strict, former, lapsed, south, east, a bit, no longer
+""")
+# A stored line often drops its subject: "Is Catholic".
+_SAID_OF_A_PERSON = re.compile(
+    rf"(?:\b(?:i'?m|am|(?:we|they)'re|s?he's|(?:i|we|s?he|they|who|user|customer|{RELATION})"
+    r"(?: (?:is|are|was|were|became|ha(?:ve|s) been|feels?|got|grew up)|'ve been)"
+    r"|identif(?:y|ies) as|raised|being|as an?|considers? \w+self)|(?:^|[.!?\n] ?)(?:is|was))"
+    rf"(?: {_DEGREE}){{0,4}} $"
+)
+_SAID_OF_A_NAME = re.compile(rf"\b[A-Z][a-z]+ (?:is|was|became)(?: {_DEGREE}){{0,4}} $")
+_THING_SUBJECT = re.compile(r"\b(?:it|this|that|there|(?:the|an?|my|our) \w+) (?:is|was)\b")
+_TELLING = {category: whole_words(words) for category, words in terms.TELLING_TERMS.items()}
+_TRAITS = {category: whole_words(words) for category, words in terms.PERSONAL_TRAITS.items()}
+_TOPIC_AFTER = re.compile(rf"[ -]{terms.TOPIC_AFTER}\b")
+_TOPIC_BEFORE = re.compile(rf"\b{terms.TOPIC_BEFORE} (?:\w+ )?$")
+_STAR_SIGN = re.compile(r"\b(?:sign is|i'm a|i am a) cancer(?! \w)")
+_ABOUT_A_PET = re.compile(
+    rf"\b(?:my|our|the|his|her) (?:\w+ )?{PET}(?:'s)? (?:(?!\b(?:i|me|my|and|but)\b)[^.!?;])*$"
+)
+_FIGURE_OF_SPEECH = re.compile(
+    r"allergic to (?:mornings|mondays|meetings|work|drama|nonsense|bullshit)"
+    r"|(?:almost|nearly) (?:had|gave me) a heart attack|gave me a heart attack"
+)
+_CONTEXT = 70
+
+
+def special_category(text: str) -> list[Finding]:
+    """The words that reveal special-category data about anyone, in order."""
+    lower = lowered(text)
+    findings = [
+        Finding(*match.span(), category)
+        for category, pattern in _TELLING.items()
+        for match in pattern.finditer(lower)
+        if not _is_impersonal(lower, *match.span(), category)
+    ]
+    findings += [
+        Finding(*match.span(), category)
+        for category, pattern in _TRAITS.items()
+        for match in pattern.finditer(lower)
+        if _is_said_of_a_person(text, lower, *match.span())
+    ]
+    return sorted(findings, key=lambda finding: finding.start)
+
+
+def _is_impersonal(lower: str, start: int, end: int, category: Category) -> bool:
+    earliest = max(start - _CONTEXT, 0)
+    if _TOPIC_AFTER.match(lower, end) or _TOPIC_BEFORE.search(lower, earliest, start):
+        return True
+    return category is Category.HEALTH and bool(
+        _ABOUT_A_PET.search(lower, earliest, start)
+        or _FIGURE_OF_SPEECH.search(lower, max(start - 20, 0), end + 20)
+        or _STAR_SIGN.search(lower, max(start - 10, 0), end + 2)
+    )
+
+
+def _is_said_of_a_person(text: str, lower: str, start: int, end: int) -> bool:
+    earliest = max(start - _CONTEXT, 0)
+    if _TOPIC_AFTER.match(lower, end):
+        return False
+    if _SAID_OF_A_PERSON.search(lower, earliest, start):
+        return True
+    named = _SAID_OF_A_NAME.search(text, earliest, start)
+    return named is not None and not _THING_SUBJECT.search(lower, max(named.start() - 4, 0), start)
