@@ -48,6 +48,9 @@ class Model:
             None if second is None else encodable(second[:MAX_CHARACTERS]),
         )
 
+    def knows_word(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(encodable(word)) is not None
+
     def run(self, encoding: Encoding) -> Floats:
         inputs = {
             "ids": np.array([encoding.ids], dtype=np.int64),

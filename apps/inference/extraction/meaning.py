@@ -1,0 +1,33 @@
+"""Cheap similarity of words and phrases, from the small matcher model."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from apps.inference.embedding import Embedder
+from apps.inference.runtime import Floats, Model, get_model
+
+
+def phrase_vectors(phrases: Sequence[str]) -> Floats:
+    return Embedder(get_model("matcher")).embed_queries(phrases)
+
+
+def word_vectors(words: Sequence[str]) -> Floats:
+    """Only words of the model's own vocabulary are cached, so no rare name lingers in memory."""
+    model = get_model("matcher")
+    vectors = np.empty((len(words), model.config["hidden_size"]), dtype=np.float32)
+    for row, word in enumerate(words):
+        is_common = model.knows_word(word)
+        vectors[row] = _common_word_vector(model, word) if is_common else phrase_vectors([word])[0]
+    return vectors
+
+
+def closest(vectors: Floats, others: Floats) -> float:
+    """The similarity of the closest pair, one from each side."""
+    return float((vectors @ others.T).max(initial=0))
+
+
+@lru_cache(maxsize=8192)
+def _common_word_vector(model: Model, word: str) -> Floats:
+    return Embedder(model).embed_queries([word])[0]

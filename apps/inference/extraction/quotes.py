@@ -1,0 +1,32 @@
+"""Picks the shortest span that shows a reader why a value was taken."""
+
+from apps.inference.extraction.evidence import Candidate
+from apps.inference.extraction.words import Span, find_words, pattern, stem
+
+SUBJECT = pattern(r"\b(?:i|we)\b")
+JOINT_SUBJECT = pattern(r"\b(?:my|our) \w+ and $")
+# How far past the value a word of the label may be: "a peanut allergy", "blue is my colour".
+REACH_WORDS = 5
+
+
+def quote_for(text: str, candidate: Candidate) -> Span:
+    part, value = candidate.part, candidate.span
+    start = min(part.opening, value.start)
+    keywords = set(map(stem, candidate.profile.keywords))
+    named_before = [w for w in find_words(text, Span(start, value.start)) if w.stem in keywords]
+    # Start at the last "I" that leaves the naming of the field in, so the words before it go.
+    limit = named_before[0].start if named_before else value.start
+    for subject in SUBJECT.finditer(text, start, limit):
+        start = subject.start()
+    end = value.end
+    if not named_before:
+        following = find_words(text, Span(value.end, part.clause.end))[:REACH_WORDS]
+        end = max([end, *(word.end for word in following if word.stem in keywords)])
+    if (
+        candidate.value is False
+        and start == value.start
+        and end == value.end
+        and part.opening <= start
+    ):
+        end = part.clause.end  # the denial comes after the word
+    return Span(start, end)

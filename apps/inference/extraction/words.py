@@ -1,0 +1,105 @@
+"""English words, as far as capture needs them: where they are, their stems, which ones matter."""
+
+import re
+from dataclasses import dataclass
+
+WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W_]+(?:'[^\W_]+)*")
+PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
+# One character for one, so that offsets into the result are offsets into the original.
+PLAIN_PUNCTUATION = str.maketrans("’‘`´“”„\u00a0\t", "''''\"\"\"  ")
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """A case-blind pattern. Line breaks in the source, and the indents after them, are ignored."""
+    return re.compile(re.sub(r"\n\s*", "", source), re.IGNORECASE)
+
+
+FUNCTION_WORDS = word_set("""
+    a an the this that these those some any each every all both either neither no not nor another
+    other others such i i'm i've i'd i'll im ive me my mine myself we we're we've we'd we'll us our
+    ours you you're you've you'd you'll your yours he he's him his she she's her hers it it's its
+    it'll they they're them their that's that'll there there's here here's what what's which who
+    whom whose when where why how whether am is are was were be been being do does did done have
+    has had having will would shall should can could may might must don't doesn't didn't isn't
+    aren't wasn't can't cannot won't wouldn't dont cant let let's and or but so if as than then
+    because since while though although of in on at to for from with without by about into onto
+    over under up down out off near around through via per during before after between within
+    very too also just only really quite rather still now ever never always usually often mostly
+    actually maybe perhaps probably definitely even again already yet else more most much many
+    something anything nothing everything someone anyone somewhere anywhere someplace one ones
+""")
+# Words of asking and politeness. They fill most turns and say nothing about any field.
+SMALL_TALK = word_set("""
+    yes yeah yep yup nope nah ok okay sure please thanks thank hi hello hey bye goodbye sorry oh
+    well hmm um uh great good fine nice perfect awesome cool right correct alright excellent lot
+    sounds sound help need needs want wants wanna like likes love prefer prefers preferably find
+    get got make look looking search searching try trying see show tell give know think go going
+    take use keep thing things way kind type sort appreciate assistance suggest suggestions
+    recommend check possible instead anyway idea mind
+""")
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Word(Span):
+    text: str
+
+    @property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @property
+    def stem(self) -> str:
+        return stem(self.text)
+
+    @property
+    def is_content(self) -> bool:
+        return (
+            self.lower not in FUNCTION_WORDS
+            and self.lower not in SMALL_TALK
+            and self.text[0].isalpha()
+        )
+
+
+def plain(text: str) -> str:
+    return text.translate(PLAIN_PUNCTUATION)
+
+
+def find_words(text: str, within: Span | None = None) -> list[Word]:
+    within = within or Span(0, len(text))
+    return [Word(*m.span(), m[0]) for m in WORD.finditer(text, within.start, within.end)]
+
+
+def content_words(text: str) -> list[str]:
+    return [word.lower.removesuffix("'s") for word in find_words(text) if word.is_content]
+
+
+def singular(word: str) -> str:
+    if len(word) <= 3 or word.endswith(("ss", "us", "is")):
+        return word
+    return re.sub(r"(?<=ch|sh|ss)es$|(?<=[xo])es$|s$", "", re.sub(r"ies$", "y", word))
+
+
+def stem(word: str) -> str:
+    """A crude stem, so that "smokes", "smoking" and "smoker" meet."""
+    word = singular(word.lower().removesuffix("'s"))
+    root = re.sub(r"(?:able|ation|ing|ure|ed|er|ic|ly|al|y|e)$", "", word)
+    return re.sub(r"(.)\1$", r"\1", root if len(root) >= 3 else word)
