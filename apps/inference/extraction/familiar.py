@@ -46,7 +46,7 @@ def _attribute(
 
 _I_AM = r"(?:i'?m|i am|we're|we are)(?: now| also| actually| still| currently| just)?"
 _LIVES = r"""(?:live|lives|living|based|located|settled|reside|resident|home is)(?: \w+)?? (?:in|near)
-    |(?:moved|relocated)(?: [\w ]{{1,30}}?)?? to|home is|'ve lived in|have lived in"""
+    |(?:moved|relocated)(?: [\w ]{1,30}?)?? to|home is|'ve lived in|have lived in"""
 _WHERE = (
     r"where (?:do|are) you (?:live|living|based|located)|where are you(?=\?)|where(?:'s| is) home"
 )
