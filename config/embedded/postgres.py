@@ -77,16 +77,17 @@ def running_postgres(
             popen_options=as_service_account(),
             before_start=remove_stale_locks,
         )
-        try:
-            child.start()
+        with child:
             admin_url = _url(home, sockets, SUPERUSER, database="postgres")
             child.wait_until(lambda: pq.PGconn.ping(admin_url.encode()) == pq.Ping.OK)
             _provision(home, sockets)
             yield Postgres(
                 child, _url(home, sockets, SERVING_ROLE), _url(home, sockets, OWNER_ROLE)
             )
-        finally:
-            child.stop()
+
+
+def owner_url_beside(home: Home, serving_url: str) -> str:
+    return roles.with_credentials(serving_url, OWNER_ROLE, _password(home, OWNER_ROLE))
 
 
 def _create_cluster(home: Home, programs: Path, data: Path, *, durable: bool) -> None:
@@ -118,12 +119,8 @@ def _create_cluster(home: Home, programs: Path, data: Path, *, durable: bool) ->
                 inherited_descriptors=[descriptor, data_descriptor],
                 popen_options=as_service_account(),
             )
-            try:
-                initdb.start()
-                if initdb.wait() != 0:
-                    raise initdb.failure("could not create the database")
-            finally:
-                initdb.stop()
+            with initdb:
+                initdb.finish()
     (staging / "data").rename(data)
     for leftover in home.path.glob("postgres.new.*"):
         shutil.rmtree(leftover, ignore_errors=True)

@@ -6,6 +6,7 @@ it may name a zombie or a stranger.
 """
 
 import ctypes
+import io
 import os
 import signal
 import subprocess
@@ -15,7 +16,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from config.embedded import locks
 from config.embedded.errors import LaunchError, last_line
@@ -31,14 +32,23 @@ class Child:
     name: str
     command: Sequence[str | Path]
     home: Home
-    environment: Mapping[str, str]
+    environment: Mapping[str, str] = field(repr=False)
     stop_signal: signal.Signals = signal.SIGTERM
     logs_to_file: bool = False
-    standard_input: str = ""
+    captures_output: bool = False
+    niceness: int = 0
+    standard_input: str = field(default="", repr=False)
     inherited_descriptors: Sequence[int] = ()
     popen_options: Mapping[str, Any] = field(default_factory=dict)
     before_start: Callable[[], None] = lambda: None
     _process: subprocess.Popen[str] | None = field(default=None, init=False)
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
 
     @property
     def log_file(self) -> Path:
@@ -58,23 +68,32 @@ class Child:
                 self.command,
                 env=self.environment,
                 stdin=subprocess.PIPE,
-                stdout=log,
+                stdout=subprocess.PIPE if self.captures_output else log,
                 stderr=log,
                 text=True,
                 pass_fds=(lock.fileno(), *self.inherited_descriptors),
                 # Ctrl-C then reaches the supervisor alone, which stops its children in order.
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=_signal_when_orphaned(self.stop_signal),
                 **self.popen_options,
             )
             locks.record_holder(lock, self._process.pid)
+        if self.niceness:
+            own_niceness = os.getpriority(os.PRIO_PROCESS, 0)
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, own_niceness + self.niceness)
         assert self._process.stdin is not None
         with suppress(BrokenPipeError), self._process.stdin as standard_input:
             standard_input.write(self.standard_input)
 
-    def wait(self) -> int:
+    def finish(self) -> str:
+        """Wait for a process that has one job to do, and return its output if that is captured."""
         assert self._process is not None
-        return self._process.wait()
+        with self._process.stdout or io.StringIO() as stream:
+            output = stream.read()
+        if self._process.wait() != 0:
+            raise self.failure("failed")
+        return output.strip()
 
     def wait_until(self, is_ready: Callable[[], bool]) -> None:
         deadline = time.monotonic() + READY_SECONDS

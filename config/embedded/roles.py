@@ -4,12 +4,14 @@ Row-level security binds neither a superuser nor a role with BYPASSRLS, and a ta
 switch it off. So web and worker get a role that may only read and write rows.
 """
 
+import hashlib
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import psycopg
 from psycopg import sql
 
 from config.embedded.errors import LaunchError
+from config.home import Home
 
 
 def connect(url: str) -> psycopg.Connection:
@@ -21,7 +23,9 @@ def with_credentials(url: str, role: str, password: str) -> str:
     host = parts.netloc.rpartition("@")[2]
     options = [pair for pair in parse_qsl(parts.query) if pair[0] not in ("user", "password")]
     netloc = f"{quote(role, safe='')}:{quote(password, safe='')}@{host}"
-    return parts._replace(netloc=netloc, query=urlencode(options, quote_via=quote)).geturl()
+    path = parts.path if parts.path.strip("/") else f"/{parts.username or ''}"
+    query = urlencode(options, quote_via=quote)
+    return parts._replace(netloc=netloc, path=path, query=query).geturl()
 
 
 def ensure_role(admin: psycopg.Connection, role: str, password: str, *, owner: bool) -> None:
@@ -67,15 +71,18 @@ def grant_row_access_once(owner: psycopg.Connection, role: str) -> None:
             grant_row_access(owner, role)
 
 
-def external_urls(url: str, owner_url: str | None, *, password: str) -> tuple[str, str]:
+def external_urls(url: str, owner_url: str | None, *, home: Home) -> tuple[str, str]:
     """The serving and the migrating URL for a database that the operator provides."""
     variable = "DATABASE_URL"
     try:
         with connect(url) as given:
-            role, database = given.info.user, given.info.dbname
+            role = given.info.user
             is_superuser = given.info.parameter_status("is_superuser") == "on"
             if is_superuser and not owner_url:
-                owner_url, role = url, f"{database[:50]}_serving"
+                password = home.secret("database-serving")
+                # One role for each home, so that no home resets another's password.
+                role = f"keepwell_{hashlib.sha256(password.encode()).hexdigest()[:8]}"
+                owner_url = url
                 ensure_role(given, role, password, owner=False)
                 url = with_credentials(url, role, password)
             elif given.execute(

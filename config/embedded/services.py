@@ -72,7 +72,7 @@ def external_database_urls(home: Home, environment: Mapping[str, str]) -> tuple[
     return roles.external_urls(
         environment["DATABASE_URL"],
         environment.get("KEEPWELL_OWNER_DATABASE_URL"),
-        password=home.secret("database-serving"),
+        home=home,
     )
 
 

@@ -49,12 +49,9 @@ def running_valkey(home: Home, *, programs: Path) -> Iterator[Valkey]:
         standard_input="".join(f"{name} {value}\n" for name, value in settings.items()),
         popen_options=as_service_account(),
     )
-    try:
-        child.start()
+    with child:
         child.wait_until(lambda: answers_ping(url))
         yield Valkey(child, url)
-    finally:
-        child.stop()
 
 
 def answers_ping(url: str) -> bool:

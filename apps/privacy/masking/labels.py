@@ -52,9 +52,10 @@ _UNSPACED_PHRASES: dict[Label, str] = {
     Harmless.REFERENCE: "订单|注文|주문",
 }
 _LABELS = [*_PHRASES, *_UNSPACED_PHRASES]
+_SPACED = "|".join(f"({phrases})" for phrases in _PHRASES.values())
+_UNSPACED = "|".join(f"({phrases})" for phrases in _UNSPACED_PHRASES.values())
 _LABEL = re.compile(
-    rf"(?<![a-z0-9])(?=[a-z])(?:{'|'.join(f'({phrases})' for phrases in _PHRASES.values())})"
-    rf"(?![a-z])|(?=[^\0-\x7f])(?:{'|'.join(f'({words})' for words in _UNSPACED_PHRASES.values())})",
+    rf"(?<![a-z0-9])(?=[a-z])(?:{_SPACED})(?![a-z])|(?=[^\0-\x7f])(?:{_UNSPACED})",
     re.IGNORECASE,
 )
 # These may stand between a label and its value without loosening the tie.

@@ -47,7 +47,7 @@ _DETAILS_OF_A_KNOWN_PERSON = {
     """),
     Category.BELIEFS: whole_words("vot(?:e|es|ed|ing), pray(?:s|ing)?, religious, church, mosque"),
     Category.WHEREABOUTS: whole_words("""
-        (?:is|are|'s|'re|was|were|be) (?:currently |now |still |back |over )?(?:in|at)(?! least| love),
+        (?:is|are|'s|'re|was|were|be) (?:currently |now |still |back )?(?:in|at)(?! least| love),
         (?:is|are|'s|be) (?:away|abroad|overseas|home|visiting), based in, went to, going to the,
         (?:works?|working|studies|studying) (?:at|in), goes to
     """),

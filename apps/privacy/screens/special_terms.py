@@ -125,7 +125,7 @@ TELLING_TERMS = {
         attracted to (?:men|women|both), gender (?:dysphoria|reassignment), gender-affirming
     """),
     Category.TRADE_UNION: any_of(
-        rf"""
+        r"""
         (?<!credit )union (?:member(?:ship)?|rep|representative|dues|steward), shop steward,
         (?:joined|member of|belongs? to|in) (?:an?|the) (?!credit|european|soviet|student)
         """.strip()
@@ -133,7 +133,7 @@ TELLING_TERMS = {
     ),
     Category.GENETICS: any_of(rf"""
         brca[12]?, apoe4, {_OWN} (?:dna|genetic) (?:tests?|results?|profile), gene mutation,
-        genetic (?:condition|disorder|mutation|predisposition), carrier (?:of|for) (?:\w+ ){{1,3}}gene
+        genetic (?:condition|disorder|mutation|predisposition), carries the \w+ gene
     """),
     Category.BIOMETRICS: any_of(rf"""
         {_OWN} (?:fingerprints?|voiceprint|faceprint|biometrics?|(?:iris|retina|face) scan)

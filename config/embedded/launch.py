@@ -1,0 +1,83 @@
+"""The steps of `keepwell up` and `keepwell migrate`, in order."""
+
+import os
+import subprocess
+from contextlib import ExitStack
+
+import click
+
+from config.embedded import locks
+from config.embedded.address import Address
+from config.embedded.application import Application, django_environment, python_module
+from config.embedded.errors import LaunchError
+from config.embedded.postgres import owner_url_beside
+from config.embedded.services import SCRATCH_PREFIX, external_database_urls, provided_services
+from config.embedded.supervisor import Supervisor, running_together, until_interrupted
+from config.home import Home
+
+
+def up(home: Home, address: Address, *, demo: bool) -> None:
+    with until_interrupted(), ExitStack() as stack:
+        stack.enter_context(locks.exclusive_use(home))
+        reserved_port = stack.enter_context(address.reserve())
+        click.echo(f"Starting Keepwell in {home.path} ...")
+        home.running_file.unlink(missing_ok=True)
+        services = stack.enter_context(provided_services(home, os.environ))
+        url = os.environ.get("KEEPWELL_URL") or address.url
+        variables = {
+            "DATABASE_URL": services.database_url,
+            "REDIS_URL": services.redis_url,
+            "KEEPWELL_URL": url,
+        }
+        application = Application(home, variables)
+
+        migration = application.migration(services.owner_database_url)
+        models = application.command("prepare_models")
+        with running_together([migration, models]):
+            migration.finish()
+            models.finish()
+        home.record_running_environment(variables)
+        stack.callback(home.running_file.unlink, missing_ok=True)
+
+        reserved_port.close()
+        web = application.web(address)
+        processes = [web, application.worker(), application.beat()]
+        stack.enter_context(running_together(processes))
+        demo_sign_ins = _output_of(application, "demo") if demo else ""
+        owner_link = _output_of(application, "first_owner_link")
+        web.wait_until(address.is_healthy)
+
+        click.echo(f"Keepwell is ready at {url}")
+        if owner_link:
+            click.echo(f"Create the first owner's account: {owner_link}")
+        if demo_sign_ins:
+            click.echo(demo_sign_ins)
+        click.echo("Press Ctrl-C to stop.")
+        Supervisor([*services.children, *processes]).watch()
+    click.echo("Keepwell has stopped.")
+
+
+def migrate(home: Home) -> int:
+    """Migrate as the owner role, starting the embedded database if it is needed and stopped."""
+    with ExitStack() as stack:
+        if os.environ.get("DATABASE_URL"):
+            _, owner_url = external_database_urls(home, os.environ)
+        elif locks.is_running(home):
+            serving_url = home.running_environment().get("DATABASE_URL", "")
+            if SCRATCH_PREFIX not in serving_url:
+                raise LaunchError(
+                    f"{home.path} is still starting, or uses a database of your own. "
+                    "Wait for it, or set DATABASE_URL."
+                )
+            owner_url = owner_url_beside(home, serving_url)
+        else:
+            stack.enter_context(locks.exclusive_use(home))
+            owner_url = stack.enter_context(provided_services(home, {})).owner_database_url
+        environment = django_environment(home, DATABASE_URL=owner_url)
+        command = [*python_module("django"), "migrate"]
+        return subprocess.run(command, env=environment, check=False).returncode
+
+
+def _output_of(application: Application, command: str) -> str:
+    with application.command(command, captures_output=True) as child:
+        return child.finish()
