@@ -1,40 +1,43 @@
-"""Finds the span of a text that answers a question."""
-
-from dataclasses import dataclass
+"""Scores the spans of a text as answers to a question."""
 
 import numpy as np
 
 from apps.inference.runtime import get_model
 
-MAX_ANSWER_TOKENS = 24
+MAX_ANSWER_TOKENS = 16
 
 
-@dataclass(frozen=True)
-class Answer:
-    start: int
-    end: int
-    margin: float  # log-odds of this span against "the text does not say"
+class Answers:
+    """Margins are log-odds of a span against "the text does not say". Spans are in characters."""
 
+    def __init__(self, question: str, text: str) -> None:
+        model = get_model("reader")
+        encoding = model.encode(question, text)
+        logits = model.run(encoding)
+        in_text = np.array([part == 1 for part in encoding.sequence_ids])
+        self._offsets = np.array(encoding.offsets)[in_text]
+        self._logits = logits[in_text] - logits[0]
 
-def find_answer(question: str, text: str, *, from_offset: int = 0) -> Answer | None:
-    """The best span at or after `from_offset`. What comes before it is only background."""
-    model = get_model("reader")
-    encoding = model.encode(question, text)
-    offsets = encoding.offsets
-    allowed = [
-        index
-        for index, part in enumerate(encoding.sequence_ids)
-        if part == 1 and offsets[index][1] > from_offset
-    ]
-    if not allowed:
-        return None
-    logits = model.run(encoding)
-    scores = np.add.outer(logits[allowed, 0], logits[allowed, 1])
-    lengths = -np.subtract.outer(allowed, allowed)
-    scores[(lengths < 0) | (lengths >= MAX_ANSWER_TOKENS)] = -np.inf
-    first, last = np.unravel_index(scores.argmax(), scores.shape)
-    return Answer(
-        start=max(offsets[allowed[first]][0], from_offset),
-        end=offsets[allowed[last]][1],
-        margin=float(scores[first, last] - logits[0].sum()),
-    )
+    def best(self, start: int, end: int) -> tuple[int, int] | None:
+        """The likeliest answer between these offsets."""
+        tokens = self._tokens(start, end)
+        if not tokens:
+            return None
+        margins = np.add.outer(self._logits[tokens, 0], self._logits[tokens, 1])
+        lengths = -np.subtract.outer(tokens, tokens)
+        margins[(lengths < 0) | (lengths >= MAX_ANSWER_TOKENS)] = -np.inf
+        first, last = np.unravel_index(margins.argmax(), margins.shape)
+        return int(self._offsets[tokens[first], 0]), int(self._offsets[tokens[last], 1])
+
+    def margin(self, start: int, end: int) -> float:
+        """The margin of the likeliest answer that overlaps this span and keeps close to it."""
+        tokens = self._tokens(start, end)
+        if not tokens:
+            return -np.inf
+        # An answer often takes in the article before a value, or the noun after it.
+        starts = self._logits[max(tokens[0] - 1, 0) : tokens[-1] + 1, 0]
+        ends = self._logits[tokens[0] : tokens[-1] + 2, 1]
+        return float(starts.max() + ends.max())
+
+    def _tokens(self, start: int, end: int) -> list[int]:
+        return [i for i, (first, last) in enumerate(self._offsets) if first < end and last > start]

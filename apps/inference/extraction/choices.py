@@ -3,14 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from apps.inference.extraction.evidence import IMPLIED, Candidate, entailment, follows_cue
+from apps.inference.extraction.evidence import (
+    BY_RULE,
+    Candidate,
+    Evidence,
+    entailment,
+    follows_cue,
+    modifies_another_word,
+    surroundings,
+)
 from apps.inference.extraction.meaning import phrase_vectors
 from apps.inference.extraction.profile import Profile
-from apps.inference.extraction.reading import Part, Phrase, Reading
+from apps.inference.extraction.reading import Part, Reading
 from apps.inference.extraction.stance import Stance, stance_on
 from apps.inference.extraction.words import Span, Word, find_words, plain, singular, stem
 from apps.inference.runtime import Floats
@@ -34,7 +42,6 @@ SCALES = (
     "phone, phone call, call, ring",
 )
 MAX_COMPARED_OPTIONS = 64
-SIMILAR_ENOUGH = 0.62
 MISSPELLING = 0.88
 
 Stems = tuple[str, ...]
@@ -49,57 +56,32 @@ class Wording:
 
 def choice_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     mentions = find_options(reading.text, part.clause, profile)
-    asked = reading.asks_for(profile)
     for span, wording in mentions:
         stance = stance_on(reading.text, part.clause, span, profile)
         if stance is Stance.NONE or (stance is Stance.DENIED and not profile.is_aversion):
             continue
-        rest = Phrase(
-            reading.text[part.clause.start : span.start] + reading.text[span.end : part.clause.end]
+        evidence = surroundings(reading, part, profile, reading.around(part, span))
+        if _offers_options(reading, profile):
+            evidence = replace(evidence, asked=1, answered=part.is_bare)
+        said = span.of(reading.text)
+        evidence = replace(
+            evidence,
+            entailed=entailment(reading, reading.premise(part), profile, said),
+            cued=follows_cue(reading, part, profile, span),
+            fitting=wording.strength,
+            misfit=modifies_another_word(reading.text, span, part.clause, profile),
         )
-        named = max(
-            rest.names(profile),
-            follows_cue(reading, part, profile, span),
-            0.6 * (not rest.stems.isdisjoint(profile.vocabulary)),
-        )
-        premise = reading.passage(part)
-        restated = (
-            reading.text[premise.start : span.start]
-            + wording.option
-            + reading.text[span.end : premise.end]
-        )
-        entailed = max(
-            reading.judge(restated, claim.format(wording.option)).entailment
-            for claim in profile.claims
-        )
-        offered = (
-            len(find_options(reading.question.text, Span(0, len(reading.question.text)), profile))
-            > 1
-        )
-        bare = not rest.words
-        score = (
-            wording.strength
-            + 0.7 * entailed
-            + 0.4 * named
-            + max(asked, offered) * (0.8 if bare else 0.4)
-        )
-        yield Candidate(
-            profile,
-            part,
-            span,
-            wording.option,
-            score,
-            dict(
-                e=entailed,
-                n=named,
-                a=asked,
-                s=wording.strength,
-                bare=bare,
-                r=part.phrase.relates_to(profile),
-            ),
-        )
+        yield Candidate(profile, part, span, wording.option, "choice", evidence)
     if not mentions:
         yield from _unnamed_option(reading, part, profile)
+
+
+def _offers_options(reading: Reading, profile: Profile) -> bool:
+    """As in "Window or aisle?"."""
+    return any(
+        len(find_options(question.text, Span(0, len(question.text)), profile)) > 1
+        for question in reading.questions
+    )
 
 
 def find_options(text: str, within: Span, profile: Profile) -> list[tuple[Span, Wording]]:
@@ -143,7 +125,7 @@ def _wordings(profile: Profile) -> list[Wording]:
     options = {option: stems for option in profile.spec.options if (stems := _stems(option))}
     uses = Counter(word for stems in options.values() for word in set(stems))
     wordings = {
-        stems: Wording(option, stems, 0.7 if len(stems) > 1 else 0.4)
+        stems: Wording(option, stems, 1 if len(stems) > 1 else 0.4)
         for option, stems in options.items()
     }
     for option, stems in options.items():
@@ -155,7 +137,7 @@ def _wordings(profile: Profile) -> list[Wording]:
             if stems in steps and sum(listed in steps for listed in options.values()) == 1:
                 others += steps
         for other in filter(None, others):
-            wordings.setdefault(other, Wording(option, other, 0.2))
+            wordings.setdefault(other, Wording(option, other, 0))
     return sorted(wordings.values(), key=lambda wording: -len(wording.stems))
 
 
@@ -173,6 +155,8 @@ def _unnamed_option(reading: Reading, part: Part, profile: Profile) -> Iterator[
     if likeness.max() < 0.3 or stance_on(reading.text, part.clause, end, profile) is Stance.NONE:
         return
     nearest = [profile.spec.options[index] for index in likeness.argsort()[::-1][:3]]
-    ranked = sorted(((entailment(reading, part, profile, o), o) for o in nearest), reverse=True)
-    if ranked[0][0] > 0.6:
-        yield Candidate(profile, part, Span(part.opening, part.clause.end), ranked[0][1], IMPLIED)
+    premise = reading.premise(part)
+    entailed, option = max((entailment(reading, premise, profile, o), o) for o in nearest)
+    if entailed > 0.6:
+        span = Span(part.opening, part.clause.end)
+        yield Candidate(profile, part, span, option, BY_RULE, Evidence(), is_guess=True)

@@ -35,9 +35,9 @@ SENTENCE_END = pattern(r"""
     \.+(?=\s|$|(?-i:[A-Z][a-z ']))
 """)
 NEW_SUBJECT = r"""(?:i|im|we|he|she|they|it|my|our|his|her|their|you|there|now|please|not|no|never
-    |don't|do|does|is|are|can|could|would|will|what|where|when|how|who|that's)\b"""
+    |don't|do|does|is|are|can|could|would|will|what|where|when|how|who|that's|find|look|book|make|send)\b"""
 CLAUSE_BREAK = pattern(rf"""
-    ;|\s[-–]\s|—|[()]
+    ;|(?<=i don't know),|\s[-–]\s|—|[()]
     |,?\s(?<!anything\s)(?=(?:but|though|although|however|because|whereas|while|unlike)\b)
     |,?\s(?=(?:and|so|since|as|plus|then)\s(?:also\s|now\s)?{NEW_SUBJECT})
     |[,:]\s?(?=(?:also\s|actually\s)?{NEW_SUBJECT})
@@ -51,7 +51,7 @@ LEAD_IN = pattern(r"""
 """)
 AUXILIARY = r"(?:is|are|am|was|were|do|does|did|has|have|can|could|will|would|should|shall|may)"
 QUESTION = pattern(rf"""
-    (?:what|where|when|which|who|why|how)(?:'s|(?: [\w-]+){{0,3}}? {AUXILIARY})\b
+    (?:what|where|when|which|who|why|how)(?:'s|(?: (?!(?:i|we)\b)[\w-]+){{0,3}}? {AUXILIARY})\b
     |(?!do not|don't|have to){AUXILIARY}(?:n't)? (?:i|you|we|he|she|it|they|there|this|that|these)\b
     |(?:is|are|does)(?:n't)? (?!(?:a|an|not)\b)
     |(?:please )?(?:tell me (?:about|more|what|how|where|when)|explain|define|translate)\b
@@ -60,7 +60,7 @@ OPEN_QUESTION = pattern(rf"(?:what|where|when|which|who|why|how|any|{AUXILIARY})
 REQUEST = pattern(r"""
     (?:can|could|would|will) (?:you|u)\b(?! (?:please )?(?:tell|explain|say|believe|confirm))
     |(?:can|could|may) (?:i|we) (?:please )?(?:get|have|book|reserve|order|make|change|do|come)\b
-    |(?:what|how) about\b|do you (?:have|know of) (?:any|some|a\b|an\b)
+    |(?:what|how) about\b|what (?:other|else)\b|do you (?:have|know of) (?:any|some|a\b|an\b)
     |(?:is|are) there (?:any|some|a\b|an\b)|(?:is it|would it be) possible to\b
     |(?:please )?(?:find|search|look|show|book|reserve|suggest|recommend|get me)\b
 """)
@@ -70,7 +70,7 @@ SUPPOSING = pattern(r"""
     |^\W*say (?:i|my)\b
 """)
 CONDITION = pattern(r"""
-    (?<!even )\b(?:if|unless)\b(?! (?:at all )?(?:possible|available|necessary|needed)
+    (?<!even )(?<!prefer )(?<!prefer it )(?<!great )(?<!nice )\b(?:if|unless)\b(?! (?:at all )?(?:possible|available|necessary|needed)
     | (?:you|u) (?:can|could|would|don't mind|need|must|want)| (?:it|that)(?:'s| is)? (?:helps|matters|ok))
     |^\W*(?:were i|had i)\b
 """)

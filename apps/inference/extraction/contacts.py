@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from apps.inference.extraction.evidence import STATED, Candidate
+from apps.inference.extraction.evidence import BY_RULE, Candidate, Evidence
 from apps.inference.extraction.profile import Profile
 from apps.inference.extraction.reading import Part, Reading
 from apps.inference.extraction.stance import Stance, stance_on
@@ -54,5 +54,5 @@ def contact_candidates(reading: Reading, part: Part, profile: Profile) -> Iterat
         else:
             is_meant = bool(OWNED.search(part.phrase.text)) or asked >= 0.5
         if is_meant and not ("work" in said ^ wanted and said and wanted):
-            score = STATED + asked + len(wanted & said) - 0.2 * bool(wanted - said) + 0.2
-            yield Candidate(profile, part, span, match[0], score)
+            evidence = Evidence(asked=asked, fitting=len(wanted & said) - len(wanted - said) / 5)
+            yield Candidate(profile, part, span, match[0], BY_RULE, evidence)

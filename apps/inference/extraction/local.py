@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from apps.inference.extraction.choices import choice_candidates
 from apps.inference.extraction.contacts import contact_candidates, contact_kinds
-from apps.inference.extraction.evidence import IMPLIED, STATED, Candidate
+from apps.inference.extraction.evidence import Candidate
 from apps.inference.extraction.free_text import text_candidates
 from apps.inference.extraction.polar import yes_no_candidates
 from apps.inference.extraction.profile import Profile, profile_of
@@ -29,7 +29,7 @@ FINDERS: dict[str, Finder] = {
     "date": date_candidates,
     "yes_no": yes_no_candidates,
 }
-CLOSE_CALL = 0.05
+CLOSE_CALL = 0.25
 
 
 class LocalExtractor:
@@ -40,18 +40,14 @@ class LocalExtractor:
 
     def extract(self, utterance: Utterance, fields: Sequence[FieldSpec]) -> list[Proposal]:
         reading = Reading(utterance, [profile_of(field) for field in fields])
-        strong = [
-            candidate
-            for candidate in _candidates(reading)
-            if candidate.score >= (IMPLIED if candidate.profile.spec.may_infer else STATED)
-        ]
+        strong = [each for each in _candidates(reading) if each.is_worth_proposing]
         winners = [candidate for candidate in strong if not _is_outdone(candidate, strong)]
         return [
             Proposal(
                 key=candidate.profile.spec.key,
                 value=candidate.value,
                 quote=quote_for(reading.text, candidate).of(utterance.text),
-                inferred=candidate.score < STATED,
+                inferred=not candidate.is_stated,
             )
             for profile in reading.profiles
             for candidate in _settled([each for each in winners if each.profile is profile])

@@ -28,6 +28,10 @@ def closest(vectors: Floats, others: Floats) -> float:
     return float((vectors @ others.T).max(initial=0))
 
 
+def ramp(value: float, low: float, high: float) -> float:
+    return min(1.0, max(0.0, (value - low) / (high - low)))
+
+
 @lru_cache(maxsize=8192)
 def _common_word_vector(model: Model, word: str) -> Floats:
     return Embedder(model).embed_queries([word])[0]

@@ -15,23 +15,28 @@ from apps.inference.extraction.words import (
 MAX_PHRASE_WORDS = 6
 MAX_LIST_ITEMS = 12
 LEADING = word_set("""
-    a an the some my our both also just really very mostly mainly only two three four five six
-    severe mild bad strict strictly fluent fluently lovely little new go playing doing
+    a an the some my our both also just really very mostly mainly only usually probably definitely
+    two three four five six severe mild bad strict strictly fluent lovely new go play playing
+    doing it's its that's it is be would will now still actually
 """)
-TRAILING = word_set("""
-    last next recently today yesterday tomorrow tonight nowadays lately please thanks named called
-    instead anymore years year months ago fluently natively full-time daily weekly best anyway
+# Words that cannot go on a noun phrase: adverbs of time, and the verbs that most often follow one.
+ENDING = word_set("""
+    last next recently today yesterday tomorrow tonight nowadays lately named called anymore years
+    year months ago fluently natively daily weekly best guess keeps loves likes hates eats needs
+    wants gets goes lives works says said seems looks sleeps makes takes comes fits suits died
+    living working based located born who trying earlier later lots bit
 """)
-JOINERS = word_set("of de da del la le van von am upon on the")
-GAP_INSIDE = pattern(r"[ /-]|\. | ?& ?|\+* ")
+JOINERS = word_set("of de da del la le van von am upon")
+GAP_INSIDE = pattern(r"[ /.-]|(?<=\b\w\w)\. | ?& ?")
+SYMBOLS = pattern(r"\+\+|#")
 LIST_GAP = pattern(r"(?:,? (?:and|or|plus|as well as|&)|,)(?: also)?(?: to)? ")
 ITEM_TAIL = pattern(r"(?: (?:called|named) \w+)?")
 
 
 def phrase_at(text: str, start: int, end: int) -> Span | None:
     """The noun phrase that begins at `start`, without its article."""
-    words = find_words(text, Span(start, end))[: MAX_PHRASE_WORDS + 4]
-    while words and words[0].lower in LEADING and not _is_part_of_name(words[0]):
+    words = find_words(text, Span(start, end))[: 2 * MAX_PHRASE_WORDS]
+    while words and _is_leading(text, words):
         words.pop(0)
     if not words or not _belongs(text, words[0]):
         return None
@@ -39,29 +44,29 @@ def phrase_at(text: str, start: int, end: int) -> Span | None:
     for index, word in enumerate(words[1:MAX_PHRASE_WORDS], 1):
         if not GAP_INSIDE.fullmatch(text, words[index - 1].end, word.start):
             break
-        if _belongs(text, word) and not (
-            words[0].text.istitle()
-            and last.text.istitle()
-            and word.text.islower()
-            and text[last.end] == " "
-        ):
-            last = word
-        elif not _joins(words, index):
+        if _joins(words, index):
+            continue
+        if not _belongs(text, word) or _follows_a_name(text, words[0], last, word):
             break
-    return Span(words[0].start, last.end)
+        last = word
+    symbols = SYMBOLS.match(text, last.end, end)
+    return Span(words[0].start, symbols.end() if symbols else last.end)
 
 
-def trimmed(text: str, span: Span, within: Span) -> Span | None:
-    """The span in whole words, without the small words at its edges."""
-    words = [word for word in find_words(text, within) if word.overlaps(span)]
-    while words and (
-        not _belongs(text, words[0])
-        or (words[0].lower in LEADING and not _is_part_of_name(words[0]))
-    ):
-        words.pop(0)
-    while words and not _belongs(text, words[-1]):
-        words.pop()
-    return Span(words[0].start, words[-1].end) if words else None
+def phrase_around(text: str, rough: Span, clause: Span, *, is_list: bool) -> Span | None:
+    """The noun phrase at the heart of a rough span: the first of a list, or else the last."""
+    phrases: list[Span] = []
+    for word in find_words(text, clause):
+        if word.overlaps(rough) and not (phrases and word.start < phrases[-1].end):
+            phrase = phrase_at(text, word.start, clause.end)
+            if phrase and phrase.overlaps(rough):
+                phrases.append(phrase)
+    if not phrases:
+        return None
+    phrase = phrases[0 if is_list else -1]
+    last_word = [word for word in find_words(text, phrase) if word.overlaps(rough)][-1]
+    is_name = phrase.of(text)[0].isupper()
+    return phrase if is_name or is_list else Span(phrase.start, last_word.end)
 
 
 def list_from(text: str, first: Span, end: int) -> Iterator[Span]:
@@ -76,8 +81,15 @@ def list_from(text: str, first: Span, end: int) -> Iterator[Span]:
         item = phrase_at(text, gap.end(), end) if gap else None
 
 
-def _is_part_of_name(word: Word) -> bool:
-    return word.text in ("New", "Little")
+def _is_leading(text: str, words: list[Word]) -> bool:
+    first = words[0]
+    if first.text in ("New", "The") and len(words) > 1 and words[1].text.istitle():
+        return first.text == "The" and not _is_mid_sentence(text, first)
+    return first.lower in LEADING and not (first.text.istitle() and _is_mid_sentence(text, first))
+
+
+def _is_mid_sentence(text: str, word: Word) -> bool:
+    return text[max(word.start - 2, 0) : word.start].strip(" ,").isalpha()
 
 
 def _belongs(text: str, word: Word) -> bool:
@@ -85,18 +97,19 @@ def _belongs(text: str, word: Word) -> bool:
         return False
     if "/" in (text[word.start - 1 : word.start], text[word.end : word.end + 1]):
         return True
-    if word.lower in TRAILING:
-        return False
-    is_name = word.text.istitle() and text[max(word.start - 2, 0) : word.start].strip().isalpha()
-    return (is_name and len(word.text) > 2 and "'" not in word.text) or not (
-        word.lower in FUNCTION_WORDS or word.lower in SMALL_TALK
-    )
+    if word.text.istitle() and len(word.text) > 1 and _is_mid_sentence(text, word):
+        return word.lower not in FUNCTION_WORDS or word.lower in ("will", "may", "the")
+    return not (word.lower in FUNCTION_WORDS or word.lower in SMALL_TALK or word.lower in ENDING)
+
+
+def _follows_a_name(text: str, first: Word, last: Word, word: Word) -> bool:
+    """A name ends where its capitals do. At the start of a sentence they show nothing."""
+    is_name = first.text[0].isupper() and _is_mid_sentence(text, first)
+    return is_name and text[last.end] == " " and word.text.isalpha() and word.text.islower()
 
 
 def _joins(words: list[Word], index: int) -> bool:
     """The "de" of "Rio de Janeiro" or the "of" of "head of sales"."""
-    if words[index].lower not in JOINERS or index + 1 == len(words):
+    if words[index].text not in JOINERS or index + 1 == len(words):
         return False
-    return words[index].lower == "of" or (
-        words[index].lower not in ("on", "the") and words[index + 1].text.istitle()
-    )
+    return words[index].text == "of" or words[index + 1].text.istitle()

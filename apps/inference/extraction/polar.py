@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from apps.inference.extraction.clauses import split_sentences
-from apps.inference.extraction.evidence import IMPLIED, STATED, Candidate
+from apps.inference.extraction.evidence import (
+    BY_RULE,
+    Candidate,
+    Evidence,
+    modifies_another_word,
+    surroundings,
+)
 from apps.inference.extraction.meaning import word_vectors
 from apps.inference.extraction.profile import Profile, in_first_person
-from apps.inference.extraction.reading import Part, Phrase, Reading
+from apps.inference.extraction.reading import CONVINCING, MAX_WORDS, Part, Reading
 from apps.inference.extraction.stance import DOUBT, NEGATION, Stance, stance_on
 from apps.inference.extraction.words import Span, find_words, pattern, stem
 
@@ -25,35 +31,44 @@ YES_NO_QUESTION = pattern(r"""
     (?:^|, |and )(?:(?P<verb>do|are|would|have|will) you|(?P<offer>shall|should|can|may) (?:i|we)
     |(?P<short>want|need|any)) (?P<rest>[^,]*)\?$
 """)
+EITHER = pattern(r"\bor\b(?! not)")
+SWITCHING = pattern(r"""
+    \b(?:sign (?:me|us) up|(?:un)?subscribe|opt (?:me )?(?:in|out)|(?:add|put|take|remove) (?:me|us)
+    |stop sending|(?:don't|do not|please) (?:send|include|add)|(?:turn|switch) (?:on|off)|no more)\b
+""")
+FIRST_PERSON_VERBS = {"do": "", "are": "am", "any": "have"}
+MIN_NAMED = 0.5
+MIN_RELATED = 0.25
 OPENING = pattern(r"\W*(?:(?:oh|well|um|hmm)\W+)?")
 
 
 def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     if part is reading.parts[0]:
         yield from _answer(reading, part, profile)
-    matches = part.phrase.keyword_matches(profile)
-    is_named = matches.max() >= 0.5
-    if not is_named and not (profile.spec.may_infer and part.phrase.relates_to(profile) > 0.25):
+    is_named = max(part.phrase.keyword_matches(profile)) >= MIN_NAMED
+    may_guess = profile.spec.may_infer and part.phrase.relates_to(profile) > MIN_RELATED
+    topic = _topic(reading.text, part, profile) if is_named or may_guess else None
+    if topic is None:
         return
-    topic = _topic(reading.text, part, profile)
     stance = stance_on(reading.text, part.clause, topic, profile)
     if stance is Stance.NONE:
         return
     value = stance is Stance.AFFIRMED
-    premise = reading.passage(part).of(reading.text)
-    support = _support(reading, premise, profile, value)
-    named = float(matches.mean())
-    score = 0.75 * support + 0.6 * named + 0.3 * reading.asks_for(profile)
-    if not is_named:
-        score = IMPLIED if support > 0.8 else 0
-    yield Candidate(
-        profile, part, topic, value, score, dict(e=support, n=named, mx=float(matches.max()))
-    )
+    entailed = _support(reading, reading.premise(part), profile, value)
+    if is_named:
+        evidence = replace(
+            surroundings(reading, part, profile, part.phrase),
+            entailed=entailed,
+            cued=bool(SWITCHING.search(part.phrase.text)),
+            misfit=modifies_another_word(reading.text, topic, part.clause, profile),
+        )
+        yield Candidate(profile, part, topic, value, "yes_no", evidence)
+    elif entailed > CONVINCING:
+        yield Candidate(profile, part, topic, value, BY_RULE, Evidence(), is_guess=True)
 
 
 def _support(reading: Reading, premise: str, profile: Profile, value: bool) -> float:
-    claims = profile.claims if value else map(_negated, profile.claims)
-    return max(reading.judge(premise, claim).entailment for claim in claims)
+    return reading.entails(premise, profile.claims if value else map(_negated, profile.claims))
 
 
 def _negated(claim: str) -> str:
@@ -61,14 +76,14 @@ def _negated(claim: str) -> str:
     return negated + claim[24:] if count else re.sub(r"^I ", "I do not ", claim)
 
 
-def _topic(text: str, part: Part, profile: Profile) -> Span:
+def _topic(text: str, part: Part, profile: Profile) -> Span | None:
     """The last word that names the field, so that any negation before it is seen."""
-    words = [word for word in find_words(text, part.clause) if word.is_content]
-    stems = set(map(stem, profile.keywords))
-    if named := [word for word in words if word.stem in stems]:
+    words = find_words(text, part.clause)
+    if named := [word for word in words if word.stem in profile.keyword_stems]:
         return named[-1]
+    words = [word for word in words if word.is_content][:MAX_WORDS]
     likeness = word_vectors([word.lower for word in words]) @ profile.keyword_vectors.T
-    return words[int(likeness.max(axis=1).argmax())]
+    return words[int(likeness.max(axis=1).argmax())] if words else None
 
 
 def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
@@ -77,25 +92,32 @@ def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidat
     start = opening.end() if opening else 0
     no = NO.match(reading.text, start)
     reply = no or YES.match(reading.text, start)
-    sentence = part.clause.sentence.of(reading.text)
-    if not reply or not reading.question.text or HEDGE.search(sentence) or DOUBT.search(sentence):
+    if not reply or not reading.questions:
         return
-    question = list(split_sentences(reading.question.text))[-1].of(reading.question.text)
-    asked = YES_NO_QUESTION.search(question)
-    if not asked or re.search(r"\bor\b(?! not)", question) or not reading.asks_for(profile):
+    sentence, question = part.clause.sentence.of(reading.text), reading.questions[-1]
+    asked = YES_NO_QUESTION.search(question.text)
+    if (
+        not asked
+        or EITHER.search(question.text)
+        or HEDGE.search(sentence)
+        or DOUBT.search(sentence)
+    ):
         return
-    named = Phrase(question).names(profile)
-    if named < 0.3:
+    if max(question.keyword_matches(profile)) < MIN_NAMED or not reading.asks_for(profile):
         return
-    rest = in_first_person(asked["rest"])
-    if asked["offer"]:
-        statement = f"I want you to {re.sub(r'[I]', 'me', rest)}."
-    else:
-        verb = (asked["verb"] or asked["short"]).lower()
-        statement = f"I { {'do': '', 'are': 'am ', 'any': 'have '}.get(verb, verb + ' ') }{rest}."
-    yes_means = not NEGATION.search(rest)
-    support = _support(reading, statement, profile, yes_means)
+    yes_means = not NEGATION.search(asked["rest"])
     if no and not yes_means:
         return  # declining to unsubscribe is not asking to subscribe
-    if 0.75 * support + 0.7 * named >= STATED:
-        yield Candidate(profile, part, Span(*reply.span()), yes_means and not no, 1 + named)
+    is_plain = all(word in profile.vocabulary for word in map(stem, question.words))
+    if is_plain or _support(reading, _as_statement(asked), profile, yes_means) > 0.5:
+        evidence = Evidence(asked=1, named=1)
+        yield Candidate(profile, part, Span(*reply.span()), yes_means and not no, BY_RULE, evidence)
+
+
+def _as_statement(question: re.Match[str]) -> str:
+    """What a yes to this question says."""
+    rest = in_first_person(question["rest"])
+    if question["offer"]:
+        return "I want you to " + re.sub(r"\bI\b", "me", rest) + "."
+    verb = (question["verb"] or question["short"]).lower()
+    return " ".join(filter(None, ["I", FIRST_PERSON_VERBS.get(verb, verb), rest])) + "."

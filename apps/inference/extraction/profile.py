@@ -8,7 +8,15 @@ from apps.inference.extraction.familiar import Attribute, attribute_for
 from apps.inference.extraction.meaning import phrase_vectors, word_vectors
 from apps.inference.extraction.others import UNKNOWN, group_of
 from apps.inference.extraction.types import FieldSpec
-from apps.inference.extraction.words import content_words, pattern, plain, stem, word_set
+from apps.inference.extraction.words import (
+    FUNCTION_WORDS,
+    content_words,
+    pattern,
+    plain,
+    stem,
+    terms_in,
+    word_set,
+)
 from apps.inference.runtime import Floats
 
 MAX_DESCRIPTION_CHARACTERS = 300
@@ -17,8 +25,10 @@ GENERIC = word_set("""
     date day number count amount type kind preferred preference preferences current usual main
     primary default range level status opt needed wanted required
 """)
-WISH = pattern(r"\b(?:want|need|like|prefer\w*|look|looking|book|wish|search|order)\b")
+WISH = pattern(r"\b(?:wants?|needs?|like|prefer\w*|look|looking|book|wish|search|order)\b")
 AVERSION = pattern(r"\b(?:allerg|intoleran|dislik|avoid|restrict|exclu|hate|can't|cannot|don't)")
+PLACE = pattern(r"\b(?:city|town|area|location|destination|region|country|neighbou?rhood)$")
+WHERE = pattern(r"\b(?:where|whereabouts|(?:which|what) (?:area|city|town|location))\b")
 # The part of a purpose that says why, which tells nothing about the value.
 REASON = pattern(r"(?:,? so (?:that )?(?:we|i|you|the)\b|,? in order to|, to |[.;:(]).*")
 FIRST_PERSON = {"you are": "I am", "you were": "I was", "you're": "I'm", "yourself": "myself"} | {
@@ -33,6 +43,9 @@ FIRST_PERSON = {"you are": "I am", "you were": "I was", "you're": "I'm", "yourse
     "we": "you",
     "our": "your",
 }
+THIRD_PERSON_VERBS = {"has": "have", "is": "am"} | {
+    f"{verb}s": verb for verb in ("want", "need", "own", "like", "prefer", "use", "accept")
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +56,13 @@ class Profile:
     is_wish: bool  # about what the person wants, as opposed to what is true of them
     is_aversion: bool  # filled by "I can't have nuts"
     relations: frozenset[str]  # whom it is about, when that is not the person
-    keywords: tuple[str, ...]
+    is_place: bool
+    keyword_stems: tuple[str, ...]  # of the words that the label is about
     keyword_vectors: Floats
     vocabulary: frozenset[str]  # the stems of the label and the purpose
+    cues: tuple[re.Pattern[str], ...]  # a value follows these
+    asked_by: re.Pattern[str] | None
+    question: str  # for the reader
     description_vectors: Floats
     example_vectors: Floats
     lookalike_vectors: Floats
@@ -60,26 +77,42 @@ def profile_of(spec: FieldSpec) -> Profile:
     label = _plain_label(spec.label or spec.key)
     purpose = plain(spec.purpose[:MAX_DESCRIPTION_CHARACTERS])
     subject = REASON.sub("", purpose).strip()
-    label_words = content_words(label)
-    keywords = [word for word in label_words if word not in GENERIC] or label_words or [label]
+    terms = [term for term in terms_in(label) if term not in FUNCTION_WORDS]
+    keywords = (
+        [term.removesuffix("'s") for term in terms if term not in GENERIC] or terms or [label]
+    )
     familiar = attribute_for(label)
     describes_value = not re.match(r"(?i)(?:to|so|for|used|we|helps?|lets?)\b", subject)
+    claims = _claims(spec.type, label, subject, familiar)
+    is_wish = bool(
+        (describes_value and WISH.search(subject)) or (not familiar and WISH.search(label))
+    )
+    is_place = bool(PLACE.search(label))
     return Profile(
         spec=spec,
         label=label,
         familiar=familiar,
-        is_wish=bool(
-            (describes_value and WISH.search(subject)) or (not familiar and WISH.search(label))
-        ),
+        is_wish=is_wish,
         is_aversion=spec.type != "yes_no" and bool(AVERSION.search(f"{label} {subject}")),
         relations=_relations(label),
-        keywords=tuple(keywords),
+        is_place=is_place,
+        keyword_stems=tuple(map(stem, keywords)),
         keyword_vectors=word_vectors(keywords),
-        vocabulary=frozenset(map(stem, content_words(f"{label} {purpose}"))),
+        vocabulary=frozenset(map(stem, content_words(f"{spec.label} {purpose}") + keywords)),
+        cues=(
+            _label_cue(keywords[-1], terms[-1] if terms else label),
+            *([familiar.cue] if familiar else []),
+        ),
+        asked_by=WHERE if is_place and is_wish else familiar.asked_by if familiar else None,
+        question=(
+            f"What {label} does the customer want?"
+            if is_wish
+            else f"What {'are' if spec.type == 'list' else 'is'} the customer's {label}?"
+        ),
         description_vectors=phrase_vectors([label, f"{label}. {purpose}"]),
         example_vectors=phrase_vectors(familiar.examples if familiar else ()),
         lookalike_vectors=phrase_vectors(familiar.lookalikes if familiar else ()),
-        claims=_claims(spec.type, label, subject, familiar),
+        claims=claims,
     )
 
 
@@ -87,6 +120,14 @@ def in_first_person(text: str) -> str:
     """The organization's or the assistant's words, as the person would say them."""
     swapped = rf"(?i)\b(?:{'|'.join(FIRST_PERSON)})\b"
     return re.sub(swapped, lambda match: FIRST_PERSON[match[0].lower()], text)
+
+
+def _label_cue(*heads: str) -> re.Pattern[str]:
+    """Matches "my bank is" and "bank:", whatever the label."""
+    head = "|".join(re.escape(word) for word in heads)
+    return pattern(
+        rf"\b(?:(?:my|our) (?:[\w'-]+ ){{0,3}}(?:{head})s?(?: is| are|'s)\b|(?:{head}):)"
+    )
 
 
 def _plain_label(label: str) -> str:
@@ -120,15 +161,17 @@ def _claims(kind: str, label: str, subject: str, familiar: Attribute | None) -> 
 
 
 def _yes_claims(label: str, subject: str) -> tuple[str, ...]:
-    if stated := re.search(r"(?i)\b(?:whether|if)(?: or not)? ((?:you|your|we)\b.*)", subject):
-        return (in_first_person(stated[1]) + ".",)
     if asked := re.match(r"(?:do|are) you (.*)", label):
         return (in_first_person(f"I {'am ' * label.startswith('are')}{asked[1]}."),)
     first, _, rest = label.partition(" ")
-    verbs = {"has": "have", "is": "am"} | {
-        f"{verb}s": verb for verb in ("want", "need", "own", "like", "prefer", "use", "accept")
-    }
-    if first in verbs and rest:
-        return (f"I {verbs[first]} {rest}.",)
-    label = re.sub(r" (?:opt[ -]in|consent|subscription|subscriber|needed|required)$", "", label)
-    return (f"I want {label}.", f"I am a {label}.", f"I have {label}.")
+    if first in THIRD_PERSON_VERBS and rest:
+        return (f"I {THIRD_PERSON_VERBS[first]} {rest}.",)
+    topic = re.sub(r" (?:opt[ -]in|consent|subscription|subscriber|needed|required)$", "", label)
+    if stated := re.search(r"(?i)\b(?:whether|if)(?: or not)? ((?:you|your|we)\b.*)", subject):
+        claim = in_first_person(stated[1]) + "."
+        return (claim, f"I want {topic}.") if WISH.search(subject) else (claim,)
+    if re.search(r"(?:[^t]er|or|ist|ian|ent|an)$", topic):
+        return (f"I am a {topic}.",)
+    if re.fullmatch(r"\w+(?:ed|ic|ant)", topic):
+        return (f"I am {topic}.",)
+    return (f"I want {topic}.", f"I have {topic}.")

@@ -1,10 +1,10 @@
 """Candidates for number and date fields."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from apps.inference.extraction.dates import Clock, find_dates
-from apps.inference.extraction.evidence import Candidate, entailment, follows_cue
+from apps.inference.extraction.dates import Clock, Day, find_dates
+from apps.inference.extraction.evidence import Candidate, entailment, follows_cue, surroundings
 from apps.inference.extraction.numbers import Number, find_numbers
 from apps.inference.extraction.profile import Profile
 from apps.inference.extraction.reading import Part, Phrase, Reading
@@ -13,57 +13,51 @@ from apps.inference.extraction.words import Span, content_words, find_words, pat
 
 PAST_TENSE = pattern(r"""
     \b(?:was|were|had|did|went|got|began|bought|met|took|came|left|saw|became|since
-    |(?:i|we) (?:just )?(?!need)\w{2,}ed)\b(?! (?:hoping|thinking|wondering|planning|to)\b)
+    |(?:i|we) (?:just )?(?!need|want)\w{2,}ed)\b(?! (?:hoping|thinking|wondering|planning|to|an?)\b)
 """)
 PAST_FIELD = pattern(r"\b(?:birth|born|dob|last|since|anniversary|purchased?|bought|joined|hired)")
+START_FIELD = pattern(r"start|begin|check.?in|arriv|depart|pick.?up|outbound|\bfrom\b")
+END_FIELD = pattern(r"\bend\b|check.?out|return|drop.?off|until")
+RANGE_GAP = pattern(r" ?(?:to|until|till|through|-|–) ?")
+
 MONEY_BEFORE = pattern(r"[$€£¥]\s?$")
 MONEY_AFTER = pattern(r"\s?(?:[$€£¥]|(?:dollars?|euros?|pounds?|bucks|quid|usd|eur|gbp)\b)")
-MONEY_FIELD = pattern(r"budget|price|cost|spend|salary|income|rent\b|pay|amount|fee|limit|weigh")
+MONEY_FIELD = pattern(r"\b(?:budget|price|cost|spend|salary|income|rent|pay|amount|fee|limit)")
 COUNT_FIELD = pattern(r"how many|number of|\bcount\b|(?:party|group|team|household|family) size")
 HEADCOUNT_FIELD = pattern(r"people|persons|guests|party|group|passengers|travell?ers|attendees")
-HEADCOUNT_BEFORE = pattern(r"\b(?:for|(?:party|group|family) of|we are|we're|be) $")
+HEADCOUNT_BEFORE = pattern(r"\b(?:for|(?:party|group|family) of|we are|we're|will be) $")
 HEADCOUNT_AFTER = pattern(r" (?:of us|people|persons?|adults?|guests?|passengers?|pax)\b")
 PARTIAL_COUNT = pattern(r" (?:more|others?|extra|additional|friends?)\b")
+TIME_BEFORE = pattern(r"\b(?:at|by|until) $")
+# Below this, a clause that shares no word with a field is not worth a model call.
+MIN_RELATED = 0.22
 
 
 def date_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
+    text = reading.text
     looks_back = PAST_FIELD.search(profile.label) or PAST_TENSE.search(part.phrase.text)
-    clock = Clock(reading.utterance.said_at.date(), bool(looks_back))
-    days = find_dates(reading.text, part.clause, clock)
+    days = find_dates(text, part.clause, Clock(reading.utterance.said_at.date(), bool(looks_back)))
     for index, day in enumerate(days):
-        if (
-            day.value is None
-            or stance_on(reading.text, part.clause, day, profile) != Stance.AFFIRMED
-        ):
+        if day.value is None or stance_on(text, part.clause, day, profile) is not Stance.AFFIRMED:
             continue
         # With two dates in a clause, each is described by the words that lead up to it.
         start = days[index - 1].end if index else part.clause.start
         end = day.end if index + 1 < len(days) else part.clause.end
-        nearby = Phrase(reading.text[start : day.start] + reading.text[day.end : end])
-        named = max(nearby.names(profile), follows_cue(reading, part, profile, day))
-        asked = reading.asks_for(profile)
-        background = reading.background.names(profile)
-        entailed = entailment(reading, part, profile, day.of(reading.text))
-        answers = not nearby.words or part.is_bare
-        score = (
-            0.7 * entailed + 0.6 * named + max(asked, background * 0.8) * (1.3 if answers else 0.5)
+        around = Phrase(f"{text[start : day.start]} {text[day.end : end]}")
+        evidence = surroundings(reading, part, profile, around)
+        # "Make it Saturday" changes whichever date the conversation is about.
+        topic = max(
+            reading.assistant.names(profile),
+            Phrase(text[max(0, start - 200) : start]).names(profile),
         )
-        yield Candidate(
-            profile,
-            part,
-            day,
-            day.value.isoformat(),
-            score,
-            dict(
-                e=entailed,
-                n=named,
-                a=asked,
-                b=background,
-                bare=answers,
-                r=part.phrase.relates_to(profile),
-                q=reading.question.relates_to(profile),
-            ),
+        evidence = replace(
+            evidence,
+            entailed=entailment(reading, reading.premise(part), profile, day.of(text)),
+            cued=follows_cue(reading, part, profile, day)
+            or _bounds_range(text, days, day, profile),
+            fitting=topic * (part.is_bare or not around.words),
         )
+        yield Candidate(profile, part, day, day.value.isoformat(), "date", evidence)
 
 
 def number_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
@@ -73,59 +67,45 @@ def number_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
         return
     days = find_dates(text, clause, Clock(reading.utterance.said_at.date(), looks_back=False))
     for number in numbers:
-        if any(number.overlaps(day) for day in days) or not _could_be(
-            text, clause, number, profile
-        ):
+        if any(map(number.overlaps, days)) or not _could_be(text, clause, number, profile):
             continue
-        if stance_on(text, clause, number, profile) != Stance.AFFIRMED:
+        if stance_on(text, clause, number, profile) is not Stance.AFFIRMED:
             continue
         unit = _unit_after(text, Span(number.end, clause.end))
-        before, after = text[clause.start : number.start], text[number.end : clause.end]
-        counted = _unit_match(unit, profile)
-        if HEADCOUNT_FIELD.search(profile.label) and (
-            HEADCOUNT_AFTER.match(after) or (not unit and HEADCOUNT_BEFORE.search(before))
-        ):
-            counted = 1
-        named = max(part.phrase.names(profile), follows_cue(reading, part, profile, number))
-        asked = reading.asks_for(profile)
-        if max(counted, named, asked) == 0 and part.phrase.relates_to(profile) < 0.25:
-            continue
-        entailed = entailment(reading, part, profile, number.of(text))
-        if unit and _is_count(profile):
-            score = 0.9 * counted + 0.4 * entailed + 0.3 * asked
-        else:
-            score = (
-                0.7 * entailed
-                + 0.6 * max(named, counted)
-                + asked * (0.5 if unit else 1.1)
-                + 0.5 * counted
-            )
-        end = number.end + len(unit) if counted else number.end
-        yield Candidate(
-            profile,
-            part,
-            Span(number.start, end),
-            number.value,
-            score,
-            dict(e=entailed, n=named, a=asked, c=counted, u=unit),
+        fitting = _unit_fit(text, clause, number, unit, profile)
+        evidence = replace(
+            surroundings(reading, part, profile, reading.around(part, number)),
+            cued=follows_cue(reading, part, profile, number),
+            fitting=fitting,
+            misfit=bool(unit) * (1 - fitting),
         )
+        if (
+            max(fitting, evidence.named, evidence.asked, evidence.cued)
+            or evidence.related > MIN_RELATED
+        ):
+            entailed = entailment(reading, reading.premise(part), profile, number.of(text))
+            span = Span(number.start, number.end + len(unit) * bool(fitting))
+            evidence = replace(evidence, entailed=entailed)
+            yield Candidate(profile, part, span, number.value, "number", evidence)
+
+
+def _bounds_range(text: str, days: list[Day], day: Day, profile: Profile) -> bool:
+    """Whether the date is the field's own end of "from 3 May to 7 May"."""
+    if len(days) != 2 or not RANGE_GAP.fullmatch(text, days[0].end, days[1].start):
+        return False
+    return bool((START_FIELD if day is days[0] else END_FIELD).search(profile.label))
 
 
 def _description(profile: Profile) -> str:
     return f"{profile.spec.label} {profile.spec.purpose}"
 
 
-def _is_count(profile: Profile) -> bool:
-    return bool(COUNT_FIELD.search(_description(profile)) or re.search(r"[^s]s$", profile.label))
-
-
 def _could_be(text: str, clause: Span, number: Number, profile: Profile) -> bool:
     before, after = text[clause.start : number.start], text[number.end : clause.end]
     if MONEY_BEFORE.search(before) or MONEY_AFTER.match(after):
-        return bool(MONEY_FIELD.search(_description(profile)))
-    if _is_count(profile):
-        is_time = before.endswith((" at ", "At "))
-        return not (is_time or number.value < 0 or PARTIAL_COUNT.match(after))
+        return bool(MONEY_FIELD.search(_description(profile))) or after.startswith(" pound")
+    if COUNT_FIELD.search(_description(profile)):
+        return not (number.value < 0 or TIME_BEFORE.search(before) or PARTIAL_COUNT.match(after))
     return True
 
 
@@ -139,10 +119,18 @@ def _unit_after(text: str, rest: Span) -> str:
     return text[rest.start : end]
 
 
-def _unit_match(unit: str, profile: Profile) -> float:
+def _unit_fit(text: str, clause: Span, number: Number, unit: str, profile: Profile) -> float:
+    before, after = text[clause.start : number.start], text[number.end : clause.end]
+    if MONEY_BEFORE.search(before) or MONEY_AFTER.match(after):
+        return 0.5
+    if HEADCOUNT_FIELD.search(profile.label) and (
+        HEADCOUNT_AFTER.match(after) or (not unit and HEADCOUNT_BEFORE.search(before))
+    ):
+        return 1
     words = content_words(unit)
     if not words:
         return 0
-    if not profile.vocabulary.isdisjoint(map(stem, [*words, "".join(words)])):
+    stems = {*map(stem, words), stem("".join(words))}
+    if stems & set(profile.keyword_stems):
         return 1
-    return float(Phrase(unit).keyword_matches(profile).max())
+    return max(*Phrase(unit).keyword_matches(profile), 0.6 * bool(stems & profile.vocabulary))

@@ -1,7 +1,7 @@
 """Picks the shortest span that shows a reader why a value was taken."""
 
 from apps.inference.extraction.evidence import Candidate
-from apps.inference.extraction.words import Span, find_words, pattern, stem
+from apps.inference.extraction.words import Span, find_words, pattern
 
 SUBJECT = pattern(r"\b(?:i|we)\b")
 JOINT_SUBJECT = pattern(r"\b(?:my|our) \w+ and $")
@@ -12,7 +12,7 @@ REACH_WORDS = 5
 def quote_for(text: str, candidate: Candidate) -> Span:
     part, value = candidate.part, candidate.span
     start = min(part.opening, value.start)
-    keywords = set(map(stem, candidate.profile.keywords))
+    keywords = candidate.profile.keyword_stems
     named_before = [w for w in find_words(text, Span(start, value.start)) if w.stem in keywords]
     # Start at the last "I" that leaves the naming of the field in, so the words before it go.
     limit = named_before[0].start if named_before else value.start

@@ -15,7 +15,7 @@ class Stance(Enum):
 
 
 NEGATION = pattern(r"""
-    \b(?:not(?! only| just)|no(?![,.!]| (?:i|we|thanks|problem|worries|wait|actually)\b)|never|none
+    \b(?:not(?! only| just)|no(?![,.!]| (?:i|we|thanks|problem|worries|wait|actually|make|please|it|that|the|on|let's|just)\b)|never|none
     |neither|nor|without|cannot|\w+n't|dont|cant|doesnt|isnt|wont|non|except|anything but|zero
     |instead of|rather than|other than|hates?|dislikes?|detest|avoid|(?:sick|tired) of|stop(?:ped)?
     |quit|gave up|given up|unsubscribe|opt(?:ed|ing)? (?:me )?out|cancel|skip|take me off
@@ -35,7 +35,7 @@ DOUBT = pattern(r"""
     |wonder(?:ing)?|not sure|unsure|don't (?:know|think|care|mind)|no (?:idea|preference)|doubt
     |(?:i|we) (?:almost|nearly)|tempted|dream(?:ing|t|ed)? (?:of|about|that|i)|in case
     |(?:you|they|he|she|people|everyone|someone|it) (?:said|says?|told|thinks?|thought|wrote|claims?)
-    |(?:would|could|should)(?: have|'ve)|i should(?= (?:go|try|become|move|get)))\b
+    |(?:i|we) (?:would|could|should)(?: have|'ve)|i should(?= (?:go|try|become|move|get)))\b
 """)
 DOUBT_ANYWHERE = pattern(r"""
     \b(?:some ?day|one day|(?:doesn't|does not|don't) matter|either way|makes no difference)\b
@@ -62,6 +62,8 @@ SOMEONE_ELSE = pattern(rf"""
 ON_BEHALF = pattern(
     rf"\b(?:for|on behalf of) (?:my|our|a) (?:\w+ )?({RELATION})\b(?! and (?:me|i)\b)"
 )
+OR_BEFORE = pattern(r"\bor (?:(?:maybe|an?|the|on|in) )*$")
+OR_AFTER = pattern(r",? or (?!so|something|more|less|similar|thereabouts|near)")
 SPEAKER = pattern(r"\b(?:i|we)\b")
 
 
@@ -82,6 +84,8 @@ def stance_on(text: str, clause: Clause, span: Span, profile: Profile) -> Stance
     before = HARMLESS_NEGATION.sub("", before)
     if NEGATION.search(before) or REJECTED_SIDE.search(before) or LATER_NEGATION.match(after):
         return Stance.DENIED
+    if profile.spec.type != "list" and (OR_BEFORE.search(before) or OR_AFTER.match(after)):
+        return Stance.NONE
     return Stance.AFFIRMED
 
 

@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass
 
 WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W_]+(?:'[^\W_]+)*")
+TERM = re.compile(
+    r"(?:check|pick|drop|sign|log|wake|move|work)\w{0,4}[ -](?:in|out|up|off)\b"
+    r"|[^\W_]+(?:'[^\W_]+)*"
+)
 PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
 # One character for one, so that offsets into the result are offsets into the original.
 PLAIN_PUNCTUATION = str.maketrans("’‘`´“”„\u00a0\t", "''''\"\"\"  ")
@@ -92,6 +96,16 @@ def content_words(text: str) -> list[str]:
     return [word.lower.removesuffix("'s") for word in find_words(text) if word.is_content]
 
 
+def terms_in(text: str) -> list[str]:
+    """Its words, except that a verb keeps its particle: "check in" is not "check out"."""
+    return [term.replace("-", " ") for term in TERM.findall(text.lower())]
+
+
+def stems_in(text: str) -> frozenset[str]:
+    terms = [term for term in terms_in(text) if term not in FUNCTION_WORDS]
+    return frozenset(map(stem, [*terms, *(term.split()[0] for term in terms)]))
+
+
 def singular(word: str) -> str:
     if len(word) <= 3 or word.endswith(("ss", "us", "is")):
         return word
@@ -100,6 +114,9 @@ def singular(word: str) -> str:
 
 def stem(word: str) -> str:
     """A crude stem, so that "smokes", "smoking" and "smoker" meet."""
+    if " " in word:
+        verb, _, particle = word.partition(" ")
+        return f"{stem(verb)} {particle}"
     word = singular(word.lower().removesuffix("'s"))
     root = re.sub(r"(?:able|ation|ing|ure|ed|er|ic|ly|al|y|e)$", "", word)
     return re.sub(r"(.)\1$", r"\1", root if len(root) >= 3 else word)
