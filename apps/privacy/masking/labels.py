@@ -13,6 +13,7 @@ from apps.privacy.masking.kinds import Kind
 
 class Harmless(Enum):
     REFERENCE = "reference"
+    AMOUNT = "amount"
     VERSION = "version"
 
 
@@ -31,7 +32,8 @@ _PHRASES: dict[Label, str] = {
     Harmless.REFERENCE: r"orders?|invoices?|tracking|shipment|parcel|package|ticket|case|ref"
     r"|reference|confirmation|booking|reservation|transaction|receipt|serial|sku|isbn|issn|imei"
     r"|upc|ean|barcode|doi|part|item|model|batch|job|flight|claim|policy|patent|po|rma|pid"
-    r"|(?<!driver )id|timestamp|epoch|population|total|amount|balance|price|costs?|zip|code",
+    r"|id|timestamp|epoch|zip|(?<!area )(?<!country )code",
+    Harmless.AMOUNT: r"population|total|amount|balance|price|costs?",
     Harmless.VERSION: r"v|ver|versions?|builds?|releases?|firmware|patch|kernel|sdk|chrome"
     r"|(?:upgrad|updat|downgrad)(?:e|ed|ing) (?:to|from)|section|clause|chapter|paragraph",
     Kind.CARD: r"(?:credit|debit)? ?cards?|cc|ccn|visa|master ?card|amex|american express|maestro"
@@ -64,6 +66,14 @@ _LINKING_WORDS = re.compile(
     r"|the|my|now)(?![a-z]))*+",
     re.IGNORECASE,
 )
+# In "passport ID" and "the card for this order is", the first label is the one that tells.
+_GENERIC_NOUN = re.compile(r" (?:id|code)", re.IGNORECASE)
+_QUALIFIER = re.compile(
+    r"(?: number| no\.?)? (?:i used )?(?:for|on|of|with|(?:linked|tied|attached) to"
+    r"|associated with) (?:(?:the|this|that|my|our) )?[\w ]{1,24}",
+    re.IGNORECASE,
+)
+_COPULA = re.compile(r"\b(?:is|was)\b|:", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(
     r"[\"')]? ?(?:\(|,? ?(?:is|was|that's|that is) (?:my|the|his|her|our|their) (?:\w+ )?)",
     re.IGNORECASE,
@@ -88,14 +98,16 @@ class Labels:
 
     def attached(self, start: int, end: int) -> Label | None:
         """The label that names this range outright: "card no. X", or "X is my card"."""
-        found = None
+        found, found_gap = None, ""
         for label, gap in self._preceding(start):
-            if not _LINKING_WORDS.fullmatch(gap):
+            up_to_found = gap[: len(gap) - len(found_gap)]
+            is_head = found is not None and (
+                _GENERIC_NOUN.fullmatch(up_to_found)
+                or (_QUALIFIER.fullmatch(up_to_found) and _COPULA.search(found_gap))
+            )
+            if not (is_head or (found is None and _LINKING_WORDS.fullmatch(gap))):
                 break
-            found = label
-            # In "passport ID" and "bank code", the first word is the one that tells.
-            if not _ends_generic_word(self._text, start - len(gap)):
-                break
+            found, found_gap = label, gap
         return found or self._following(end)
 
     def nearest(self, start: int, end: int) -> Label | None:
@@ -129,7 +141,3 @@ class Labels:
             return None
         refers_back = _BACK_REFERENCE.fullmatch(self._text, end, self._starts[index])
         return self._labels[index] if refers_back else None
-
-
-def _ends_generic_word(text: str, position: int) -> bool:
-    return text[max(position - 4, 0) : position].lower().endswith(("id", "code"))

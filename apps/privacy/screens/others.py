@@ -63,7 +63,7 @@ _DETAILS_OF_A_KNOWN_PERSON = {
     """),
 }
 _CONTACT_DETAIL = re.compile(
-    r"(?:\W|is|can be|reached|reachable|available|always|usually|at|on|lives|\[\w+_\d+\])*+"
+    r"(?:\[(?:email|phone)_\d+\]|\W|is|can be|reached|reachable|available|always|usually|at|on)*+"
 )
 _OWNER_AFTER = re.compile(
     rf" (?:of|in|for|runs in) (?:my|our|his|her) (?:\w+ )?{any_of(RELATION, 'family')}\b"

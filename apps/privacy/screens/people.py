@@ -6,26 +6,21 @@ from typing import NamedTuple
 
 from apps.privacy.screens.patterns import any_of
 
-RELATION = any_of(
-    """
-    (?:step|half|grand|great-grand|god)?-?(?:mother|father|sister|brother|son|daughter|parent)s?
-    """.strip()
-    + "(?:-in-law)?",
-    """
+RELATION = any_of("""
+    (?:step|half|grand|god)?-?(?:mother|father|sister|brother|son|daughter|parent)s?(?:-in-law)?,
     mum, mom, mommy, mama, dad, daddy, papa, grandma, grandpa, granny, nana, siblings?, twin,
     (?:grand)?(?:child|children|kids?), baby, toddler, aunt(?:ie)?, uncle, cousins?, nieces?,
     nephews?, in-laws, wife, husband, spouse, partner, fianc[eé]e?, girlfriend, boyfriend, gf, bf,
     ex(?:-\\w+)?, friends?, buddy, pal, mate, (?:room|flat|house|class|team)mates?, neighbou?rs?,
     colleagues?, co-?workers?, boss, manager, supervisor, assistant, employee, intern, client,
     landlord, landlady, tenant, teacher, student, coach, mentor, nanny, doctor, patient, relative
-""",
-)
+""")
 PET = any_of("""
     dogs?, cats?, pupp(?:y|ies), pup, kittens?, pets?, horse, rabbit, hamster, parrot, turtles?,
     snakes?, guinea pig
 """)
 
-_OWNER = r"(?i:my|our|his|her|their|your|an?|the (?:user|customer|person)'s|user's)"
+_OWNER = r"(?i:my|our|his|her|their|your|an?|the\ (?:user|customer|person)'s|user's)"
 _KIND_OF = any_of("""
     best, close, good, old, older, oldest, elder, eldest, elderly, younger, youngest, little, big,
     new, former, late, dear, next-door, business, work, teenage, baby, twin, two, \\d+-year-old
@@ -44,14 +39,15 @@ _MENTION = re.compile(
 )
 # After one of these, a person is acted upon or kept company, and the clause is not about them.
 _OBJECT_POSITION = re.compile(
-    r"\b(?:with|for|to|from|of|about|at|by|like|than|on|in|near|and|called|named"
+    r"\b(?:with|for|to|from|of|about|at|by|like|than|on|in|near|(?:me|I) and|called|named"
     r"|visit(?:s|ed|ing)?|love|loves|miss|call|see|saw|met|meet|took|take|told|tell|ask(?:ed)?"
     r"|help(?:s|ed)?|gave|give|bought|have|has) $",
     re.IGNORECASE,
 )
+_OWN_ROLE = re.compile(r"(?:\bam|'m|\bas|\bbe|\bI was|^is) $", re.IGNORECASE)
 _JOINT_SUBJECT = re.compile(r",? (?:and|&) (?:I|me)\b", re.IGNORECASE)
-_STARTS_PREDICATE = re.compile(r",? (?:who|is|was|has|had|are|were|\w+s)\b|'s ")
-_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?;](?=\s|$)|\n")
+_STARTS_PREDICATE = re.compile(r",? (?:who|is|was|has|had|are|were|(?!as\b)\w+s)\b|'s ")
+_SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?;](?=\s|$)|\n| - ")
 _TRAILING_LINK = re.compile(
     r"(?:[\s,-]|\b(?:and|but|so|because|while|when|since|as|though|although|which|that)\b)*+$"
 )
@@ -86,18 +82,20 @@ def _subjects(text: str) -> Iterator[tuple[re.Match[str], bool, bool]]:
     antecedent = None
     for mention in _MENTION.finditer(text):
         kind, start, end = mention.lastgroup, mention.start(), mention.end()
-        is_object = _OBJECT_POSITION.search(text, max(start - 12, 0), start)
-        has_predicate = _STARTS_PREDICATE.match(text, end)
+        is_object = bool(_OBJECT_POSITION.search(text, max(start - 12, 0), start))
+        has_predicate = bool(_STARTS_PREDICATE.match(text, end))
         if kind == "speaker":
             yield mention, False, True
         elif kind == "pet":
             antecedent = kind
             if not is_object:
                 yield mention, False, True
+        elif kind == "relation" and _OWN_ROLE.search(text, max(start - 8, 0), start):
+            yield mention, False, True
         elif kind == "relation":
             antecedent = kind
             known_names.update(re.findall(rf"(?<= ){_NAME}", mention[0]))
-            if not _JOINT_SUBJECT.match(text, end) and (has_predicate or not is_object):
+            if _is_subject(mention, is_object=is_object, has_predicate=has_predicate):
                 yield mention, True, True
         elif kind == "pronoun":
             word = mention[0].lower()
@@ -110,13 +108,23 @@ def _subjects(text: str) -> Iterator[tuple[re.Match[str], bool, bool]]:
             yield mention, True, has_title or mention[0] in known_names
 
 
+def _is_subject(relation: re.Match[str], *, is_object: bool, has_predicate: bool) -> bool:
+    text, end = relation.string, relation.end()
+    if _JOINT_SUBJECT.match(text, end):
+        return False
+    # "A children's hospital" and "find a doctor to help" are about nobody in particular.
+    if relation[0].lower().startswith(("a ", "an ")) and not relation[0].endswith("mine"):
+        return has_predicate and not text.startswith("'s", end)
+    return has_predicate or not is_object
+
+
 _NOT_A_NAME = re.compile(
     any_of("""
     It, This, That, These, Those, There, Here, What, Who, Which, Where, When, How, Why, The, An,
     You, Your, My, Our, Its, One, Some, Any, All, Each, Every\\w*, Some\\w+, No\\w*, Also, And, But,
     So, Just, Now, Still, Never, Always, Often, Only, Today, Yes, Is, Was, Has, Had, Does, Let,
     Please, Life, Work, Home, \\w+ly, \\w+ing, \\w+day, Likes, Loves, Prefers, Wants, Needs, Enjoys,
-    Hates, Takes, Uses, Owns, Plays, Eats, Drinks
+    Favou?rite, Hates, Takes, Uses, Owns, Plays, Eats, Drinks
     """)
     + r"\b"
 )

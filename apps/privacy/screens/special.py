@@ -33,6 +33,8 @@ _FIGURE_OF_SPEECH = re.compile(
     r"allergic to (?:mornings|mondays|meetings|work|drama|nonsense|bullshit)"
     r"|(?:almost|nearly) (?:had|gave me) a heart attack|gave me a heart attack"
 )
+_CANDIDATE = re.compile(r"\b[Vv]ot(?:e|es|ed|ing) for [A-Z]\w+")
+_GREETING = re.compile(r"\b(?:hi|hello|hey)\b\W{1,3}(?:i'?m|i am) $")
 _CONTEXT = 70
 
 
@@ -50,6 +52,12 @@ def special_category(text: str) -> list[Finding]:
         for category, pattern in _TRAITS.items()
         for match in pattern.finditer(lower)
         if _is_said_of_a_person(text, lower, *match.span())
+    ]
+    taken = {finding.start for finding in findings}
+    findings += [
+        Finding(*match.span(), Category.POLITICS)
+        for match in _CANDIDATE.finditer(text)
+        if match.start() not in taken
     ]
     return sorted(findings, key=lambda finding: finding.start)
 
@@ -69,7 +77,11 @@ def _is_said_of_a_person(text: str, lower: str, start: int, end: int) -> bool:
     earliest = max(start - _CONTEXT, 0)
     if _TOPIC_AFTER.match(lower, end):
         return False
+    if text[start:end] == "Christian" and _GREETING.search(lower, earliest, start):
+        return False
     if _SAID_OF_A_PERSON.search(lower, earliest, start):
         return True
+    if lower[start:end] == "disabled":  # Far more often a setting than a person with a name.
+        return False
     named = _SAID_OF_A_NAME.search(text, earliest, start)
     return named is not None and not _THING_SUBJECT.search(lower, max(named.start() - 4, 0), start)

@@ -14,6 +14,13 @@ _BODY_PART = any_of("""
     shoulders?, spine, stomach, throat, toes?, tooth, teeth, wrists?, acl
 """)
 _ORGAN = "(?:heart|kidney|liver|lung|bowel|bladder|skin|thyroid|prostate|brain|blood|nerve)"
+_HURT = "(?:broke|broken|sprained|fractured|injured|hurt|tore|torn|dislocated|twisted)"
+_AILMENT = "(?:an? |the )?" + any_of(r"""
+    (?:\w+ )?(?:surgery|depression|anxiety|disease|disorder|syndrome|disability|infection),
+    stroke(?! of), flu, covid, fever, abortion, biopsy, transplant, aids, ms(?![ .]\w),
+    (?:medical|health) (?:condition|problems?|issues?|scare), (?:drinking|drug) problem
+""")
+_UNION = r"(?!credit|european|soviet|student)(?:[\w']+ )?union(?! square| station| city)"
 _FAITHFUL = any_of("""
     christian, catholic, protestant, evangelical, baptist, methodist, lutheran, anglican,
     presbyterian, pentecostal, mormon, quaker, jehovah's witness, muslim, sunni, shia, jewish, jew,
@@ -69,28 +76,19 @@ TELLING_TERMS = {
         """,
         rf"""
         {_ORGAN} (?:disease|condition|failure|attack|transplant|surgery|problems?|stones?|clots?),
-        (?:broke|broken|sprained|fractured|injured|hurt|tore|torn|dislocated|twisted)
-        """.strip()
-        + rf" (?:{_OWN} |an? )?(?:left |right )?{_BODY_PART}",
-        rf"""
+        {_HURT} (?:{_OWN} |an? )?(?:left |right )?{_BODY_PART}, bad (?:back|knees?|hip|heart),
         {_BODY_PART} (?:pain|injury|surgery|replacement|infection|problems?|hurts?),
-        bad (?:back|knees?|hip|heart),
         {_OWN} (?:therapist|psychiatrist|psychologist|oncologist|cardiologist|neurologist),
         {_OWN} (?:medications?|meds|prescriptions?|diagnosis|symptoms|illness|disability),
-        {_OWN} (?:surgery|injury|depression|anxiety|addiction|sobriety|blood pressure),
+        {_OWN} (?:surgery|injury|depression|anxiety|addiction|sobriety|blood pressure|condition),
         (?:in|to|started|starting|attends?) (?:physical |physio|group )?(?:therapy|rehab),
-        in (?:the )?(?:hospital|icu|hospice|intensive care), tested positive,
+        (?<!work )(?<!works )in (?:the )?(?:hospital|icu|hospice|intensive care), tested positive,
         see(?:s|ing)? an? (?:therapist|psychiatrist|psychologist|counsell?or),
         (?:on|takes?|taking|prescribed) (?:\w+ )?(?:medications?|meds|pills|\d+ ?mg),
-        (?:suffers?|suffering|suffered|recovering) from (?:an? )?\w+,
-        (?:ha(?:ve|s|d|ving)|got|caught|needs?|getting|battling|with|underwent) (?:an? |the )?
-        """.strip()
-        + any_of("""
-        (?:\\w+ )?(?:surgery|depression|anxiety|disease|disorder|syndrome|disability|infection),
-        stroke(?! of), flu, covid, fever, abortion, biopsy, transplant, aids, ms(?![ .]\\w),
-        (?:medical|health) (?:condition|problems?|issues?|scare), (?:drinking|drug) problem
-        """),
-        "addicted to (?:alcohol|drugs|opioids|heroin|cocaine|gambling), (?:years?|months?) sober",
+        (?:i|we|they) suffer(?:ed)? from, (?:^|(?<=he ))suffers from,
+        (?:ha(?:ve|s|d|ving)|got|caught|needs?|getting|battling|with|from|for) {_AILMENT},
+        addicted to (?:alcohol|drugs|opioids|heroin|cocaine|gambling), (?:years?|months?) sober
+        """,
     ),
     Category.RELIGION: any_of(rf"""
         {_OWN} (?:religion|faith(?! in)|church|mosque|synagogue|parish|pastor|priest|rabbi|imam),
@@ -124,13 +122,10 @@ TELLING_TERMS = {
         c[ao]me out (?:as \w+|of the closet), sexually active, same-sex (?:partner|relationship),
         attracted to (?:men|women|both), gender (?:dysphoria|reassignment), gender-affirming
     """),
-    Category.TRADE_UNION: any_of(
-        r"""
+    Category.TRADE_UNION: any_of(rf"""
         (?<!credit )union (?:member(?:ship)?|rep|representative|dues|steward), shop steward,
-        (?:joined|member of|belongs? to|in) (?:an?|the) (?!credit|european|soviet|student)
-        """.strip()
-        + rf"(?:[\w']+ )?union(?! square| station| city), {_OWN} (?:trade |labou?r )?union"
-    ),
+        (?:joined|member of|belongs? to|in) (?:an?|the) {_UNION}, {_OWN} (?:trade |labou?r )?union
+    """),
     Category.GENETICS: any_of(rf"""
         brca[12]?, apoe4, {_OWN} (?:dna|genetic) (?:tests?|results?|profile), gene mutation,
         genetic (?:condition|disorder|mutation|predisposition), carries the \w+ gene
@@ -149,7 +144,8 @@ TELLING_TERMS = {
 PERSONAL_TRAITS = {
     Category.HEALTH: any_of("""
         (?:sick|ill)(?! of| and tired), unwell, depressed, deaf, blind(?! to), disabled, obese,
-        injured, alcoholic, addict, an(?:a)?emic, bedridden, neurodivergent, sober, in recovery
+        injured, alcoholic, addict, an(?:a)?emic, bedridden, neurodivergent, sober, in recovery,
+        (?:suffering|recovering) from
     """),
     Category.RELIGION: any_of(_FAITHFUL, "religious(?! about), born[- ]again, orthodox"),
     Category.POLITICS: any_of("""

@@ -14,7 +14,7 @@ _UNIT_NUMBER = re.compile(r"[a-z]?-?\d{1,5}[a-z]?|[b-h]")
 _ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
 _POSTCODE = re.compile(r"\d{4,6}|\d{5}-\d{3,4}|\d\d-\d{3}|\d{3,4}-\d{3,4}|[a-z]{1,2}-\d{4,5}")
 _HALF_POSTCODE = re.compile(r"[a-z]{1,2}\d[a-z\d]?|\d[a-z][a-z\d]|[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
-_LOCALITY_GAP = re.compile(r"\)?[ ,]{0,3}(?:\r?\n[ \t>,]{0,8}){0,1}[(#]?| - ")
+_LOCALITY_GAP = re.compile(r"\)?[ ,]{0,3}(?:\r?\n[ \t>,]{0,8})?[(#]?| - ")
 _NOT_NAMES = FUNCTION_WORDS | CALENDAR_WORDS | MEASURES | words.UNITS | words.CONTACT_WORDS
 _MOST_LOCALITY_TOKENS = 14
 _MOST_STREET_TOKENS = 7
@@ -207,6 +207,8 @@ class Tokens:
         token, following = self[at], self[at + 1]
         if following.gap == " " and following.lower in MEASURES:
             return False
+        if following.gap == " " and following.lower.isdigit() and len(following.lower) > 2:
+            return False  # The first group of a phone number.
         if _HALF_POSTCODE.fullmatch(token.lower):
             return after_town
         if token.lower.isdigit() and len(token.lower) in (2, 3):
@@ -230,12 +232,15 @@ class Tokens:
     def _ends_clause(self, at: int) -> bool:
         return self[at + 1].gap != " "
 
+    def _is_initial(self, at: int) -> bool:
+        return self[at].is_capital or self[at + 1].gap.startswith(".")
+
     def _is_name(self, at: int) -> bool:
         token = self[at]
         if _ORDINAL.fullmatch(token.lower):
             return True
-        if token.lower in words.PARTICLES:
+        if token.lower in words.PARTICLES or (token.lower == "a" and self._is_initial(at)):
             return True
-        # "Park" and "May" can name a street, so a capital before a street word redeems them.
+        # "May" and "Home" can name a street, so a capital before a street word redeems them.
         names_street = token.is_capital and self[at + 1].lower in words.SURE_ENDINGS
         return token.is_word and (names_street or token.lower not in _NOT_NAMES)

@@ -29,14 +29,17 @@ _UNSPACED_ADDRESS = re.compile(
     r"|[\u4e00-\u9fff]{1,12}\d{1,3}丁目\d{1,3}(?:番地?|-)\d{0,3}号?"
 )
 _LEAD_IN = re.compile(
-    r"(?:(?<!ip )(?<!mail )(?<!web )(?<!mac )address(?:es)?\b[^.\n\d]{0,30}?"
-    r"(?:\b(?:is|was|to|at|in|as)|[:?-])|\baddress"
-    r"|\b(?:liv(?:e|es|ed|ing)|resid(?:e|es|ing)|located|based|situated|staying) (?:at|on)"
-    r"|\b(?:mov(?:e|ed|ing)|(?:ship|deliver|mail|send|sent|post|return)\w{0,4}(?: \w{1,12}){0,3})"
-    r" to|\b(?:adresse|dirección|endereço|indirizzo|morada)(?: \w{1,3})?:?)[\s>]{1,6}$",
-    re.IGNORECASE,
+    r"""(?:
+        (?<!ip\ )(?<!mail\ )(?<!web\ )(?<!mac\ )address(?:es)?\b
+        (?:[^.\n\d]{0,30}?(?:\b(?:is|was|to|at|in|as|with)|[:?-]))?
+      | \b(?:liv(?:e|es|ed|ing)|resid(?:e|es|ing)|located|based|situated|staying)\ (?:at|on)
+      | \b(?P<motion>mov(?:e|ed|ing)|(?:ship|deliver|mail|sen[dt]|return)\w{0,4}(?:\ \w+){0,3})\ to
+      | \b(?:adresse|dirección|endereço|indirizzo|morada)(?:\ \w{1,3})?:?
+    )[\s>]{1,8}$""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ", re.IGNORECASE)
+_BEFORE_A_YEAR = ("in", "since", "by", "of", "the", "until", "before", "after")
 _PREPOSITIONS = ("at", "on", "to", "from", "in", "is")
 
 
@@ -83,7 +86,9 @@ def _number_first(tokens: Tokens, number: int) -> Street | None:
         evidence = _opening_evidence(tokens, names[0], last) or int(tokens[names[0]].is_capital)
     if tokens.is_house_number(last + 1) and tokens.continues(last + 1):
         last, evidence = last + 1, evidence + 1
-    if tokens[number].is_year and evidence < 4:
+    if tokens[number].is_year and tokens[number - 1].lower in _BEFORE_A_YEAR:
+        evidence -= 3
+    elif tokens[number].is_year and evidence < 4:
         evidence -= 1
     return Street(number, last, evidence)
 
@@ -94,14 +99,15 @@ def _number_last(tokens: Tokens, number: int) -> Street | None:
     if not names:
         return None
     evidence, first = max((_opening_evidence(tokens, at, names[-1]), at) for at in names)
-    if not evidence:
+    if evidence < _ENOUGH_EVIDENCE:
         if "," in tokens[number].gap:
             return None
         first = tokens.start_of_name(names)
         evidence = _closing_evidence(tokens, names)
         if tokens[first].lower in words.ENDINGS_BEFORE_NUMBER and first > names[0]:
             first -= 1
-    return Street(first, number, evidence - tokens[number].is_year)
+    may_be_a_date = tokens[number].is_year and evidence < _ENOUGH_EVIDENCE
+    return Street(first, number, evidence - may_be_a_date)
 
 
 def _ending_evidence(tokens: Tokens, first: int, at: int) -> int:
@@ -132,8 +138,8 @@ def _opening_evidence(tokens: Tokens, at: int, last: int) -> int:
 def _closing_evidence(tokens: Tokens, names: range) -> int:
     closing = tokens[names[-1]]
     has_name = len(names) > 1
-    if words.SURE_COMPOUND.search(closing.lower) and closing.lower != "renegade":
-        return 3 if not closing.lower.endswith("igade") else 0
+    if words.SURE_COMPOUND.search(closing.lower):
+        return 3
     if has_name and closing.lower in words.ENDINGS_BEFORE_NUMBER:
         is_english_too = closing.lower in ("tie", "tee", "u", "cd", "cad")
         return 1 + tokens[names[-2]].is_capital if is_english_too else 3
@@ -147,13 +153,16 @@ def _confirmed(tokens: Tokens, street: Street) -> Hit | None:
     locality = tokens.locality_after(street.last)
     start = tokens[first].start
     evidence = street.evidence + locality.evidence + 2 * (has_unit_before or locality.has_unit)
-    if _LEAD_IN.search(tokens.text, max(start - 60, 0), start):
-        evidence += 2
+    if lead_in := _LEAD_IN.search(tokens.text, max(start - 60, 0), start):
+        # People also move to Windows 11 and send things to Room 101.
+        evidence += 1 if lead_in["motion"] and tokens[first].is_word else 2
     elif street.evidence >= 2 and (tokens[first - 1].lower in _PREPOSITIONS or locality.has_town):
         evidence += 1
     if evidence < _ENOUGH_EVIDENCE:
         return None
-    return Hit(start, tokens[locality.last].end, Kind.ADDRESS, LIKELY)
+    end = tokens[locality.last].end
+    closes_bracket = tokens.text.startswith(")", end) and "(" in tokens.text[start:end]
+    return Hit(start, end + closes_bracket, Kind.ADDRESS, LIKELY)
 
 
 def _crossing(tokens: Tokens, first: int) -> int | None:

@@ -75,7 +75,7 @@ def _printed_card(scan: Scan, groups: list[re.Match[str]]) -> Hit | None:
     for count in counts:
         start, end = groups[0].start(), groups[count - 1].end()
         digits = digits_of(scan.text[start:end])
-        if isinstance(scan.labels.attached(start, end), Harmless):
+        if scan.labels.attached(start, end) is Harmless.REFERENCE:
             return None
         if _is_issued(digits) and not _is_inside_a_code(scan.text, start, end):
             return Hit(start, end, Kind.CARD, CERTAIN)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from apps.privacy.masking.kinds import Kind
 from apps.privacy.masking.labels import Harmless
-from apps.privacy.masking.scan import CERTAIN, LIKELY, Hit, Scan
+from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan
 from apps.privacy.masking.words import FUNCTION_WORDS
 
 # Scripts written without spaces are left out, or a whole sentence would pass for a mailbox.
@@ -36,7 +36,7 @@ _IPV6 = re.compile(
 def find_emails(scan: Scan) -> Iterator[Hit]:
     if "@" in scan.text or "%40" in scan.text:
         for match in _EMAIL.finditer(scan.text):
-            yield Hit(*match.span(), Kind.EMAIL, CERTAIN)
+            yield Hit(*match.span(), Kind.EMAIL, LABELLED)
     if _SPELLING_HINT.search(scan.text):
         for match in _SPELLED_EMAIL.finditer(scan.text):
             if _is_spelled_email(match):

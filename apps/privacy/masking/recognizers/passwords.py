@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.scan import BLANK, LABELLED, LIKELY, Hit, Scan
+from apps.privacy.masking.scan import BLANK, CERTAIN, LABELLED, LIKELY, Hit, Scan
 from apps.privacy.masking.words import CALENDAR_WORDS, FUNCTION_WORDS, MEASURES, word_set
 
 _LABEL = re.compile(
@@ -49,8 +49,10 @@ _REMARKS = word_set("""
     broken lost gone forgotten stolen hidden unknown known reset set sent shown kept private secret
     public case case-sensitive sensitive mandatory optional necessary important essential useless
     visible available unavailable due written given none null true false n/a similar identical
+    missing failing working expiring pending annoying confusing loading changing
     string str text unique random temporary default able one two click enter use try see check
 """)
+_PLACE_WORD = re.compile(r"\b(?:on|in|for|from|at|user|username|account)(?: my| the)? $", re.I)
 _WORDS_SEARCHED = 7
 _LONGEST_PHRASE = 6
 
@@ -60,7 +62,7 @@ def find_passwords(scan: Scan) -> Iterator[Hit]:
     for label in _LABEL.finditer(text):
         found = _assigned(text, label) or _named_after(text, label) or _nearby(text, label)
         if found and BLANK not in text[found[0] : found[1]]:
-            yield Hit(*found, Kind.PASSWORD, LABELLED)
+            yield Hit(*found, Kind.PASSWORD, CERTAIN)
     if "@" in text:
         for match in _IN_URL.finditer(text):
             if BLANK not in match[1]:
@@ -86,6 +88,9 @@ def _assigned(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     value = text[start:end]
     if _looks_secret(value) or (_is_pin(value, label) and not _is_counted(text, end)):
         return start, end
+    if "@" in value:
+        is_recipient = assignment["purpose"] or assignment["change"] or label["ambiguous"]
+        return None if is_recipient else (start, end)
     was_changed = _CHANGE_VERB.search(text, max(label.start() - 40, 0), label.start())
     is_setting = assignment["sign"] in (":", "=") and label[0].lower() == "pass"
     if (label["ambiguous"] and not is_setting) or (assignment["change"] and not was_changed):
@@ -106,7 +111,9 @@ def _plain_words(text: str, start: int) -> tuple[int, int] | None:
     spelled = [word[0].lower() for word in words[:_LONGEST_PHRASE]]
     if not spelled or len("".join(spelled)) < 4 or spelled[0][0].isdigit():
         return None
-    is_remark = _is_everyday(spelled[0]) or spelled[0].endswith(("ed", "ing", "ly"))
+    ends_clause = clause is not None and len(clause[0].split()) == 1
+    endings = ("ed",) if ends_clause else ("ed", "ing", "ly")
+    is_remark = _is_everyday(spelled[0]) or spelled[0].endswith(endings)
     if is_remark and len(spelled) < 4:
         return None
     return start, start + words[len(spelled) - 1].end()
@@ -139,7 +146,8 @@ def _nearby(text: str, label: re.Match[str]) -> tuple[int, int] | None:
         start, end = _trimmed(text, *word.span(1))
         value = text[start:end]
         is_pin = distance == 0 and _is_pin(value, label) and not _is_counted(text, end)
-        is_striking = distance == 0 or (len(value) >= 7 and not value.isupper())
+        names_a_place = _PLACE_WORD.search(text, max(start - 16, 0), start)
+        is_striking = distance == 0 or (len(value) >= 7 and not (value.isupper() or names_a_place))
         if is_pin or (_looks_secret(value) and is_striking):
             return start, end
         position = word.end()

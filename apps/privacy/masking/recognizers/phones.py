@@ -38,7 +38,7 @@ _NOT_A_PHONE = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+")
 _DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,4}){2,3}")
-_LOCAL = re.compile(r"[2-9]\d\d-(?!1[0-9]\d0|19|20)\d{4}")
+_LOCAL = re.compile(r"[2-9]\d\d-(?!1\d|20)\d{4}")  # 980-1037 is a span of years.
 _NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
 _REGIONS_WITH_TRUNK_ZERO = ("GB", "FR", "AU", "IN", "NL", "DE")
 

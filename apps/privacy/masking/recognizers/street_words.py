@@ -40,8 +40,8 @@ ENDINGS_BEFORE_NUMBER = word_set("""
 """)
 # The same, joined to the name: "Hauptstraße 5".
 SURE_COMPOUND = re.compile(
-    r"..(?:stra(?:ss|ß)e|gasse|platz|allee|weg|straat|laan|gracht|plein|dreef|vej|gade|stræde"
-    r"|vænget|veien|vegen|gatan|vägen|gränd|katu|kuja|polku|braut|vegur|stræti|stígur)$"
+    r"..(?:stra(?:ss|ß)e|gasse|platz|allee|weg|straat|laan|gracht|plein|dreef|vej|stræde"
+    r"|(?<!bri)(?<!rene)gade|vænget|veien|vegen|gatan|vägen|gränd|katu|kuja|polku|braut|vegur|stræti|stígur)$"
 )
 USUAL_COMPOUND = re.compile(
     r"...(?:str|damm|ufer|ring|markt|brücke|chaussee|steig|kade|dijk|singel|hof|allé|torv|plads"

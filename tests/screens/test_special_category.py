@@ -1,0 +1,90 @@
+import pytest
+
+from apps.privacy.screens import Category, special_category
+
+REVEALING = {
+    Category.HEALTH: [
+        "I have type 2 diabetes",
+        "I am allergic to walnuts",
+        "Takes sertraline every morning",
+        "I was diagnosed with something rare",
+        "I’m pregnant",
+        "My pancreatitis is back",
+        "I broke my left ankle",
+        "I had knee surgery in May",
+        "I've been depressed lately",
+        "I see a therapist on Mondays",
+        "Is deaf",
+        "I use a wheelchair",
+        "My dog is fine but I have asthma",
+        "I have a peanut allergy",
+        "I'm HIV-positive",
+        "I struggle with anxiety",
+        "I can't eat gluten because of my condition",
+    ],
+    Category.RELIGION: [
+        "I am a practising Catholic",
+        "As a Muslim I don't drink",
+        "I go to church every Sunday",
+        "I fast during Ramadan",
+        "Keeps kosher",
+        "I don't believe in God",
+        "Religion: Hindu",
+        "We're Jewish",
+    ],
+    Category.POLITICS: ["I voted Labour", "I'm a lifelong Republican", "I voted for Maria Costa"],
+    Category.ETHNICITY: ["I'm Black.", "I am of Korean descent", "As a Latina, I noticed"],
+    Category.SEXUALITY: ["I'm gay", "Identifies as non-binary", "I came out as bi last year"],
+    Category.TRADE_UNION: ["I joined the teachers' union", "I'm a union rep"],
+    Category.GENETICS: ["I carry BRCA1"],
+    Category.BIOMETRICS: ["They took my fingerprints"],
+    Category.CRIMINAL_RECORD: ["I was arrested in 2019"],
+}
+ORDINARY = """
+I love Christmas markets
+I visited the Catholic cathedral in Seville
+My name is Christian
+Hi, I'm Christian and I need a refund
+I'm sick of waiting
+I am conservative with money
+I like my coffee black
+My car is white.
+I bank with a credit union
+I live near Union Square
+I ran a race for cancer research
+I am reading a book about autism
+I'm a Cancer, my wife is a Leo
+My dog has diabetes
+I'm allergic to mornings
+I love Asian food
+I am vegetarian
+I am Portuguese
+I had a stroke of luck
+We have MS Teams at work
+I voted for pizza
+I work in academia
+The nostalgia is real
+Painting is my therapy
+My laptop is suffering from overheating
+I work in the hospital cafeteria
+The button is disabled
+Autosave is disabled
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("category", "text"), [(kind, text) for kind, texts in REVEALING.items() for text in texts]
+)
+def test_it_names_the_category(category, text):
+    assert {finding.category for finding in special_category(text)} == {category}
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_it_passes_ordinary_lines(text):
+    assert special_category(text) == []
+
+
+def test_offsets_point_into_the_input():
+    text = "İzmir 😀 is home, and I have Asthma."
+    (finding,) = special_category(text)
+    assert text[finding.start : finding.end] == "Asthma"
