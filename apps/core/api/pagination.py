@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, inline_serializer
+from rest_framework import serializers
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+PAGE_PARAMETERS = [
+    OpenApiParameter("cursor", str, description="Taken from `next`."),
+    OpenApiParameter("limit", int, description="Rows in a page: 100 unless given."),
+]
+
+
+class _Cursor(CursorPagination):
+    page_size = 100
+    page_size_query_param = "limit"
+    max_page_size = settings.KEEPWELL_MAX_BATCH_ITEMS
+
+
+def paged(request: Request, rows: QuerySet[Any], shape: Any, order: str = "created_at") -> Response:
+    cursor = _Cursor()
+    cursor.ordering = order
+    page = cursor.paginate_queryset(rows, request)
+    cursor.base_url = settings.KEEPWELL_URL + request.get_full_path()
+    return Response({"results": shape(page, many=True).data, "next": cursor.get_next_link()})
+
+
+def page_of(shape: Any) -> Any:
+    """The schema of one page of these."""
+    return inline_serializer(
+        f"{shape.__name__}Page",
+        {"results": shape(many=True), "next": serializers.URLField(allow_null=True)},
+    )

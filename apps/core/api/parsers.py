@@ -1,0 +1,61 @@
+import json
+import math
+from typing import Any
+
+from django.conf import settings
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.parsers import JSONParser
+
+from apps.core.errors import Invalid
+from apps.core.text import is_storable
+
+
+class AlwaysJSON(BaseContentNegotiation):
+    """Reads and writes JSON whatever the headers say, so a bare `curl -d` works."""
+
+    def select_parser(self, request: Any, parsers: Any) -> Any:
+        return parsers[0]
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class BoundedJSONParser(JSONParser):
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        try:
+            body = json.loads(stream.read())
+        except RecursionError:
+            raise _too_deep() from None
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise Invalid(
+                f"The body is not JSON: {error.msg} ({place}).", code="bad_json"
+            ) from None
+        except ValueError:
+            raise Invalid("The body is not JSON in UTF-8.", code="bad_json") from None
+        if not isinstance(body, dict):
+            raise Invalid("The body must be a JSON object.", code="bad_json")
+        _check(body, ())
+        return body
+
+
+def _check(node: Any, path: tuple[str, ...]) -> None:
+    if isinstance(node, dict | list):
+        if len(path) >= settings.KEEPWELL_MAX_NESTING:
+            raise _too_deep()
+        for name, inner in node.items() if isinstance(node, dict) else enumerate(node):
+            _check(name, path)
+            _check(inner, (*path, str(name)))
+    elif isinstance(node, str) and not is_storable(node):
+        raise Invalid.many(
+            {".".join(path) or "body": ["Text cannot hold NUL or a lone surrogate."]}
+        )
+    elif isinstance(node, float) and not math.isfinite(node):
+        raise Invalid.many({".".join(path): ["A number must be finite."]})
+
+
+def _too_deep() -> Invalid:
+    limit = settings.KEEPWELL_MAX_NESTING
+    return Invalid(
+        f"The body's nesting is deeper than the limit of {limit} levels.", code="too_deep"
+    )

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class CoreConfig(AppConfig):
+    name = "apps.core"
+
+    def ready(self) -> None:
+        from apps.core import tenancy
+
+        pre_migrate.connect(tenancy.enter_migration, sender=self)
+        post_migrate.connect(tenancy.leave_migration, sender=self)

@@ -1,0 +1,84 @@
+from typing import ClassVar, Self, TypeVar
+from uuid import uuid4
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from apps.core.tenancy import TenantKey, TenantPolicy, current_tenant
+
+MAX_FIELD_LIMIT = 30
+MAX_BUDGET_CEILING = 800
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class Label(models.TextChoices):
+    PUBLIC = "public"
+    INTERNAL = "internal"
+    CONFIDENTIAL = "confidential"
+    RESTRICTED = "restricted"
+
+
+class Organization(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    slug = models.SlugField(unique=True, max_length=80)
+    name = models.CharField(max_length=100)
+    field_limit = models.PositiveSmallIntegerField(default=MAX_FIELD_LIMIT)
+    budget_ceiling = models.PositiveSmallIntegerField(default=MAX_BUDGET_CEILING)
+    staff_access = models.BooleanField(default=False)
+    special_category = models.BooleanField(default=False)
+    sign_on_domains = ArrayField(models.CharField(max_length=253), default=list)
+    policy_version = models.PositiveIntegerField(default=1)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="organization_limits_in_range",
+                condition=models.Q(
+                    field_limit__lte=MAX_FIELD_LIMIT, budget_ceiling__lte=MAX_BUDGET_CEILING
+                ),
+            )
+        ]
+
+
+class TenantManager(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
+        return super().get_queryset().filter(organization_id=current_tenant())
+
+
+class TenantModel(models.Model):
+    """A row of one organization. A subclass with constraints adds them to `TENANT_POLICY`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    organization = TenantKey(Organization, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[TenantManager[Self]] = TenantManager()
+
+    class Meta:
+        abstract = True
+        constraints: list[models.BaseConstraint] = [
+            TenantPolicy(name="%(app_label)s_%(class)s_tenant")
+        ]
+
+
+TENANT_POLICY = TenantModel.Meta.constraints
+
+
+class IdempotencyRecord(TenantModel):
+    """The outcome of a write that may be sent again: ids and statuses, never content."""
+
+    key_digest = models.CharField(max_length=64)
+    request_digest = models.CharField(max_length=64)
+    status_code = models.PositiveSmallIntegerField(null=True)  # null while the write runs
+    outline = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(
+                name="idempotency_key_unique", fields=["organization", "key_digest"]
+            ),
+        ]

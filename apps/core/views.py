@@ -1,0 +1,55 @@
+"""Error pages. Under the API they answer in its own format."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from apps.core.api.errors import envelope
+
+_TITLES = {
+    400: "That did not work",
+    403: "You cannot do that",
+    404: "Nothing is here",
+    409: "That has changed",
+    410: "This link no longer works",
+}
+
+
+def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    title = _TITLES.get(status, "Something went wrong")
+    return render(request, "core/error.html", {"title": title, "message": message}, status=status)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is malformed, or names a host that is not in KEEPWELL_ALLOWED_HOSTS."
+    if _is_api(request):
+        return JsonResponse(envelope("bad_request", message), status=400)
+    return _bare_page(400, message)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_api(request):
+        message = "There is no such route. Routes have no trailing slash."
+        return JsonResponse(envelope("not_found", message), status=404)
+    return error_page(request, 404, "The address may be mistyped, or what it showed is gone.")
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_page(request, 403, "This form is out of date. Go back, reload it and try again.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    message = "Keepwell could not finish this request. The cause is in the server's log."
+    if _is_api(request):
+        return JsonResponse(envelope("server_error", message), status=500)
+    return _bare_page(500, message)
+
+
+def _bare_page(status: int, message: str) -> HttpResponse:
+    # Rendered without the request, whose session or database may be what failed.
+    context = {"title": _TITLES.get(status, "Something went wrong"), "message": message}
+    return HttpResponse(render_to_string("core/error.html", context), status=status)

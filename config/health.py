@@ -1,0 +1,53 @@
+"""Whether this process can serve."""
+
+import gc
+
+from django.core.cache import cache
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.http import HttpRequest, JsonResponse
+from django.urls import reverse
+from redis import RedisError
+
+from apps.inference import runtime
+from apps.privacy import masking
+
+
+def warm_up() -> None:
+    masking.warm_up()
+    runtime.warm_up()
+    reverse("healthz")  # imports every view
+    gc.freeze()  # what is loaded by now stays, and collections need not walk it
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    checks = {
+        "database": _database(),
+        "queue": _queue(),
+        "models": "ok" if runtime.is_warm() else "not loaded",
+    }
+    if set(checks.values()) == {"ok"}:
+        return JsonResponse({"status": "ok", **checks})
+    return JsonResponse(
+        {"status": "unavailable", **checks}, status=503, headers={"Retry-After": "2"}
+    )
+
+
+def _database() -> str:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
+            )
+            (bypasses,) = cursor.fetchone()
+    except DatabaseError:
+        return "unreachable"
+    return "its role bypasses row-level security; serve as a plain role" if bypasses else "ok"
+
+
+def _queue() -> str:
+    try:
+        cache.has_key("healthz")
+    except RedisError:
+        return "unreachable"
+    return "ok"

@@ -1,0 +1,254 @@
+"""Settings come from the environment, then from the home that `keepwell up` manages."""
+
+import os
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from celery.schedules import crontab
+
+from config.home import Home, cache_folder
+
+BASE_DIR = Path(__file__).resolve().parent.parent
+_home = Home.from_environment()
+_environment = {**_home.running_environment(), **os.environ}
+
+
+def _text(name: str, default: str = "") -> str:
+    return _environment.get(name) or default
+
+
+def _flag(name: str) -> bool:
+    return _text(name).lower() in {"1", "true", "yes", "on"}
+
+
+def _number(name: str, default: int) -> int:
+    return int(_text(name, str(default)))
+
+
+# Keepwell
+
+KEEPWELL_URL = _text("KEEPWELL_URL", "http://127.0.0.1:8000").rstrip("/")
+KEEPWELL_CACHE = cache_folder()
+KEEPWELL_MODELS = {
+    name.removeprefix("KEEPWELL_MODEL_").lower(): value
+    for name, value in _environment.items()
+    if name.startswith("KEEPWELL_MODEL_")
+}
+KEEPWELL_OPEN_SIGNUP = _flag("KEEPWELL_OPEN_SIGNUP")
+KEEPWELL_WEB_THREADS = _number("KEEPWELL_WEB_THREADS", 8)
+KEEPWELL_MAX_BODY_BYTES = _number("KEEPWELL_MAX_BODY_BYTES", 4 * 1024 * 1024)
+KEEPWELL_MAX_NESTING = _number("KEEPWELL_MAX_NESTING", 32)
+KEEPWELL_MAX_MESSAGE_CHARACTERS = _number("KEEPWELL_MAX_MESSAGE_CHARACTERS", 100_000)
+KEEPWELL_MAX_VALUE_CHARACTERS = _number("KEEPWELL_MAX_VALUE_CHARACTERS", 2_000)
+KEEPWELL_MAX_MESSAGES = _number("KEEPWELL_MAX_MESSAGES", 200)
+KEEPWELL_MAX_BATCH_ITEMS = _number("KEEPWELL_MAX_BATCH_ITEMS", 500)
+KEEPWELL_MAX_REQUESTS_PER_MINUTE = _number("KEEPWELL_MAX_REQUESTS_PER_MINUTE", 12_000)
+
+# Django
+
+DEBUG = _flag("KEEPWELL_DEBUG")
+SECRET_KEY = _text("KEEPWELL_SECRET_KEY") or _home.secret("secret-key")
+_public = urlsplit(KEEPWELL_URL)
+ALLOWED_HOSTS = [
+    "127.0.0.1",
+    "localhost",
+    "[::1]",
+    _public.hostname or "localhost",
+    *_text("KEEPWELL_ALLOWED_HOSTS").replace(",", " ").split(),
+]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 31_536_000 if _public.scheme == "https" else 0
+# Browsers share cookies between ports, and several homes may run on one machine.
+SESSION_COOKIE_NAME = f"keepwell_session_{_public.port or 0}"
+CSRF_FAILURE_VIEW = "apps.core.views.stale_form"
+DATA_UPLOAD_MAX_MEMORY_SIZE = KEEPWELL_MAX_BODY_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 3_000  # an editor with 30 fields posts some 700 inputs
+APPEND_SLASH = False
+ROOT_URLCONF = "config.urls"
+USE_I18N = False
+TIME_ZONE = "UTC"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "apps.core",
+    "apps.organizations",
+    "apps.agents",
+    "apps.privacy",
+    "apps.fields",
+    "apps.conversations",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "django_htmx",
+    "drf_spectacular",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "apps.core.middleware.private_responses",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["apps.core.templatetags.parts", "django.templatetags.static"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "apps.organizations.pages.navigation",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "apps.core.forms.Renderer"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [BASE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+DATABASES = {
+    "default": {
+        **dj_database_url.parse(_text("DATABASE_URL", "postgresql:///keepwell")),
+        "DISABLE_SERVER_SIDE_CURSORS": True,
+    }
+}
+_options: Any = DATABASES["default"].setdefault("OPTIONS", {})
+_options["pool"] = {"min_size": 1, "max_size": KEEPWELL_WEB_THREADS + 2, "timeout": 5}
+
+REDIS_URL = _text("REDIS_URL", "redis://127.0.0.1:6379/0")
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_timeout": 1, "socket_connect_timeout": 1},
+    }
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"text_free": {"()": "apps.core.logs.TextFreeFormatter", "verbose": DEBUG}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "text_free"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}
+
+# Mail goes to the console until a server is named.
+
+EMAIL_HOST = _text("KEEPWELL_SMTP_HOST")
+EMAIL_PORT = _number("KEEPWELL_SMTP_PORT", 587)
+EMAIL_HOST_USER = _text("KEEPWELL_SMTP_USER")
+EMAIL_HOST_PASSWORD = _text("KEEPWELL_SMTP_PASSWORD")
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_USE_TLS = not EMAIL_USE_SSL and not _flag("KEEPWELL_SMTP_PLAIN")
+EMAIL_TIMEOUT = 10
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'console'}.EmailBackend"
+DEFAULT_FROM_EMAIL = _text("KEEPWELL_MAIL_FROM", "Keepwell <keepwell@localhost>")
+
+# Accounts
+
+AUTH_USER_MODEL = "organizations.Account"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+AUTH_PASSWORD_VALIDATORS = [
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+ACCOUNT_ADAPTER = "apps.organizations.adapters.AccountAdapter"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+# With no mail server, invitations are passed on by hand and prove nothing about the address.
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if EMAIL_HOST or KEEPWELL_OPEN_SIGNUP else "optional"
+MFA_ALLOW_UNVERIFIED_EMAIL = not EMAIL_HOST
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Keepwell: "
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = _public.scheme
+MFA_TOTP_ISSUER = "Keepwell"
+SOCIALACCOUNT_ADAPTER = "apps.organizations.adapters.SingleSignOnAdapter"
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
+if _text("KEEPWELL_OIDC_URL"):
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "OAUTH_PKCE_ENABLED": True,
+        "APPS": [
+            {
+                "provider_id": "sso",
+                "name": _text("KEEPWELL_OIDC_NAME", "single sign-on"),
+                "client_id": _text("KEEPWELL_OIDC_CLIENT_ID"),
+                "secret": _text("KEEPWELL_OIDC_CLIENT_SECRET"),
+                "settings": {"server_url": _text("KEEPWELL_OIDC_URL")},
+            }
+        ],
+    }
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["apps.agents.authentication.KeyAuthentication"],
+    "DEFAULT_PARSER_CLASSES": ["apps.core.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.core.api.parsers.AlwaysJSON",
+    "DEFAULT_THROTTLE_CLASSES": ["apps.core.api.throttle.KeyThrottle"],
+    "DEFAULT_SCHEMA_CLASS": "apps.core.api.schema.Schema",
+    "EXCEPTION_HANDLER": "apps.core.api.errors.handle",
+    "UNAUTHENTICATED_USER": None,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Keepwell",
+    "DESCRIPTION": "Memory for AI agents that people can see, correct and erase.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "POSTPROCESSING_HOOKS": [],
+}
+
+# Jobs
+
+CELERY_BROKER_URL = REDIS_URL.replace("unix://", "redis+socket://", 1)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False  # the database records pending work, and a sweep picks it up
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_BEAT_SCHEDULE = {
+    "resume-queued-turns": {"task": "apps.conversations.tasks.resume_turns", "schedule": 30},
+    "count-values": {"task": "apps.fields.tasks.count_values", "schedule": 300},
+    "sweep": {"task": "apps.core.tasks.sweep", "schedule": crontab(minute="*/10")},
+}
