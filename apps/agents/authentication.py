@@ -1,0 +1,46 @@
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from apps.agents.models import AgentKey
+from apps.core.crypto import bearer_digest, bearer_of, read_bearer
+from apps.core.tenancy import tenant
+from apps.organizations.actors import Actor
+from apps.organizations.models import ActorKind, Key, OrganizationKey
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Any) -> tuple[Actor, Key] | None:
+        if not (secret := bearer_of(request.META)):
+            return None
+        if claimed := read_bearer(secret):
+            kind, organization_id = claimed
+            with tenant(organization_id):
+                if caller := _find(kind, bearer_digest(secret)):
+                    return caller
+        raise AuthenticationFailed("This key is not valid. It may have been revoked.", "bad_key")
+
+    def authenticate_header(self, request: Any) -> str:
+        return "Bearer"
+
+
+def _find(kind: str, digest: str) -> tuple[Actor, Key] | None:
+    if kind == AgentKey.kind:
+        rows = AgentKey.objects.filter(digest=digest).select_related("agent__organization")
+        for agent_key in rows.defer("agent__instructions"):
+            return Actor(agent_key.agent.organization, ActorKind.AGENT_KEY, agent_key.id), agent_key
+    elif kind == OrganizationKey.kind:
+        keys = OrganizationKey.objects.filter(digest=digest)
+        for key in keys.select_related("organization", "maker__account"):
+            return Actor(key.organization, ActorKind.ORGANIZATION_KEY, key.id, key.maker), key
+    return None
+
+
+class KeyScheme(OpenApiAuthenticationExtension):
+    target_class = KeyAuthentication
+    name = "key"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "bearerFormat": "kw_…"}

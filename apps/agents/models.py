@@ -1,0 +1,68 @@
+from django.db import models
+from django.utils import timezone
+
+from apps.core.models import TENANT_POLICY, Label, TenantModel
+from apps.organizations.models import Key, Membership
+
+LOCAL_MODELS = "local"
+
+
+class Channel(models.TextChoices):
+    CHAT = "chat"
+    EMAIL = "email"
+    WHATSAPP = "whatsapp", "WhatsApp"
+    SMS = "sms", "SMS"
+    VOICE = "voice"
+
+
+class MemoryScope(models.TextChoices):
+    NONE = "", "No memory"
+    USER = "user", "People"
+    AGENT = "agent", "Its own job"
+    BOTH = "user+agent", "People and its own job"
+
+
+class Agent(TenantModel):
+    slug = models.SlugField(max_length=60, db_index=False)
+    name = models.CharField(max_length=100)
+    owner = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    instructions = models.TextField(default="")
+    model = models.CharField(max_length=200, default="")  # empty: the organization's default
+    memory = models.CharField(max_length=20, choices=MemoryScope, default=MemoryScope.NONE)
+    guest_label = models.CharField(max_length=20, choices=Label, default=Label.PUBLIC)
+
+    enabled = models.BooleanField(default=False)  # the master switch of personalization
+    capture_model = models.CharField(max_length=200, default="")
+    budget_tokens = models.PositiveIntegerField(default=400)
+    shared_budget_tokens = models.PositiveIntegerField(default=400)
+    confirm = models.BooleanField(default=False)
+    attribute = models.BooleanField(default=True)
+    legacy = models.BooleanField(default=False)  # imported lines with no consent are in use
+    legacy_ended_at = models.DateTimeField(null=True)
+
+    version = models.PositiveIntegerField(default=1)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="agent_slug_unique", fields=["organization", "slug"]),
+        ]
+
+    @property
+    def remembers_people(self) -> bool:
+        return self.memory in (MemoryScope.USER, MemoryScope.BOTH)
+
+    @property
+    def budget_in_force(self) -> int:
+        return min(self.budget_tokens, self.organization.budget_ceiling)
+
+    @property
+    def shared_budget_in_force(self) -> int:
+        return min(self.shared_budget_tokens, self.organization.budget_ceiling)
+
+
+class AgentKey(Key):
+    kind = "agent"
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="keys")
+    act_as_members = models.BooleanField(default=False)

@@ -1,0 +1,149 @@
+"""An agent's own settings and keys. Its fields are saved with them one layer up."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.text import slugify
+
+from apps.agents.models import LOCAL_MODELS, Agent, AgentKey
+from apps.agents.selectors import access_agent, agent_keys, can_delete
+from apps.core.errors import Conflict, Forbidden
+from apps.organizations import audit, keys
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.members import members
+from apps.organizations.models import Action, Role
+from apps.organizations.services import MIN_BUDGET_TOKENS, lock_organization
+
+SETTINGS = ("slug", "name", "instructions", "model", "memory", "guest_label")
+BUDGETS = ("budget_tokens", "shared_budget_tokens")
+PERSONALIZATION = ("enabled", "capture_model", *BUDGETS, "confirm", "attribute", "legacy")
+_RESERVED_SLUGS = ("new", "apply")  # these name routes beside the agents' own
+
+Problems = dict[str, list[str]]
+
+
+def new_agent(*, actor: Actor) -> Agent:
+    owner = check_role(actor, Role.CONTRIBUTOR, "create an agent")
+    return Agent(organization=actor.organization, owner=owner)
+
+
+def slug_for(name: str) -> str:
+    return slugify(name)[:60].strip("-_")
+
+
+def settings_of(agent: Agent) -> dict[str, Any]:
+    """The settings by their path in the API, for telling what a save changes."""
+    return {
+        **{name: getattr(agent, name) for name in SETTINGS},
+        "owner": agent.owner.email if agent.owner else None,
+        **{f"personalization.{name}": getattr(agent, name) for name in PERSONALIZATION},
+    }
+
+
+def edit_agent(*, actor: Actor, agent: Agent, changes: dict[str, Any]) -> Problems:
+    """Puts the changes on the unsaved agent, and says what is wrong with the result."""
+    remembered_people, was_legacy = agent.remembers_people, agent.legacy
+    for name in changes.keys() & SETTINGS:
+        setattr(agent, name, changes[name] or "")
+    agent.name = " ".join(agent.name.split())
+    agent.instructions = agent.instructions.replace("\r\n", "\n").strip()
+    if agent._state.adding and not agent.slug:
+        agent.slug = slug_for(agent.name)
+
+    if "personalization" in changes:
+        for name, value in changes["personalization"].items():
+            setattr(agent, name, value)
+    elif agent.remembers_people and not remembered_people:
+        agent.enabled = True
+    for name in BUDGETS:
+        setattr(agent, name, min(getattr(agent, name), actor.organization.budget_ceiling))
+    if was_legacy and not agent.legacy:
+        agent.legacy_ended_at = timezone.now()
+
+    problems = dict(_problems(agent))
+    if agent.legacy and not was_legacy:
+        problems["personalization.legacy"] = "Only an import turns legacy personalization on."
+    if "owner" in changes and (problem := _hand_over(actor, agent, changes["owner"])):
+        problems["owner"] = problem
+    for slug in changes.get("knowledge", ()):
+        problems["knowledge"] = f"There is no collection “{slug}”."
+    return {path: [message] for path, message in problems.items()}
+
+
+def _problems(agent: Agent) -> Iterator[tuple[str, str]]:
+    if not 0 < len(agent.name) <= 100:
+        yield "name", "Enter a name of up to 100 characters."
+        if not agent.slug:
+            return
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", agent.slug):
+        yield "slug", "Enter a slug of up to 60 lower-case letters, digits and hyphens."
+    elif agent.slug in _RESERVED_SLUGS:
+        yield "slug", f"The slug “{agent.slug}” is reserved. Choose another."
+    if len(agent.instructions) > (limit := settings.KEEPWELL_MAX_MESSAGE_CHARACTERS):
+        yield "instructions", f"The instructions are over the limit of {limit:,} characters."
+    if len(agent.model) > 200:
+        yield "model", "Enter a model name of up to 200 characters."
+    if agent.capture_model not in ("", LOCAL_MODELS):
+        message = f"Leave it empty for the organization’s default, or choose “{LOCAL_MODELS}”."
+        yield "personalization.capture_model", message
+    for name in BUDGETS:
+        if getattr(agent, name) < MIN_BUDGET_TOKENS:
+            yield f"personalization.{name}", f"Enter at least {MIN_BUDGET_TOKENS} token."
+
+
+def _hand_over(actor: Actor, agent: Agent, email: str | None) -> str | None:
+    email = (email or "").lower()
+    if email == (agent.owner.email if agent.owner else ""):
+        return None
+    if not can_delete(actor, agent):
+        return "Only this agent’s owner or an admin can hand it over."
+    owner = members().exclude(role=Role.USER).filter(account__email=email).first()
+    if owner is None:
+        return "Enter the address of a contributor, admin or owner."
+    agent.owner = owner
+    return None
+
+
+def store_agent(*, actor: Actor, agent: Agent, changed: list[str]) -> None:
+    is_new = agent._state.adding
+    if is_new or "slug" in changed:
+        lock_organization(actor)
+        if Agent.objects.filter(slug=agent.slug).exclude(id=agent.id).exists():
+            message = f"There is already an agent with the slug “{agent.slug}”."
+            raise Conflict(message, code="slug_taken", fields={"slug": [message]})
+    if not is_new:
+        agent.version += 1
+    agent.updated_at = timezone.now()
+    agent.save()
+    if is_new:
+        audit.record(actor, Action.AGENT_CREATED, agent.id)
+    else:
+        audit.record(actor, Action.AGENT_CHANGED, agent.id, changed=changed, version=agent.version)
+
+
+def delete_agent(*, actor: Actor, slug: str) -> None:
+    """Its keys, fields, values, consents, conversations and transcripts go with it."""
+    agent = access_agent(actor=actor, slug=slug, lock=True)
+    if not can_delete(actor, agent):
+        raise Forbidden("Only this agent’s owner or an admin can delete it.", code="role_too_low")
+    audit.record(actor, Action.AGENT_DELETED, agent.id)
+    agent.delete()
+
+
+def mint_agent_key(
+    *, actor: Actor, agent: Agent, name: str, act_as_members: bool = False
+) -> tuple[AgentKey, str]:
+    check_role(actor, Role.OWNER, "create an agent key, since it reads whoever it names")
+    return keys.mint(
+        AgentKey, actor=actor, name=name, agent_id=agent.id, act_as_members=act_as_members
+    )
+
+
+def revoke_agent_key(*, actor: Actor, key_id: UUID, agent: Agent | None = None) -> None:
+    check_role(actor, Role.ADMIN, "revoke an agent key")
+    rows = agent_keys(actor=actor).filter(id=key_id)
+    keys.revoke((rows.filter(agent=agent) if agent else rows).first(), actor=actor)

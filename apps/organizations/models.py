@@ -1,0 +1,171 @@
+from typing import Any, ClassVar
+from uuid import uuid4
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+from apps.core.models import TENANT_POLICY, Organization, TenantModel
+
+
+class Account(AbstractBaseUser):
+    """A way to sign in. One account may be a member of several organizations."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    email = models.EmailField(unique=True)
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+    objects: ClassVar[BaseUserManager[Any]] = BaseUserManager()
+
+
+class Role(models.TextChoices):
+    """Narrowest first: each role may do all that the ones before it may."""
+
+    USER = "user"
+    CONTRIBUTOR = "contributor"
+    ADMIN = "admin"
+    OWNER = "owner"
+
+    @property
+    def rank(self) -> int:
+        return list(Role).index(self)
+
+
+class Membership(models.Model):
+    """Global, like accounts, because it is how a signed-in request finds its organization."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    organization = models.ForeignKey(Organization, models.CASCADE, related_name="memberships")
+    account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_membership_each", fields=["organization", "account"])
+        ]
+
+    @property
+    def email(self) -> str:
+        return self.account.email
+
+
+class Invitation(TenantModel):
+    email = models.EmailField()
+    role = models.CharField(max_length=20, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    inviter = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    was_mailed = models.BooleanField()
+    expires_at = models.DateTimeField()
+
+
+class SignInLink(TenantModel):
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class Team(TenantModel):
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="team_name_unique", fields=["organization", "name"]),
+        ]
+
+
+class TeamSeat(TenantModel):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="seats")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="one_seat_each", fields=["team", "membership"]),
+        ]
+
+
+class Key(TenantModel):
+    """Only a hash of the secret is kept. A key ends with its maker's membership."""
+
+    kind: ClassVar[str]
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)
+    maker = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+
+    class Meta(TenantModel.Meta):
+        abstract = True
+
+
+class OrganizationKey(Key):
+    kind = "org"
+
+
+class ActorKind(models.TextChoices):
+    MEMBER = "member"
+    ORGANIZATION_KEY = "organization_key"
+    AGENT_KEY = "agent_key"
+    PERSON = "person"
+    SYSTEM = "system"
+
+
+class Action(models.TextChoices):
+    """Named `<kind of target>.<what happened>`."""
+
+    ORGANIZATION_CREATED = "organization.created", "Created the organization"
+    ORGANIZATION_CHANGED = "organization.changed", "Changed organization settings"
+    AUDIT_EXPORTED = "organization.audit_exported", "Exported the audit log"
+    INVITATION_SENT = "invitation.sent", "Sent an invitation"
+    INVITATION_REVOKED = "invitation.revoked", "Revoked an invitation"
+    MEMBER_JOINED = "member.joined", "Joined"
+    MEMBER_ROLE_CHANGED = "member.role_changed", "Changed a role"
+    MEMBER_REMOVED = "member.removed", "Removed a member"
+    TEAM_SAVED = "team.saved", "Saved a team"
+    TEAM_DELETED = "team.deleted", "Deleted a team"
+    KEY_MINTED = "key.minted", "Created a key"
+    KEY_REVOKED = "key.revoked", "Revoked a key"
+    GRANT_GIVEN = "grant.given", "Gave a grant"
+    GRANT_REVOKED = "grant.revoked", "Revoked a grant"
+    AGENT_CREATED = "agent.created", "Created an agent"
+    AGENT_CHANGED = "agent.changed", "Changed an agent"
+    AGENT_DELETED = "agent.deleted", "Deleted an agent"
+    FIELD_DECLARED = "field.declared", "Declared a field"
+    FIELD_CHANGED = "field.changed", "Changed a field"
+    FIELD_REMOVED = "field.removed", "Removed a field"
+    FIELD_RESTORED = "field.restored", "Restored a field"
+    FIELD_PURGED = "field.purged", "Deleted a removed field"
+    PERSON_OPENED = "person.opened", "Opened a person"
+    PERSON_CONSENT = "person.consent", "Recorded a consent answer"
+    PERSON_CORRECTED = "person.corrected", "Corrected a detail"
+    PERSON_FORGOT = "person.forgot", "Forgot a detail"
+    PERSON_REOPENED = "person.reopened", "Reopened a forgotten field"
+    PERSON_PAUSED = "person.paused", "Paused memory"
+    PERSON_RESUMED = "person.resumed", "Resumed memory"
+    PERSON_EXPORTED = "person.exported", "Downloaded a person’s data"
+    PERSON_ERASED = "person.erased", "Erased a person"
+    PERSON_OPTED_IN = "person.opted_in", "Opted in after an erasure"
+
+
+class AuditEntry(TenantModel):
+    """Who changed or opened what. Ids are not foreign keys: an entry outlives what it names."""
+
+    action = models.CharField(max_length=40)
+    actor_kind = models.CharField(max_length=20, choices=ActorKind)
+    actor_id = models.UUIDField(null=True)
+    member_id = models.UUIDField(null=True)  # the member behind the actor, if there is one
+    target_id = models.UUIDField()
+    details = models.JSONField(default=dict)  # ids, numbers, switches and names of settings
+
+    class Meta(TenantModel.Meta):
+        indexes = [
+            models.Index(name="audit_newest", fields=["organization", "-created_at"]),
+            models.Index(name="audit_by_action", fields=["organization", "action", "-created_at"]),
+            models.Index(name="audit_by_target", fields=["target_id"]),
+            models.Index(
+                name="audit_by_member",
+                fields=["member_id", "-created_at"],
+                condition=models.Q(member_id__isnull=False),
+            ),
+        ]

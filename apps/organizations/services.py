@@ -1,0 +1,90 @@
+"""An organization's own settings."""
+
+import re
+from typing import Any
+
+from django.db import connection
+from django.utils.text import slugify
+
+from apps.core.errors import Forbidden, Invalid
+from apps.core.models import MAX_BUDGET_CEILING, MAX_FIELD_LIMIT, Organization
+from apps.organizations import audit
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.models import Action, Role
+
+MIN_BUDGET_TOKENS = 1
+SWITCHES = ("staff_access", "special_category")
+_RANGES = {
+    "field_limit": (1, MAX_FIELD_LIMIT),
+    "budget_ceiling": (MIN_BUDGET_TOKENS, MAX_BUDGET_CEILING),
+}
+_FOUNDING_LOCK = 0x6B77
+
+
+def lock_founding() -> None:
+    """Organizations are made one at a time, until this transaction ends."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_FOUNDING_LOCK])
+
+
+def free_slug(name: str) -> str:
+    stem = slugify(name)[:70].strip("-") or "organization"
+    taken = set(Organization.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    numbered = (f"{stem}-{number}" for number in range(2, len(taken) + 2))
+    return next(slug for slug in (stem, *numbered) if slug not in taken)
+
+
+def check_name(name: str) -> str:
+    if not 0 < len(name := " ".join(name.split())) <= 100:
+        raise Invalid.field("name", "Enter a name of up to 100 characters.")
+    return name
+
+
+def lock_organization(actor: Actor) -> Organization:
+    return Organization.objects.select_for_update(no_key=True).get(id=actor.organization.id)
+
+
+def change_organization(*, actor: Actor, changes: dict[str, Any]) -> Organization:
+    check_role(actor, Role.ADMIN, "change the organization’s settings")
+    organization = lock_organization(actor)
+    changes = {k: value for k, value in changes.items() if value != getattr(organization, k)}
+    if changes.keys() & SWITCHES:
+        check_role(actor, Role.OWNER, "change staff access or special-category data")
+        organization.policy_version += 1
+    if "name" in changes:
+        changes["name"] = check_name(changes["name"])
+    if "sign_on_domains" in changes:
+        changes["sign_on_domains"] = _checked_domains(
+            actor, organization, changes["sign_on_domains"]
+        )
+    problems = {
+        name: [f"Enter a number from {low} to {high}."]
+        for name, (low, high) in _RANGES.items()
+        if not low <= changes.get(name, low) <= high
+    }
+    if problems:
+        raise Invalid.many(problems)
+    if changes:
+        for name, value in changes.items():
+            setattr(organization, name, value)
+        organization.save()
+        values = {name: value for name, value in changes.items() if isinstance(value, int)}
+        audit.record(
+            actor, Action.ORGANIZATION_CHANGED, organization.id, changed=sorted(changes), **values
+        )
+    return organization
+
+
+def _checked_domains(actor: Actor, organization: Organization, domains: list[str]) -> list[str]:
+    domains = sorted({domain.strip().lower().removeprefix("@") for domain in domains} - {""})
+    account = check_role(actor, Role.ADMIN, "allow a domain").account
+    verified = account.emailaddress_set.filter(verified=True)  # type: ignore[attr-defined]
+    own = {address.email.rpartition("@")[2] for address in verified}
+    for domain in domains:
+        if not re.fullmatch(r"[\w-]+(\.[\w-]+)+", domain):
+            raise Invalid.field("sign_on_domains", f"“{domain}” is not a domain like example.com.")
+        # Otherwise one organization could draw in everyone who signs on from another's domain.
+        if domain not in own and domain not in organization.sign_on_domains:
+            message = f"Only an admin with a verified address at {domain} can allow that domain."
+            raise Forbidden(message, fields={"sign_on_domains": [message]})
+    return domains

@@ -1,0 +1,14 @@
+from django.utils import timezone
+
+from apps.core.sweeps import delete_batch, sweep_step
+from apps.organizations.models import Invitation, SignInLink
+
+
+@sweep_step
+def expired_invitations() -> int:
+    return delete_batch(Invitation.objects.filter(expires_at__lt=timezone.now()))
+
+
+@sweep_step
+def expired_sign_in_links() -> int:
+    return delete_batch(SignInLink.objects.filter(expires_at__lt=timezone.now()))
