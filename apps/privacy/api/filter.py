@@ -1,0 +1,31 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.agents.api import RuntimeView
+from apps.organizations.api import ManagementView
+from apps.privacy import counts
+from apps.privacy.api.serializers import MaskedText, Stats, TextToMask
+from apps.privacy.masking import mask
+
+
+class MaskView(RuntimeView):
+    calls_models = only_reads = True
+
+    @extend_schema(summary="Mask a text, storing nothing", request=TextToMask, responses=MaskedText)
+    def post(self, request: Request) -> Response:
+        masked = mask(TextToMask.read(request.data)["text"])
+        spans = [{"start": s.start, "end": s.end, "kind": s.kind} for s in masked.spans]
+        return Response({"text": masked.text, "spans": spans})
+
+
+class StatsView(ManagementView):
+    @extend_schema(summary="Count people, and what was masked or refused", responses=Stats)
+    def get(self, request: Request) -> Response:
+        return Response(
+            {
+                "people": counts.people_remembered(),
+                "masked": counts.totals(counts.MASKED),
+                "refused": counts.totals(counts.REFUSED),
+            }
+        )

@@ -1,0 +1,158 @@
+"""Questions to a person, and their answers.
+
+Nothing that waits on an answer is stored. It travels back to the host in a sealed token, which
+works once, for 30 minutes, and only for the agent that asked.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.core.crypto import BrokenSeal, ExpiredSeal, keyed_digest, seal, unseal
+from apps.core.errors import Conflict, Invalid
+from apps.organizations.actors import Actor
+from apps.privacy import consent, gate, people, questions, registry
+from apps.privacy.claims import AskKind, Claim, Outcome, Purpose, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Ask, ConsentSource, ConsentStatus, Conversation
+from apps.privacy.refusals import Reason
+
+LIFE = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Question:
+    id: UUID
+    kind: AskKind
+    text: str
+    token: str
+
+    def to_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "text": self.text, "token": self.token}
+
+
+@dataclass(frozen=True)
+class Answered:
+    writer: Writer
+    outcomes: list[Outcome]
+    next_question: Question | None
+
+
+def raise_question(
+    writer: Writer,
+    standing: Standing,
+    outcomes: Sequence[Outcome],
+    *,
+    unread: Sequence[str] = (),
+    again: Ask | None = None,
+) -> Question | None:
+    """One question for the claims that wait. The rest ride along, to be asked about next.
+
+    `unread` marks the messages that count as read once it is answered. `again` repeats a question
+    whose token was lost on the way. The caller saves the conversation.
+    """
+    waiting = [outcome for outcome in outcomes if outcome.ask]
+    if writer.conversation is None:
+        return None
+    for kind in AskKind:
+        if not (own := [outcome for outcome in waiting if outcome.ask == kind]):
+            continue
+        contents: dict[str, Any] = {"kind": kind}
+        if kind != AskKind.CONSENT:
+            text = questions.confirming_question(kind, [outcome.question for outcome in own])
+        else:
+            purposes, special = _purposes_to_ask(standing, own)
+            if not _note_asked(writer.conversation, purposes) and not again:
+                continue
+            text = questions.consent_question(purposes, special=special)
+            contents |= {
+                "purposes": [asdict(purpose) for purpose in purposes],
+                "special": special,
+                "first": standing.status(special=special) == ConsentStatus.UNASKED,
+            }
+        ask = again or Ask.objects.create(conversation=writer.conversation)
+        contents |= {
+            "ask": ask.id,
+            "agent": writer.agent.id,
+            "person": writer.person.id,
+            "verified": writer.verified,
+            "unread": list(unread),
+            "claims": [[outcome.ask, outcome.claim.to_json()] for outcome in waiting],
+        }
+        return Question(ask.id, kind, text, seal("ask", contents, until=ask.created_at + LIFE))
+    return None
+
+
+def _purposes_to_ask(standing: Standing, waiting: list[Outcome]) -> tuple[list[Purpose], bool]:
+    wanted = list(dict.fromkeys(outcome.claim.purpose for outcome in waiting))
+    special = standing.status() == ConsentStatus.GRANTED and all(p.special for p in wanted)
+    if standing.status(special=special) == ConsentStatus.UNASKED:
+        return consent.current_purposes(standing.agent, special=special), special
+    return [purpose for purpose in wanted if purpose.special == special], special
+
+
+def _note_asked(conversation: Conversation, purposes: Sequence[Purpose]) -> bool:
+    """Notes that these were raised in this conversation. False if they all had been already."""
+    asked = set(conversation.asked.split())
+    marks = {keyed_digest("purpose", *asdict(purpose).values())[:12] for purpose in purposes}
+    conversation.asked = " ".join(asked | marks)
+    return not marks <= asked
+
+
+def open_token(token: str, agent: Agent, *, field: str = "token") -> dict[str, Any]:
+    try:
+        contents = unseal("ask", token)
+    except ExpiredSeal:
+        raise Conflict("This question is over 30 minutes old.", code="token_expired") from None
+    except BrokenSeal:
+        contents = {}
+    if contents.get("agent") != str(agent.id):
+        message = "This is not the token of a question that this agent asked."
+        raise Invalid.field(field, message, code="bad_token")
+    return contents
+
+
+def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
+    person = people.lock_person(contents["person"])
+    ask = Ask.objects.filter(id=contents["ask"]).select_related("conversation").first()
+    if person is None or ask is None:
+        message = "This question was already answered, or no longer applies."
+        raise Conflict(message, code="token_spent")
+    conversation = ask.conversation
+    ask.delete()
+    writer = Writer(actor, agent, person, conversation, verified=contents["verified"])
+    standing = Standing.of(person, agent)
+
+    is_consent = contents["kind"] == AskKind.CONSENT
+    if is_consent:
+        _record_consent(actor, standing, contents, yes)
+    outcomes = []
+    for kind, data in contents["claims"]:
+        claim, was_asked = Claim.from_json(data), kind == contents["kind"] and not is_consent
+        if was_asked and not yes:
+            registry.store_named(claim.store).let_go(writer, claim)
+            outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
+        else:
+            outcomes += gate.write(writer, standing, [claim], approved=was_asked)
+
+    conversation.seen = " ".join([*conversation.seen.split(), *contents["unread"]])
+    conversation.active_at = timezone.now()
+    next_question = raise_question(writer, standing, outcomes)
+    conversation.save(update_fields=["seen", "asked", "active_at"])
+    return Answered(writer, outcomes, next_question)
+
+
+def _record_consent(actor: Actor, standing: Standing, contents: dict[str, Any], yes: bool) -> None:
+    purposes = [Purpose(**purpose) for purpose in contents["purposes"]]
+    how = {"special": contents["special"], "actor": actor, "source": ConsentSource.CONVERSATION}
+    if yes:
+        consent.agree(standing, purposes, **how)
+    elif contents["first"]:
+        consent.decline(standing, **how)
+    else:
+        consent.refuse(standing, purposes, **how)

@@ -1,0 +1,108 @@
+"""Who and which conversation an agent's call is about."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from apps.agents.models import Agent, AgentKey, Channel
+from apps.core.crypto import encrypt, keyed_digest
+from apps.core.errors import Conflict, Forbidden, NotFound
+from apps.organizations.actors import Actor
+from apps.privacy import people, registry
+from apps.privacy.erasure import was_member
+from apps.privacy.models import Conversation, Identity, IdentityKind, Person
+from apps.privacy.names import Name, name_for, spelled
+
+
+@dataclass(frozen=True)
+class Call:
+    actor: Actor
+    agent: Agent
+    name: Name | None = None
+    conversation: str | None = None
+    channel: str = Channel.CHAT
+    shared: bool = False
+    verified: bool = False
+    host_holds_consent: bool = False
+    reaches_members: bool = False
+
+
+def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
+    name = None
+    if body.get("person") is not None:
+        kind, text = spelled(body["person"])
+        if kind == IdentityKind.MEMBER and not key.act_as_members:
+            message = "Naming a member needs a key that was created with `act_as_members`."
+            raise Forbidden(message, code="not_for_members")
+        name = name_for(kind, text)
+    return Call(
+        actor=actor,
+        agent=key.agent,
+        name=name,
+        conversation=body.get("conversation"),
+        channel=body.get("channel", Channel.CHAT),
+        shared=body.get("shared", False),
+        verified=body.get("verified", name is not None and name.is_proof),
+        host_holds_consent=body.get("consent", False),
+        reaches_members=key.act_as_members,
+    )
+
+
+def identify(call: Call, *, enrol: bool = False) -> Identity | None:
+    """Whom the call names. A member's record is hidden from a key that may not act for members."""
+    if call.name is None:
+        return None
+    identity = people.find_identity(call.name) or (people.enrol(call.name) if enrol else None)
+    if identity and not call.reaches_members and _is_member(identity):
+        raise NotFound("There is no such person.")
+    return identity
+
+
+def _is_member(identity: Identity) -> bool:
+    if identity.person:
+        return identity.person.is_member
+    return identity.erasure is not None and was_member(identity.erasure)
+
+
+def find_conversation(call: Call) -> Conversation | None:
+    """The conversation that the call names. A call that says it is shared makes it so for good."""
+    if call.conversation is None:
+        return None
+    if not call.shared:
+        return next(iter(Conversation.objects.filter(digest=_digest(call))), None)
+    conversation = _get_or_start(call, None)
+    if conversation.person_id:
+        people.lock_person(conversation.person_id)
+        for store in registry.stores():
+            store.drop_conversation(conversation)
+        conversation.asks.all().delete()
+        blank: dict[str, Any] = {"person": None, "encrypted_name": "", "seen": "", "asked": ""}
+        Conversation.objects.filter(id=conversation.id).update(**blank)
+        conversation.person = None
+    return conversation
+
+
+def start_conversation(call: Call, person: Person) -> Conversation:
+    conversation = _get_or_start(call, person)
+    check_belongs(conversation, person)
+    return conversation
+
+
+def check_belongs(conversation: Conversation, person: Person | None) -> None:
+    if not conversation.shared and (person is None or conversation.person_id != person.id):
+        raise Conflict(
+            "This conversation belongs to another person. For a group, send `shared: true`.",
+            code="conversation_of_another",
+        )
+
+
+def _get_or_start(call: Call, person: Person | None) -> Conversation:
+    name = encrypt("conversation", call.conversation) if person and call.conversation else ""
+    columns = {"agent": call.agent, "person": person, "channel": call.channel}
+    conversation, _ = Conversation.objects.get_or_create(
+        digest=_digest(call), defaults={**columns, "encrypted_name": name}
+    )
+    return conversation
+
+
+def _digest(call: Call) -> str:
+    return keyed_digest("conversation", call.agent.id, call.conversation)

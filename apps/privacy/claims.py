@@ -1,0 +1,122 @@
+"""What goes into the write gate, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.db import models
+
+from apps.agents.models import Agent
+from apps.organizations.actors import Actor
+from apps.privacy.models import Conversation, Person
+from apps.privacy.refusals import Reason
+
+Scalar = str | int | float | bool
+
+
+class Origin(models.TextChoices):
+    EXTRACTED = "extracted", "You said this"
+    INFERRED = "inferred", "Inferred from what you said"
+    CORRECTION = "correction", "Corrected by you"
+    STAFF_CORRECTION = "staff_correction", "Corrected by staff"
+
+
+class Status(StrEnum):
+    CREATED = "created"
+    MERGED = "merged"
+    SUPERSEDED = "superseded"
+    NEEDS_CONSENT = "needs_consent"
+    NEEDS_CONFIRMATION = "needs_confirmation"
+    REFUSED = "refused"
+
+
+class AskKind(StrEnum):
+    """In the order in which they are asked."""
+
+    CONSENT = "consent"
+    REPLACE = "replace"
+    CONFIRM = "confirm"
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """One thing that a person can agree to. A changed sentence is a new question."""
+
+    id: str
+    label: str
+    sentence: str
+    special: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something about a person that wants to be stored."""
+
+    store: str
+    subject: str  # what the store files it under, and what forgetting closes
+    purpose: Purpose
+    value: Scalar | list[str]
+    origin: Origin
+    said_at: datetime
+    result: Mapping[str, str]  # how the API names it
+    quote: str = ""
+    is_free_text: bool = True  # a declared option, a date or a yes cannot hide anything
+    takes_contact_details: bool = False
+    originals: Mapping[str, str] = field(default_factory=dict)  # behind the value's placeholders
+    holds_contact_details: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "said_at": self.said_at.isoformat()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Claim":
+        typed = {
+            "purpose": Purpose(**data["purpose"]),
+            "origin": Origin(data["origin"]),
+            "said_at": datetime.fromisoformat(data["said_at"]),
+        }
+        return cls(**{**data, **typed})
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Who writes about whom. The person must be locked."""
+
+    actor: Actor
+    agent: Agent
+    person: Person
+    conversation: Conversation | None = None
+    verified: bool = True
+
+    @cached_property
+    def fingerprints(self) -> set[str]:
+        return set(self.person.fingerprints.values_list("digest", flat=True))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    claim: Claim
+    status: Status
+    reason: Reason | None = None
+    row_id: UUID | None = None
+    ask: AskKind | None = None
+    question: str = ""  # this claim's line in a question to confirm or replace
+
+    @classmethod
+    def refused(cls, claim: Claim, reason: Reason) -> "Outcome":
+        return cls(claim, Status.REFUSED, reason)
+
+    @classmethod
+    def to_confirm(cls, claim: Claim, ask: AskKind, question: str) -> "Outcome":
+        status, reason = Status.NEEDS_CONFIRMATION, Reason.AWAITS_ANSWER
+        return cls(claim, status, reason, ask=ask, question=question)
+
+    def to_json(self) -> dict[str, Any]:
+        result: dict[str, Any] = {**self.claim.result, "status": self.status}
+        if self.status != Status.REFUSED:
+            result |= {"value": self.claim.value, "quote": self.claim.quote or None}
+        return result | (self.reason.explained() if self.reason else {})

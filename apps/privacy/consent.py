@@ -1,0 +1,163 @@
+"""What a person has agreed to, per agent and per purpose.
+
+A yes covers the purposes that were put to them, in the words they were told. Special-category
+data needs the ordinary yes and one of its own.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.core.sweeps import GRACE
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy import registry
+from apps.privacy.claims import Purpose
+from apps.privacy.models import Ask, Consent, ConsentEvent, ConsentSource, ConsentStatus, Person
+
+
+@dataclass
+class Standing:
+    person: Person
+    agent: Agent
+    answers: dict[bool, Consent]  # by whether it is the special-category answer
+
+    @classmethod
+    def of(cls, person: Person, agent: Agent) -> "Standing":
+        rows = Consent.objects.filter(person=person, agent=agent)
+        return cls(person, agent, {row.special: row for row in rows})
+
+    def status(self, *, special: bool = False) -> ConsentStatus:
+        if (answer := self.answers.get(special)) is None:
+            return ConsentStatus.UNASKED
+        return ConsentStatus.GRANTED if answer.granted else ConsentStatus.DECLINED
+
+    @property
+    def is_declined(self) -> bool:
+        return self.status() == ConsentStatus.DECLINED
+
+    def status_of(self, purpose: Purpose) -> ConsentStatus:
+        if self.status() != ConsentStatus.GRANTED:
+            return self.status()
+        answer = self.answers.get(purpose.special)
+        if answer is None:
+            return ConsentStatus.UNASKED
+        if not answer.granted or answer.refused.get(purpose.id) == purpose.sentence:
+            return ConsentStatus.DECLINED
+        agreed = answer.agreed.get(purpose.id) == purpose.sentence
+        return ConsentStatus.GRANTED if agreed else ConsentStatus.UNASKED
+
+    def covers(self, purpose: Purpose) -> bool:
+        return self.status_of(purpose) == ConsentStatus.GRANTED
+
+    def refuses(self, purpose: Purpose) -> bool:
+        return self.status_of(purpose) == ConsentStatus.DECLINED
+
+
+def current_purposes(agent: Agent, *, special: bool) -> list[Purpose]:
+    return [purpose for purpose in registry.purposes_of(agent) if purpose.special == special]
+
+
+def agree(
+    standing: Standing,
+    purposes: Sequence[Purpose],
+    *,
+    special: bool,
+    actor: Actor,
+    source: ConsentSource,
+) -> None:
+    answer = _answer(standing, special)
+    told = {purpose.id: purpose.sentence for purpose in purposes}
+    if answer.granted and told.items() <= answer.agreed.items():
+        return
+    answer.granted = True
+    answer.agreed |= told
+    answer.refused = {id: sentence for id, sentence in answer.refused.items() if id not in told}
+    if not answer.refused:
+        answer.delete_after = None
+    _record(answer, purposes, granted=True, actor=actor, source=source)
+
+
+def decline(standing: Standing, *, special: bool, actor: Actor, source: ConsentSource) -> None:
+    """A no to everything of this category. After a yes, it is a withdrawal."""
+    if standing.status(special=special) == ConsentStatus.DECLINED:
+        return
+    if not special and standing.status(special=True) == ConsentStatus.GRANTED:
+        decline(
+            standing, special=True, actor=actor, source=source
+        )  # a later yes must not revive it
+    answer = _answer(standing, special)
+    answer.granted, answer.agreed, answer.refused = False, {}, {}
+    answer.delete_after = timezone.now() + GRACE
+    # A question still out there must not overturn this answer.
+    Ask.objects.filter(
+        conversation__person=standing.person, conversation__agent=standing.agent
+    ).delete()
+    _record(answer, [], granted=False, actor=actor, source=source)
+
+
+def refuse(
+    standing: Standing,
+    purposes: Sequence[Purpose],
+    *,
+    special: bool,
+    actor: Actor,
+    source: ConsentSource,
+) -> None:
+    """A no to these purposes alone, from someone who agreed to others."""
+    answer = _answer(standing, special)
+    told = {purpose.id: purpose.sentence for purpose in purposes}
+    answer.refused |= told
+    answer.agreed = {id: sentence for id, sentence in answer.agreed.items() if id not in told}
+    answer.delete_after = answer.delete_after or timezone.now() + GRACE
+    _record(answer, purposes, granted=False, actor=actor, source=source)
+
+
+def answer_for_all(
+    standing: Standing, *, granted: bool, special: bool, actor: Actor, source: ConsentSource
+) -> None:
+    """A deliberate answer about every current purpose, which replaces any earlier one."""
+    if granted:
+        purposes = current_purposes(standing.agent, special=special)
+        agree(standing, purposes, special=special, actor=actor, source=source)
+    else:
+        decline(standing, special=special, actor=actor, source=source)
+
+
+def note_consent_held_by_host(standing: Standing, *, actor: Actor) -> None:
+    """`"consent": true` on a write. It fills in what was never asked and overrides no refusal."""
+    if standing.is_declined:
+        return
+    purposes = current_purposes(standing.agent, special=False)
+    open_purposes = [purpose for purpose in purposes if not standing.refuses(purpose)]
+    agree(standing, open_purposes, special=False, actor=actor, source=ConsentSource.HOST)
+
+
+def _answer(standing: Standing, special: bool) -> Consent:
+    blank = Consent(person=standing.person, agent=standing.agent, special=special, granted=False)
+    return standing.answers.setdefault(special, blank)
+
+
+def _record(
+    answer: Consent,
+    purposes: Sequence[Purpose],
+    *,
+    granted: bool,
+    actor: Actor,
+    source: ConsentSource,
+) -> None:
+    answer.policy_version, answer.decided_at = actor.organization.policy_version, timezone.now()
+    answer.save()
+    ConsentEvent.objects.create(
+        person_id=answer.person_id,
+        agent_id=answer.agent_id,
+        special=answer.special,
+        granted=granted,
+        purposes=[f"{purpose.label}: {purpose.sentence}" for purpose in purposes],
+        policy_version=answer.policy_version,
+        source=source,
+    )
+    audit.record(actor, Action.PERSON_CONSENT, answer.person_id, agent_id=answer.agent_id)

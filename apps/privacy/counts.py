@@ -1,0 +1,42 @@
+"""Counts of what the privacy filter masked and refused, by day."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from django.db import connection
+from django.db.models import Sum
+from django.utils import timezone
+
+from apps.core.tenancy import current_tenant
+from apps.privacy.models import Consent, FilterCount
+
+MASKED = "masked"
+REFUSED = "refused"
+
+_ADD = f"""
+    INSERT INTO {FilterCount._meta.db_table} AS held
+        (id, organization_id, created_at, day, event, name, count)
+    VALUES (gen_random_uuid(), %s, now(), %s, %s, %s, %s)
+    ON CONFLICT (organization_id, day, event, name)
+    DO UPDATE SET count = held.count + excluded.count
+"""
+
+
+def add(event: str, names: Iterable[str]) -> None:
+    today = timezone.now().date()
+    rows = [(current_tenant(), today, event, *pair) for pair in sorted(Counter(names).items())]
+    if rows:
+        with connection.cursor() as cursor:
+            # Two writers that took these shared rows in different orders would deadlock.
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [current_tenant().int >> 66])
+            cursor.executemany(_ADD, rows)
+
+
+def totals(event: str) -> dict[str, int]:
+    rows = FilterCount.objects.filter(event=event).values_list("name").annotate(total=Sum("count"))
+    return dict(rows.order_by("-total"))
+
+
+def people_remembered() -> int:
+    granted = Consent.objects.filter(special=False, granted=True)
+    return granted.values("person").distinct().count()

@@ -1,0 +1,62 @@
+"""Erasing a person, and letting them back in.
+
+An erasure is one transaction under the person's lock, so it happens whole or not at all. Every
+token, link and job names the person by id, and that id is never used again: they are all void.
+"""
+
+from apps.core.crypto import encrypt
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy import people, registry
+from apps.privacy.models import Erasure, Identity, IdentityKind, Person
+from apps.privacy.names import Name
+
+LIMITS = (
+    "Nothing in Keepwell returns this data any more. Its bytes can linger in database pages, "
+    "write-ahead logs and backups until those are overwritten or expire."
+)
+
+
+def erase_person(*, actor: Actor, person: Person) -> Erasure:
+    """The person must be locked."""
+    erasure = Erasure.objects.create(person_id=person.id, counts={})
+    stops = person.identities.update(person=None, erasure=erasure, encrypted="")
+    # Last declared first: those rows point at the ones before, and would go uncounted with them.
+    erasure.counts = {store.name: store.erase(person) for store in reversed(registry.stores())}
+    erasure.counts["identities"] = stops
+    erasure.save(update_fields=["counts"])
+    audit.record(actor, Action.PERSON_ERASED, person.id, receipt=erasure.id)
+    person.delete()
+    return erasure
+
+
+def erase_named(*, actor: Actor, name: Name) -> Erasure:
+    """Someone never seen gets a stop too, and someone already erased gets their receipt again."""
+    while True:
+        identity = people.find_identity(name) or people.enrol(name)
+        if identity.erasure:
+            return identity.erasure
+        if identity.person_id and (person := people.lock_person(identity.person_id)):
+            return erase_person(actor=actor, person=person)
+
+
+def opt_in_again(*, actor: Actor, name: Name) -> None:
+    """Lifts the stop on every identity of the erased person, who starts again with nothing."""
+    stop = people.find_identity(name)
+    erasure = (
+        Erasure.objects.filter(id=stop.erasure_id).select_for_update().first() if stop else None
+    )
+    if erasure is None or not erasure.stops.exists():
+        return
+    person = Person.objects.create(is_member=was_member(erasure))
+    erasure.stops.update(person=person, erasure=None)
+    for known in {name, name.as_ref}:
+        Identity.objects.filter(digest=known.digest).update(
+            encrypted=encrypt("identity", known.value)
+        )
+    audit.record(actor, Action.PERSON_OPTED_IN, person.id, receipt=erasure.id)
+
+
+def was_member(erasure: Erasure) -> bool:
+    return erasure.stops.filter(kind=IdentityKind.MEMBER).exists()

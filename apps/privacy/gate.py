@@ -1,0 +1,146 @@
+"""The one way into personal storage, for the API, pages and tasks alike.
+
+A claim passes every stage in order, or is refused by the first that objects:
+
+    may this actor write -> is recording allowed -> mask -> screens -> fingerprint -> consent
+    -> the store merges, supersedes or stores it
+
+Consent is raised last so that nobody is asked about something that would be refused anyway. The
+caller holds the person's lock, taken after any model call, so what is checked here still holds
+at the commit.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from apps.agents.models import Agent
+from apps.core.text import folded
+from apps.privacy import counts, fingerprints, grants, registry, screens
+from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import ConsentStatus, Conversation
+from apps.privacy.placeholders import mask_value, masked_text, says_nothing
+from apps.privacy.refusals import Reason
+
+
+class _Refusal(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+def write(
+    writer: Writer, standing: Standing, claims: Sequence[Claim], *, approved: bool = False
+) -> list[Outcome]:
+    """`approved` says that the person has confirmed these very claims."""
+    outcomes = [_write_one(writer, standing, claim, approved) for claim in claims]
+    refused = (outcome.reason for outcome in outcomes if outcome.status == Status.REFUSED)
+    counts.add(counts.REFUSED, map(str, refused))
+    return outcomes
+
+
+def obstacle(standing: Standing, conversation: Conversation | None = None) -> Reason | None:
+    """Why nothing about this person may be written or used now, if anything."""
+    if not standing.agent.enabled:
+        return Reason.PERSONALIZATION_OFF
+    if conversation and conversation.shared:
+        return Reason.SHARED_CONVERSATION
+    if standing.person.paused:
+        return Reason.PAUSED
+    return Reason.CONSENT_DECLINED if standing.is_declined else None
+
+
+def rehearse(agent: Agent, claim: Claim) -> Claim | Reason:
+    """The claim as it would be stored for someone who agreed, or why it would not be."""
+    try:
+        return _screened(agent, _masked(claim))
+    except _Refusal as refusal:
+        return refusal.reason
+
+
+def _write_one(writer: Writer, standing: Standing, claim: Claim, approved: bool) -> Outcome:
+    try:
+        _check_actor(writer, claim)
+        if reason := obstacle(standing, writer.conversation):
+            raise _Refusal(reason)
+        claim = _screened(writer.agent, _masked(claim))
+        _check_fingerprint(writer, claim)
+    except _Refusal as refusal:
+        return Outcome.refused(claim, refusal.reason)
+
+    consent = standing.status_of(claim.purpose)
+    if consent == ConsentStatus.DECLINED:
+        return Outcome.refused(claim, Reason.CONSENT_DECLINED)
+    if consent == ConsentStatus.UNASKED:
+        reason = Reason.NO_SPECIAL_CONSENT if claim.purpose.special else Reason.NO_CONSENT
+        return Outcome(claim, Status.NEEDS_CONSENT, reason, ask=AskKind.CONSENT)
+    return registry.store_named(claim.store).keep(writer, claim, approved=approved)
+
+
+def _check_actor(writer: Writer, claim: Claim) -> None:
+    by_staff = writer.actor.membership is not None
+    if by_staff != (claim.origin == Origin.STAFF_CORRECTION):
+        raise _Refusal(Reason.NOT_ALLOWED)
+    if by_staff and writer.agent.id not in grants.agents_open_to(writer.actor):
+        raise _Refusal(Reason.NOT_ALLOWED)
+
+
+def _masked(claim: Claim) -> Claim:
+    if claim.quote:
+        claim = replace(claim, quote=masked_text(claim.quote))
+    if not claim.is_free_text:
+        return claim
+    masked = [
+        mask_value(text, claim.originals, keep_contact_details=claim.takes_contact_details)
+        for text in _texts(claim)
+    ]
+    texts = [value.text for value in masked]
+    if any(map(says_nothing, texts)):
+        raise _Refusal(Reason.ONLY_MASKED)
+    if not isinstance(claim.value, str | list):
+        if texts != _texts(claim):  # a number cannot hold a placeholder
+            raise _Refusal(Reason.ONLY_MASKED)
+        return claim
+    return replace(
+        claim,
+        value=texts if isinstance(claim.value, list) else texts[0],
+        originals={},
+        holds_contact_details=claim.holds_contact_details or any(v.has_contact for v in masked),
+    )
+
+
+def _screened(agent: Agent, claim: Claim) -> Claim:
+    if claim.purpose.special and not agent.organization.special_category:
+        raise _Refusal(Reason.SPECIAL_CATEGORY)
+    if claim.is_free_text:
+        for text in _texts(claim):
+            if reason := _objection(claim, text):
+                raise _Refusal(reason)
+    if claim.quote and _objection(claim, claim.quote):
+        claim = replace(claim, quote=_bare_value_in(claim))
+    return claim
+
+
+def _objection(claim: Claim, text: str) -> Reason | None:
+    if screens.other_people(text):
+        return Reason.OTHER_PERSON
+    if not claim.purpose.special and screens.special_category(text):
+        return Reason.SPECIAL_CATEGORY
+    return None
+
+
+def _bare_value_in(claim: Claim) -> str:
+    """The part of the quote that is the value itself, when the words around it may not be kept."""
+    value = str(claim.value)
+    start = claim.quote.lower().find(value.lower())
+    part = claim.quote[start : start + len(value)]
+    return part if start >= 0 and folded(part) == folded(value) else ""
+
+
+def _check_fingerprint(writer: Writer, claim: Claim) -> None:
+    reopens = claim.origin == Origin.CORRECTION
+    if not reopens and fingerprints.digest(writer.person, claim.subject) in writer.fingerprints:
+        raise _Refusal(Reason.FORGOTTEN)
+
+
+def _texts(claim: Claim) -> list[str]:
+    return claim.value if isinstance(claim.value, list) else [str(claim.value)]

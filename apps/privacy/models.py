@@ -1,0 +1,214 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from apps.agents.models import Agent, Channel
+from apps.core.crypto import decrypt
+from apps.core.models import TENANT_POLICY, TenantModel
+from apps.organizations.models import Membership
+
+
+class Person(TenantModel):
+    """Someone remembered. Every write about them, and their erasure, first locks this row."""
+
+    is_member = models.BooleanField(default=False)
+    paused = models.BooleanField(default=False)
+
+
+class Erasure(TenantModel):
+    """The receipt of an erasure. Its id is the receipt's number."""
+
+    person_id = models.UUIDField()
+    counts = models.JSONField()
+
+
+class IdentityKind(models.TextChoices):
+    REF = "ref", "Ref"
+    EMAIL = "email", "Email address"
+    PHONE = "phone", "Phone number"
+    MEMBER = "member", "Member’s account"
+
+
+class Identity(TenantModel):
+    """One name for a person. After an erasure only its hash is left, as the stop on recording."""
+
+    kind = models.CharField(max_length=10, choices=IdentityKind)
+    digest = models.CharField(max_length=64)
+    encrypted = models.TextField()
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="identities")
+    erasure = models.ForeignKey(Erasure, models.CASCADE, null=True, related_name="stops")
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="identity_unique", fields=["digest", "organization"]),
+            models.CheckConstraint(
+                name="identity_names_a_person_or_is_a_bare_stop",
+                condition=models.Q(person__isnull=False, erasure__isnull=True)
+                | models.Q(person__isnull=True, erasure__isnull=False, encrypted=""),
+            ),
+        ]
+
+    @property
+    def value(self) -> str:
+        return decrypt("identity", self.encrypted) if self.encrypted else ""
+
+
+class ConsentStatus(models.TextChoices):
+    UNASKED = "unasked"
+    GRANTED = "granted"
+    DECLINED = "declined"
+
+
+class Consent(TenantModel):
+    """A person's standing answer to one agent. Special-category data has a row of its own."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="consents", db_index=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    special = models.BooleanField()
+    granted = models.BooleanField()
+    agreed = models.JSONField(default=dict)  # purpose id -> the sentence the person was told
+    refused = models.JSONField(default=dict)
+    policy_version = models.PositiveIntegerField()
+    decided_at = models.DateTimeField()
+    delete_after = models.DateTimeField(null=True)  # when what they said no to is deleted
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="one_consent_each", fields=["person", "agent", "special"]),
+        ]
+        indexes = [
+            models.Index(
+                name="consent_counts", fields=["agent", "special", "granted", "organization"]
+            ),
+            models.Index(
+                name="consent_due",
+                fields=["organization", "delete_after"],
+                condition=models.Q(delete_after__isnull=False),
+            ),
+        ]
+
+
+class ConsentSource(models.TextChoices):
+    CONVERSATION = "conversation", "in a conversation"
+    HOST = "host", "recorded by the application"
+    PAGE = "page", "on Your memory"
+
+
+class ConsentEvent(TenantModel):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="consent_events")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
+    special = models.BooleanField()
+    granted = models.BooleanField()
+    purposes = ArrayField(models.TextField())
+    policy_version = models.PositiveIntegerField()
+    source = models.CharField(max_length=20, choices=ConsentSource)
+
+
+class Conversation(TenantModel):
+    """Holds no text. A shared conversation belongs to nobody, and stays shared."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="conversations")
+    digest = models.CharField(max_length=64)  # of the agent and the host's id
+    encrypted_name = models.TextField()
+    channel = models.CharField(max_length=10, choices=Channel)
+    seen = models.TextField(default="")  # keyed marks of the messages already read
+    asked = models.TextField(default="")  # keyed marks of the purposes already asked about
+    active_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="conversation_unique", fields=["digest", "organization"]),
+        ]
+
+    @property
+    def shared(self) -> bool:
+        return self.person_id is None
+
+    @property
+    def name(self) -> str | None:
+        return decrypt("conversation", self.encrypted_name) if self.encrypted_name else None
+
+
+class Ask(TenantModel):
+    """A question awaiting its answer. The content is in the token; this makes it work once."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="asks")
+
+
+class Fingerprint(TenantModel):
+    """Something a person had forgotten, as a keyed hash: it must not be recorded again."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="fingerprints", db_index=False)
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(name="fingerprint_unique", fields=["person", "digest"]),
+        ]
+
+
+class Grant(TenantModel):
+    """Lets staff open one person at a time, while the staff-access switch is on."""
+
+    membership = models.ForeignKey(Membership, models.CASCADE, null=True, related_name="+")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(  # null stands for all staff, or all agents
+                name="grant_unique",
+                fields=["organization", "membership", "agent"],
+                nulls_distinct=False,
+            ),
+        ]
+
+
+class Look(models.TextChoices):
+    VIEWED = "viewed", "opened your memory"
+    LOOKED_UP = "looked_up", "looked you up"
+    CONSENT = "consent", "recorded your answer on consent"
+    CORRECTED = "corrected", "corrected a detail"
+    FORGOT = "forgot", "removed a detail"
+    PAUSED = "paused", "paused your memory"
+    RESUMED = "resumed", "resumed your memory"
+    EXPORTED = "exported", "prepared a download"
+    LINKED = "linked", "made a link to this page"
+
+
+class Opening(TenantModel):
+    """One time that a staff member or an agent's application opened a person."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="openings")
+    look = models.CharField(max_length=20, choices=Look)
+    by_staff = models.BooleanField()
+    membership = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+
+    @property
+    def opened_by(self) -> str:
+        if self.by_staff:
+            return self.membership.email if self.membership else "A former staff member"
+        return f"The app that runs {self.agent.name if self.agent else 'a deleted agent'}"
+
+
+class FilterCount(TenantModel):
+    """How often something was masked or refused on one day."""
+
+    day = models.DateField()
+    event = models.CharField(max_length=10)
+    name = models.CharField(max_length=40)
+    count = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(
+                name="filter_count_unique", fields=["organization", "day", "event", "name"]
+            ),
+        ]

@@ -1,0 +1,28 @@
+"""Each time staff or an agent's application opens a person, the person can see that they did."""
+
+from django.db.models import QuerySet
+
+from apps.agents.models import Agent
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy.models import Look, Opening, Person
+from apps.privacy.registry import Viewer
+
+
+def record_opening(*, actor: Actor, person: Person, look: Look, agent: Agent | None = None) -> None:
+    Opening.objects.create(
+        person=person,
+        look=look,
+        by_staff=actor.membership is not None,
+        membership=actor.membership,
+        agent=agent,
+    )
+    audit.record(actor, Action.PERSON_OPENED, person.id, look=look)
+
+
+def openings_seen_by(viewer: Viewer) -> QuerySet[Opening]:
+    rows = viewer.person.openings.select_related("membership__account", "agent")
+    if viewer.agent_ids is not None:
+        rows = rows.filter(by_staff=True) | rows.filter(viewer.sees())
+    return rows.order_by("-created_at")

@@ -1,0 +1,63 @@
+"""Finding, creating, locking and pausing people."""
+
+from uuid import UUID
+
+from django.db import connection
+
+from apps.core.crypto import encrypt
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy.models import Identity, IdentityKind, Person
+from apps.privacy.names import Name
+
+
+def find_identity(name: Name) -> Identity | None:
+    """It leads to a person or, if they were erased, to the erasure."""
+    return next(iter(Identity.objects.filter(digest=name.digest).select_related("person")), None)
+
+
+def find_person(name: Name) -> Person | None:
+    identity = find_identity(name)
+    return identity.person if identity else None
+
+
+def enrol(name: Name) -> Identity:
+    """The identity with this name, made with a new person if there is none."""
+    ref = name.as_ref
+    with connection.cursor() as cursor:  # there is no row to lock yet
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(ref.digest[:15], 16)])
+    if identity := find_identity(name):
+        return identity
+    by_ref = find_identity(ref) if ref != name else None
+    if by_ref and by_ref.person is None:
+        return by_ref
+    person = by_ref.person if by_ref and by_ref.person else Person()
+    person.is_member |= name.kind == IdentityKind.MEMBER
+    person.save()
+    if ref != name and by_ref is None:
+        _add_identity(person, ref)
+    return _add_identity(person, name)
+
+
+def _add_identity(person: Person, name: Name) -> Identity:
+    return Identity.objects.create(
+        person=person, kind=name.kind, digest=name.digest, encrypted=encrypt("identity", name.value)
+    )
+
+
+def ref_of(person: Person) -> str:
+    identity = person.identities.filter(kind=IdentityKind.REF).exclude(encrypted="").first()
+    return identity.value if identity else ""
+
+
+def lock_person(person_id: UUID) -> Person | None:
+    """The person as they are now, held until this transaction ends. None if they were erased."""
+    return next(iter(Person.objects.filter(id=person_id).select_for_update()), None)
+
+
+def set_paused(*, actor: Actor, person: Person, paused: bool) -> None:
+    if person.paused != paused:
+        person.paused = paused
+        person.save(update_fields=["paused"])
+        audit.record(actor, Action.PERSON_PAUSED if paused else Action.PERSON_RESUMED, person.id)

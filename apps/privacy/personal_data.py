@@ -1,0 +1,119 @@
+"""Declares privacy's own models, and those of the apps below it, which cannot import it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from apps.agents.models import Agent, AgentKey
+from apps.core.models import IdempotencyRecord, Organization
+from apps.organizations import models as organizations
+from apps.privacy import models, registry
+from apps.privacy.models import Person
+from apps.privacy.openings import openings_seen_by
+from apps.privacy.registry import Store, Viewer
+
+Rows = Iterator[dict[str, Any]]
+
+
+class Identities(Store):
+    name = "identities"
+    models = (models.Person, models.Identity)
+
+    def export(self, viewer: Viewer) -> Rows:
+        for identity in viewer.person.identities.order_by("created_at"):
+            yield {"kind": identity.kind, "value": identity.value or None}
+
+    def erase(self, person: Person) -> int:
+        return person.identities.all().delete()[0]
+
+
+class Consents(Store):
+    name = "consent"
+    models = (models.Consent, models.ConsentEvent)
+
+    def export(self, viewer: Viewer) -> Rows:
+        events = viewer.person.consent_events.filter(viewer.sees()).select_related("agent")
+        for event in events.order_by("created_at"):
+            yield {
+                "agent": event.agent.name,
+                "answer": "granted" if event.granted else "declined",
+                "special_category": event.special,
+                "purposes": event.purposes,
+                "policy_version": event.policy_version,
+                "source": event.source,
+                "at": event.created_at,
+            }
+
+    def erase(self, person: Person) -> int:
+        person.consents.all().delete()
+        return person.consent_events.all().delete()[0]
+
+
+class Conversations(Store):
+    name = "conversations"
+    models = (models.Conversation, models.Ask)
+
+    def export(self, viewer: Viewer) -> Rows:
+        rows = viewer.person.conversations.filter(viewer.sees()).select_related("agent")
+        for conversation in rows.order_by("created_at"):
+            yield {
+                "agent": conversation.agent.name,
+                "conversation": conversation.name,
+                "channel": conversation.channel,
+                "started_at": conversation.created_at,
+            }
+
+    def erase(self, person: Person) -> int:
+        return person.conversations.all().delete()[1].get(models.Conversation._meta.label, 0)
+
+
+class Fingerprints(Store):
+    name = "fingerprints"
+    models = (models.Fingerprint,)
+
+    def export(self, viewer: Viewer) -> Rows:
+        for fingerprint in viewer.person.fingerprints.order_by("created_at"):
+            yield {"forgotten_at": fingerprint.created_at}
+
+    def erase(self, person: Person) -> int:
+        return person.fingerprints.all().delete()[0]
+
+
+class Openings(Store):
+    name = "openings"
+    models = (models.Opening,)
+
+    def export(self, viewer: Viewer) -> Rows:
+        for opening in openings_seen_by(viewer):
+            yield {"by": opening.opened_by, "what": opening.look, "at": opening.created_at}
+
+    def erase(self, person: Person) -> int:
+        return person.openings.all().delete()[0]
+
+
+for store in (Identities(), Consents(), Conversations(), Fingerprints(), Openings()):
+    registry.personal(store)
+
+registry.not_personal(
+    Organization,
+    Agent,
+    AgentKey,
+    organizations.OrganizationKey,
+    organizations.Team,
+    models.Grant,
+    because="Settings, written by staff.",
+)
+registry.not_personal(
+    organizations.Account,
+    organizations.Membership,
+    organizations.Invitation,
+    organizations.SignInLink,
+    organizations.TeamSeat,
+    because="Who may sign in and as what: administration, not anything remembered.",
+)
+registry.not_personal(
+    organizations.AuditEntry,
+    IdempotencyRecord,
+    models.Erasure,
+    models.FilterCount,
+    because="Ids, statuses and counts only.",
+)

@@ -1,0 +1,53 @@
+"""The words in which a person is asked."""
+
+import re
+from collections.abc import Sequence
+
+from apps.privacy.claims import AskKind, Purpose
+
+_CONTROLS = "You can see, correct or erase it at any time."
+_OPENINGS = {
+    AskKind.REPLACE: "Should I update what I remember about you?",
+    AskKind.CONFIRM: "Should I remember this for next time?",
+}
+_ORDINARY = "May I remember this about you for next time?"
+_SPECIAL = "This is sensitive, so I ask separately. May I remember it for next time?"
+
+_YES = (
+    r"y|yes|yeah|yep|yup|sure|ok|okay|alright|all right|fine|of course|certainly|absolutely"
+    r"|definitely|please do|do it|go ahead|go for it|i agree|agreed|i consent|correct|sounds good"
+    r"|no problem|no worries|why not|i don't mind|that's (?:fine|right|ok|okay|correct)|you may"
+    r"|sí|si|sim|oui|ja|👍"
+)
+_NO = (
+    r"n|no|nope|nah|never|don't|do not|please don't|please do not|i'd rather not|rather not"
+    r"|i'd prefer not|i prefer not|i decline|i don't agree|i do not agree|i don't consent"
+    r"|i do not consent|(?:absolutely|definitely|certainly|of course) not|not now|non|nein|não|👎"
+)
+_POLITENESS = r"please|thanks|thank you|you can|remember (?:it|that|this)|(?:save|keep) (?:it|that)"
+_END = r"(?=\s*(?:[,.!;:—–-]|$))"
+_IS_YES = re.compile(rf"(?:{_YES})(?:[\s,]+(?:{_YES}|{_POLITENESS}))*{_END}")
+_IS_NO = re.compile(rf"(?:{_NO})(?:[\s,]+(?:{_NO}|{_POLITENESS}|way))*{_END}")
+_DOUBT = re.compile(r"\b(?:no|not|never|but|unless|except|only|if|maybe|wait|later)\b|n't|\?")
+
+
+def consent_question(purposes: Sequence[Purpose], *, special: bool) -> str:
+    lines = [f"- {purpose.label}: {purpose.sentence}" for purpose in purposes]
+    return "\n".join([_SPECIAL if special else _ORDINARY, *lines, _CONTROLS])
+
+
+def confirming_question(kind: AskKind, lines: Sequence[str]) -> str:
+    return "\n".join([_OPENINGS[kind], *(f"- {line}" for line in dict.fromkeys(lines))])
+
+
+def is_ours(text: str) -> bool:
+    """Whether the assistant was relaying one of these, so that a yes states nothing else."""
+    return any(opening in text for opening in (_ORDINARY, _SPECIAL, *_OPENINGS.values()))
+
+
+def read_reply(text: str) -> bool | None:
+    """A plain yes or no. Anything hedged is neither: consent is never guessed."""
+    text = text[:500].strip().lower().replace("’", "'")
+    if yes := _IS_YES.match(text):
+        return None if _DOUBT.search(text[yes.end() :]) else True
+    return False if _IS_NO.match(text) else None

@@ -1,0 +1,87 @@
+"""Every reason Keepwell gives for not keeping or not reading something, with its remedy."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    hint: str
+
+    def __new__(cls, code: str, hint: str = "") -> "Reason":
+        reason = str.__new__(cls, code)
+        reason._value_, reason.hint = code, hint
+        return reason
+
+    PERSONALIZATION_OFF = (
+        "personalization_off",
+        "Turn on `personalization.enabled` with PATCH /agents/{slug}.",
+    )
+    NO_PERSON = "no_person", "Name who is speaking in `person`."
+    SHARED_CONVERSATION = (
+        "shared_conversation",
+        "Nothing is kept from a shared conversation. Use a new `conversation` without `shared`.",
+    )
+    CAPTURE_ON_REQUEST = (
+        "capture_on_request",
+        "This channel is read only on request. Send `capture: true`.",
+    )
+    NO_CONSENT = (
+        "no_consent",
+        "Show `ask.text` and POST /answers, or record consent with PUT /people/{ref}/consent.",
+    )
+    NO_SPECIAL_CONSENT = (
+        "no_special_consent",
+        "Show `ask.text` and POST /answers, or PUT /people/{ref}/consent with `special_category`.",
+    )
+    CONSENT_DECLINED = (
+        "consent_declined",
+        "The person said no. If they change their mind, PUT /people/{ref}/consent.",
+    )
+    PAUSED = "paused", "The person paused their memory. POST /people/{ref}/resume ends that."
+    ERASED = (
+        "erased",
+        "The person was erased. If they ask, PUT /people/{ref}/consent with `opt_in_again: true`.",
+    )
+    NOT_ALLOWED = (
+        "not_allowed",
+        "Staff write only with `staff_access` on and a grant, and only over what is already held.",
+    )
+    ONLY_MASKED = (
+        "only_masked",
+        "Nothing is left once masked. For an email, phone or address, set `contact_detail` on "
+        "the field; secrets are never kept.",
+    )
+    SPECIAL_CATEGORY = (
+        "special_category",
+        "It needs `special_category` on (PATCH /organization) and a field whose `sensitivity` "
+        "is `special`.",
+    )
+    OTHER_PERSON = (
+        "other_person",
+        "About other people only a name and relationship are kept, or a `contact_detail` field.",
+    )
+    FORGOTTEN = (
+        "forgotten",
+        "The person had this forgotten. Only they reopen it: PUT /people/{ref}/fields/{key}.",
+    )
+    UNDECLARED_FIELD = (
+        "undeclared_field",
+        "Declare the key in the agent’s `fields` with PATCH /agents/{slug}.",
+    )
+    NO_QUOTE = "no_quote", "A value needs the person’s own words in a `user` message."
+    DOES_NOT_FIT = "does_not_fit", "The value must fit the field’s `type` and `options`."
+    NOT_STATED = "not_stated", "Set the field’s `capture` to `inferred` to accept a guess."
+    KEEPS_FIRST = "keeps_first", "The field keeps its first value. Change its `on_change`."
+    CORRECTION_KEPT = (
+        "correction_kept",
+        "A guess never replaces a person’s correction. PUT /people/{ref}/fields/{key} does.",
+    )
+    OLDER = "older", "Something said later is already held. Check the message’s `at`."
+    AWAITS_ANSWER = (
+        "awaits_answer",
+        "Show `ask.text` and POST /answers. The agent’s `confirm` or the field’s `on_change` asks.",
+    )
+    NOT_CONFIRMED = "not_confirmed", "The person answered no to POST /answers, so nothing changed."
+    MODEL_FAULT = "model_fault", "A model failed and nothing was kept. Send POST /turns again."
+
+    def explained(self) -> dict[str, str]:
+        return {"reason": self.value, "hint": self.hint}

@@ -1,0 +1,161 @@
+"""Where personal data lives.
+
+Each app declares its models in a `personal_data` module: either in a `Store`, which can show,
+export and erase what it holds, or as holding nothing personal. A test fails on any other model.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+from django.db.models import Model, Q
+from django.forms import Form
+
+from apps.agents.models import Agent
+from apps.core.errors import NotFound
+from apps.organizations.actors import Actor
+from apps.privacy.claims import Claim, Outcome, Purpose, Writer
+from apps.privacy.models import Conversation, Person
+
+if TYPE_CHECKING:
+    from apps.privacy.consent import Standing
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who is looking at one person, and through which agents (None for all of them)."""
+
+    actor: Actor
+    person: Person
+    agent_ids: Collection[UUID] | None = None
+
+    @property
+    def is_staff(self) -> bool:
+        return self.actor.membership is not None
+
+    def sees(self, agent_path: str = "agent") -> Q:
+        return Q() if self.agent_ids is None else Q(**{f"{agent_path}__in": self.agent_ids})
+
+    def writer(self, agent: Agent) -> Writer:
+        return Writer(self.actor, agent, self.person)
+
+
+@dataclass(frozen=True)
+class Item:
+    """One entry on Your memory."""
+
+    store: str
+    id: UUID
+    agent: Agent
+    title: str
+    text: str = ""
+    purpose: str = ""
+    quotes: Sequence[str] = ()
+    origin: str = ""
+    expires_at: datetime | None = None
+    lines: Sequence[tuple[str, str]] = ()  # a transcript's speakers and words
+    unused_because: str = ""
+    replacement: str = ""  # something said later, waiting for the person to choose
+    is_prominent: bool = False
+    is_special: bool = False
+    is_correctable: bool = False
+    is_closed: bool = False  # forgotten, and not recorded until the person reopens it
+
+    @property
+    def searchable_text(self) -> str:
+        said = (words for _, words in self.lines)
+        return "\n".join([self.title, self.text, self.purpose, *self.quotes, *said])
+
+
+class Store(ABC):
+    """One kind of personal data. Only exporting and erasing are required of every kind."""
+
+    name: str
+    models: Sequence[type[Model]]
+
+    @abstractmethod
+    def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]: ...
+
+    @abstractmethod
+    def erase(self, person: Person) -> int:
+        """Deletes all it holds about the locked person, and says how many entries that was."""
+
+    def purposes(self, agent: Agent) -> list[Purpose]:
+        """What this agent would keep here, as the person is told it."""
+        return []
+
+    def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        """The gate's last stage: merge, supersede or store. Nothing else may call it."""
+        raise NotImplementedError
+
+    def let_go(self, writer: Writer, claim: Claim) -> None:  # noqa: B027
+        """The person answered no to this claim."""
+
+    def drop_refused(self, standing: "Standing", *, special: bool) -> None:  # noqa: B027
+        """Deletes what the person said no to, now that the grace period is over."""
+
+    def drop_conversation(self, conversation: Conversation) -> None:  # noqa: B027
+        """The conversation turned out to be shared."""
+
+    def scrub(self, person: Person, forgotten: Sequence[str]) -> None:  # noqa: B027
+        """Removes the traces of something that was forgotten elsewhere."""
+
+    def legacy_count(self, agent: Agent) -> int:
+        """How many imported entries are in use with no recorded consent."""
+        return 0
+
+    def show(self, viewer: Viewer) -> list[Item]:
+        return []
+
+    def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
+        raise _no_such_item()
+
+    def correct(self, viewer: Viewer, item_id: UUID, answers: dict[str, Any]) -> Outcome:
+        raise _no_such_item()
+
+    def choose(self, viewer: Viewer, item_id: UUID, *, replace: bool) -> Outcome | None:
+        """Settles a waiting replacement."""
+        raise _no_such_item()
+
+    def forget(self, viewer: Viewer, item_id: UUID) -> None:
+        raise _no_such_item()
+
+    def reopen(self, viewer: Viewer, item_id: UUID) -> None:
+        raise _no_such_item()
+
+
+def _no_such_item() -> NotFound:
+    return NotFound("There is no such entry.")
+
+
+_stores: dict[str, Store] = {}
+_not_personal: dict[type[Model], str] = {}
+
+
+def personal(store: Store) -> None:
+    _stores[store.name] = store
+
+
+def not_personal(*models: type[Model], because: str) -> None:
+    _not_personal.update(dict.fromkeys(models, because))
+
+
+def stores() -> list[Store]:
+    return list(_stores.values())
+
+
+def store_named(name: str) -> Store:
+    if name not in _stores:
+        raise _no_such_item()
+    return _stores[name]
+
+
+def purposes_of(agent: Agent) -> list[Purpose]:
+    return [purpose for store in stores() for purpose in store.purposes(agent)]
+
+
+def declared_models() -> set[type[Model]]:
+    return {model for store in stores() for model in store.models} | set(_not_personal)

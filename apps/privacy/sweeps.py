@@ -1,0 +1,53 @@
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from apps.core.sweeps import delete_batch, sweep_step
+from apps.privacy import asks, people, registry
+from apps.privacy.consent import Standing
+from apps.privacy.models import Ask, Consent, Conversation, Fingerprint, Opening, Person
+
+IDLE_CONVERSATION_LIFE = timedelta(days=180)
+PASSER_BY_LIFE = timedelta(days=7)
+
+
+@sweep_step
+def unanswered_questions() -> int:
+    return delete_batch(Ask.objects.filter(created_at__lt=timezone.now() - asks.LIFE))
+
+
+@sweep_step
+def what_people_said_no_to() -> int:
+    """One person to a transaction, since each takes that person's lock."""
+    due = Consent.objects.filter(delete_after__lt=timezone.now())
+    answer = due.select_related("agent__organization").order_by("delete_after").first()
+    if answer is None:
+        return 0
+    person = people.lock_person(answer.person_id)
+    if person and due.filter(id=answer.id).update(delete_after=None):
+        standing = Standing.of(person, answer.agent)
+        for store in registry.stores():
+            store.drop_refused(standing, special=answer.special)
+    return 1
+
+
+@sweep_step
+def idle_conversations() -> int:
+    cutoff = timezone.now() - IDLE_CONVERSATION_LIFE
+    return delete_batch(Conversation.objects.filter(active_at__lt=cutoff, person__isnull=False))
+
+
+@sweep_step
+def passers_by() -> int:
+    """People who talked to an agent, were never asked or never answered, and set nothing."""
+    cutoff = timezone.now() - PASSER_BY_LIFE
+    idle = Person.objects.filter(created_at__lt=cutoff, paused=False, is_member=False)
+    for rows in (
+        Consent.objects.all(),
+        Opening.objects.all(),
+        Fingerprint.objects.all(),
+        Conversation.objects.filter(active_at__gte=cutoff),
+    ):
+        idle = idle.exclude(Exists(rows.filter(person=OuterRef("id"))))
+    return delete_batch(idle)
