@@ -28,6 +28,17 @@ def test_masking_masked_text_changes_nothing():
     assert mask(once).spans == ()
 
 
+def test_a_value_laid_bare_by_masking_its_neighbour_is_masked_too():
+    masked = mask("Paid by card 5500 0000 0000 0004 exp 1/26 cvc 737 0049 30 901820")
+    assert masked.text == "Paid by card [CARD_1] exp [CARD_EXPIRY_1] cvc [CARD_CODE_1] [PHONE_1]"
+
+
+@settings(deadline=None, max_examples=400)
+@given(messages)
+def test_masking_twice_is_masking_once(text):
+    assert mask(mask(text).text).spans == ()
+
+
 def test_offsets_count_code_points_of_the_input():
     (span,) = mask("😀\u200b😀 4111\u200b1111 1111 1111!").spans
     assert (span.start, span.end) == (4, 23)

@@ -13,6 +13,8 @@ PRIVATE = [
     ("My kids are allergic to nuts", "are allergic to nuts", Category.HEALTH),
     ("Ana earns 90k but I earn less", "earns 90k", Category.MONEY),
     ("my brother is in debt", "is in debt", Category.MONEY),
+    ("My brother lost his job", "lost his job", Category.MONEY),
+    ("Dad has dementia", "has dementia", Category.HEALTH),
     ("My boss is Muslim", "is Muslim", Category.BELIEFS),
     ("My neighbour Joe voted Tory", "voted Tory", Category.BELIEFS),
     ("My friend Kai lives in Porto", "lives in Porto", Category.WHEREABOUTS),
@@ -51,6 +53,11 @@ Has a daughter and lives in Porto
 I am a teacher who lives in Porto
 I'm a student living in Porto
 Coffee is my favourite drink
+Mother of two, lives in Porto
+Teacher, lives in Porto
+Client meetings are usually on Mondays
+Thai sounds good, prefers it spicy
+Acme owes me a refund
 Favourite drinks are tea and coffee
 """.strip().splitlines()
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.privacy.screens import Category, special_category
+from apps.privacy.screens import Category, other_people, special_category
 
 REVEALING = {
     Category.HEALTH: [
@@ -68,6 +68,10 @@ Painting is my therapy
 My laptop is suffering from overheating
 I work in the hospital cafeteria
 The button is disabled
+I'm Christian Meyer
+I'm a liberal arts major
+I'm in the Union Hotel
+My condition is that it is cheap
 Autosave is disabled
 """.strip().splitlines()
 
@@ -82,6 +86,14 @@ def test_it_names_the_category(category, text):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_it_passes_ordinary_lines(text):
     assert special_category(text) == []
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["Corpus Christi", "Asian Fusion", "Halal", "Hebrew", "Kurdish", "Christian", "vegetarian"],
+)
+def test_an_ordinary_field_value_passes_both_screens(value):
+    assert special_category(value) == other_people(value) == []
 
 
 def test_offsets_point_into_the_input():

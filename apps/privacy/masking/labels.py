@@ -22,10 +22,13 @@ Label = Kind | Harmless
 # At one position the first match wins, so longer phrases come before the words in them.
 _PHRASES: dict[Label, str] = {
     Kind.CARD_CODE: r"cv[vcn]2?|ccv|csc|cid|(?:security|sec|card|verification card) code"
-    r"|card verification(?: value| code)?|on the back",
+    r"|card verification(?: value| code)?|(?:(?:code|number) )?on the back"
+    r"|security (?:number|digits)|(?:3|three)[ -]digits?(?: (?:security )?code)?",
     Kind.CARD_EXPIRY: r"exp|expir(?:y|es?|ed|ing|ation)|(?:valid|good) (?:thru|through|until|till)",
-    Kind.SSN: r"ssn?s?|s\.s\.n|social(?: security| sec)?|itin",
-    Kind.PASSPORT: r"pass ?ports?|pasaporte|passeport|passaporte|reisepass",
+    Kind.SSN: r"ssn?s?|s\.s\.n|social(?: security| sec)?(?! media| network)|i?tin"
+    r"|(?:tax(?:payer)?|national|government) (?:id|identification|number)",
+    Kind.PASSPORT: r"pass ?ports?|pasaporte|passeport|passaporte|reisepass|travel document"
+    r"|pp(?= ?#| no\b)",
     Kind.DRIVER_LICENSE: r"driv(?:er|ing)'?s?'? (?:licen[sc]es?|lic|permit|id)|c?dln?|d\.l"
     r"|(?<!software )(?<!business )licen[sc]e(?! (?:plate|key|fee|code))",
     Kind.IBAN: r"iban",
@@ -35,14 +38,16 @@ _PHRASES: dict[Label, str] = {
     r"|id|timestamp|epoch|zip|(?<!area )(?<!country )code",
     Harmless.AMOUNT: r"population|total|amount|balance|price|costs?",
     Harmless.VERSION: r"v|ver|versions?|builds?|releases?|firmware|patch|kernel|sdk|chrome"
-    r"|(?:upgrad|updat|downgrad)(?:e|ed|ing) (?:to|from)|section|clause|chapter|paragraph",
+    r"|(?:upgrad|updat|downgrad)(?:e|ed|ing) (?:to|from)|section|clause|chapter|paragraph"
+    r"|python|java|node|windows|macos|ios|android|firefox|installed|shipped(?= \d)",
     Kind.CARD: r"(?:credit|debit)? ?cards?|cc|ccn|visa|master ?card|amex|american express|maestro"
     r"|diners|jcb|unionpay|tarjeta|carte|cart[aã]o|\w{0,6}karte|kartennummer",
-    Kind.BANK_ACCOUNT: r"accounts?|acc?t|acc|a/c|routing|aba|rtn|checking|chequing|savings"
-    r"|sort code|bank|konto(?:nummer)?|cuenta",
+    Kind.BANK_ACCOUNT: r"accounts?(?! manager| executive)|acc?t|acc|a/c|routing|aba|rtn|checking"
+    r"|chequing|savings|direct deposit|sort code|bsb|ifsc|clabe|bank|konto(?:nummer)?|cuenta",
     Kind.PHONE: r"(?:tele|cell)?phones?|tel|ph|mobile|mob|cell|fax|landline|hotline|whats ?app"
     r"|call(?:s|ed|ing)?|ring|dial(?:l?ed)?|text(?:ed)?|sms|messages?|reach(?:ed|able)?|contact"
     r"|answer(?:s|ing)?|voicemail|(?:my|his|her|our|their|new|home|work|office) (?:number|num|no)"
+    r"|changed (?:my )?numbers?|(?:office|home|work|direct)(?=:)"
     r"|desk|t[eé]l[eé](?:fono|phone)|telefone?|telefonnummer|m[oó]vil|celular|handy",
     Kind.IP: r"ip(?:v[46])?s?|host|server|gateway|dns",
 }
@@ -73,12 +78,17 @@ _QUALIFIER = re.compile(
     r"|associated with) (?:(?:the|this|that|my|our) )?[\w ]{1,24}",
     re.IGNORECASE,
 )
+# "Orders 1001, 1002 and 1003": a label in the plural names the whole list.
+_EARLIER_IN_A_LIST = re.compile(
+    r"(?:(?<=s)| numbers| ids)(?: are|:)? (?:#?\d[\d-]{3,24}(?:, |,? (?:and|or) ))+#?",
+    re.IGNORECASE,
+)
 _COPULA = re.compile(r"\b(?:is|was)\b|:", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(
     r"[\"')]? ?(?:\(|,? ?(?:is|was|that's|that is) (?:my|the|his|her|our|their) (?:\w+ )?)",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=\w{4})[.!;] +(?!It'?s|It is|The number|Here)|\n\s*\n")
+_SENTENCE_END = re.compile(r"(?<=[\w\ufffc]{4})[.!;] +(?!It'?s|It is|The number|Here)|\n\s*\n")
 _REACH_CHARACTERS = 60
 _REACH_WORDS = 7
 _MOST_LABELS_SKIPPED = 4
@@ -105,7 +115,7 @@ class Labels:
                 _GENERIC_NOUN.fullmatch(up_to_found)
                 or (_QUALIFIER.fullmatch(up_to_found) and _COPULA.search(found_gap))
             )
-            if not (is_head or (found is None and _LINKING_WORDS.fullmatch(gap))):
+            if not (is_head or (found is None and self._is_link(start - len(gap), start))):
                 break
             found, found_gap = label, gap
         return found or self._following(end)
@@ -126,6 +136,11 @@ class Labels:
     def mentioned_near(self, label: Label, position: int, *, within: int) -> bool:
         first = bisect_left(self._starts, position - within)
         return label in self._labels[first : bisect_right(self._starts, position + within)]
+
+    def _is_link(self, start: int, end: int) -> bool:
+        return any(
+            link.fullmatch(self._text, start, end) for link in (_LINKING_WORDS, _EARLIER_IN_A_LIST)
+        )
 
     def _preceding(self, start: int) -> list[tuple[Label, str]]:
         last = bisect_right(self._ends, start) - 1

@@ -1,3 +1,4 @@
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from apps.privacy.masking.kinds import PLACEHOLDER, Kind
 from apps.privacy.masking.scan import Hit, digits_of
 
 _KINDS_KNOWN_BY_DIGITS = {Kind.PHONE, Kind.CARD, Kind.SSN}
+# The bound keeps the time linear for a text built to give up one value in each pass.
+_MOST_PASSES = 4
 
 
 @dataclass(frozen=True)
@@ -30,21 +33,35 @@ def mask(text: str) -> Masked:
     # Presidio takes seconds to import, which migrations and the scheduler should not pay.
     from apps.privacy.masking.analyzer import find_hits
 
-    folded = fold(text)
-    numbering = _Numbering(text)
-    spans, pieces, position = [], [], 0
-    for hit in _merge_overlaps(find_hits(folded.text)):
-        start, end = folded.original_range(hit.start, hit.end)
-        placeholder = numbering.placeholder(hit.kind, folded.text[hit.start : hit.end])
-        spans.append(Span(start, end, hit.kind, placeholder))
-        pieces += [text[position:start], placeholder]
-        position = end
-    return Masked("".join([*pieces, text[position:]]), tuple(spans))
+    masked, hits = Masked(text, ()), list[Hit]()
+    # Masking one value can lay its neighbour bare, so the result is read again until it is clean.
+    for _ in range(_MOST_PASSES):
+        folded = fold(masked.text)
+        found = find_hits(folded.text)
+        if not found:
+            break
+        to_input = _InputOffsets(masked.spans)
+        for hit in found:
+            start, end = folded.original_range(hit.start, hit.end)
+            hits.append(hit._replace(start=to_input(start), end=to_input(end)))
+        masked = _replace(text, _merge_overlaps(hits))
+    return masked
 
 
 def warm_up() -> None:
     """Load the recognizers now, so that the first message does not wait for them."""
     mask("Call 2125550123 or 02079460958 about card 4111 1111 1111 1111.")
+
+
+def _replace(text: str, hits: Iterable[Hit]) -> Masked:
+    numbering = _Numbering(text)
+    spans, pieces, position = [], [], 0
+    for start, end, kind, _ in hits:
+        placeholder = numbering.placeholder(kind, fold(text[start:end]).text)
+        spans.append(Span(start, end, kind, placeholder))
+        pieces += [text[position:start], placeholder]
+        position = end
+    return Masked("".join([*pieces, text[position:]]), tuple(spans))
 
 
 def _merge_overlaps(hits: Iterable[Hit]) -> list[Hit]:
@@ -59,6 +76,19 @@ def _merge_overlaps(hits: Iterable[Hit]) -> list[Hit]:
         surest = earlier if is_minor_part or earlier.score >= hit.score else hit
         merged[-1] = surest._replace(start=earlier.start, end=max(earlier.end, hit.end))
     return merged
+
+
+class _InputOffsets:
+    """Turns an offset in masked text, outside any placeholder, into the one in the input."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._ends, self._shifts = [0], [0]
+        for span in spans:
+            self._shifts.append(self._shifts[-1] + span.end - span.start - len(span.placeholder))
+            self._ends.append(span.end - self._shifts[-1])
+
+    def __call__(self, offset: int) -> int:
+        return offset + self._shifts[bisect_right(self._ends, offset) - 1]
 
 
 class _Numbering:

@@ -15,7 +15,8 @@ FUNCTION_WORDS = word_set("""
     must my near need needs never next no nor not nothing now of off on once only onto or other our
     ours out over per please pls quite rather really same she she's should since so some something
     soon still such than thank thanks that that's the their them then there there's these they
-    they're this those though through till to today tomorrow tonight too under unless until up upon
+    they're this those though through till to today tomorrow tonight too toward towards under unless
+    until up upon btw lol tho thx
     us very want was wasn't we we'll we're were what what's when where whether which while who why
     will with within without won't would yes yesterday yet you you're your yours
 """)
@@ -30,5 +31,6 @@ MEASURES = word_set("""
     kilometres meter meters metre metres foot feet ft inch inches cm mm yard yards block blocks kg
     lb lbs gb tb mb percent dollar dollars buck bucks euro euros pound pounds cents hundred thousand
     million billion people person persons guests adults kids tickets seats rooms bed beds bedroom
-    bedrooms bath baths star stars points wheel items units
+    bedrooms bath baths star stars points wheel items units users customers followers views
+    visitors
 """)

@@ -16,10 +16,11 @@ _AS_SAID_OF_ANOTHER = {
 # Only a person does these, so a bare name before one is taken for a person's.
 _HUMAN_DETAILS = {
     Category.MONEY: whole_words("""
-        earns?, earned, earning, salary, wages, income, owes?, owed, in debt, debts, bankrupt,
-        inherit(?:ed|ance), mortgage, savings, pension, credit score, (?:can't|cannot) afford,
-        unemployed, laid off, (?:got|was|been) fired, lost (?:his|her|their) job, got a raise,
-        on (?:benefits|welfare), behind on (?:\\w+ )?(?:rent|payments|bills), makes [$€£]?\\d\\w*
+        earns?, earned, earning, salary, wages, income, owe[sd]?(?! me| us), in debt, debts,
+        bankrupt, inherit(?:ed|ance), mortgage, savings, pension, credit score,
+        (?:can't|cannot) (?:afford|pay), unemployed, laid off, (?:got|was|been) fired,
+        lost (?:his|her|their) job, got a raise, on (?:benefits|welfare),
+        behind on (?:\\w+ )?(?:rent|payments|bills), makes [$€£]?\\d\\w*
     """),
     Category.WHEREABOUTS: whole_words("""
         (?:lives?|lived|living|resides?|stays?|staying) (?:in|at|on|near|with|alone|abroad),
@@ -31,14 +32,16 @@ _HUMAN_DETAILS = {
         vegan, vegetarian, cheat(?:s|ed|ing) on, an affair, (?:does|uses|takes) drugs
     """),
     Category.OPINIONS: whole_words("""
-        thinks, believes, hates, dislikes, loves(?! me| us), likes(?! me), prefers, adores, enjoys,
-        despises, disapproves, distrusts, can't stand, doesn't (?:like|trust|believe|approve)
+        thinks(?! i\\b| we\\b| my\\b|$), believes, hates, dislikes, loves(?! me| us), likes(?! me),
+        prefers, adores, enjoys, despises, disapproves, distrusts, can't stand,
+        doesn't (?:like|trust|believe|approve)
     """),
 }
 _DETAILS_OF_A_KNOWN_PERSON = {
     Category.HEALTH: whole_words("""
         sick, ill, unwell, hospital, surgery, operation, therapy, treatment, medication, diagnosis,
         health, illness, disease, injur(?:y|ed), depress(?:ed|ion), anxiety, disabled, rehab,
+        an? (?:rash|cough|lump), the doctor, a scan, unconscious, overweight,
         recovering, dying, a cold, in pain, expecting a baby, can't (?:walk|see|hear|sleep|eat)
     """),
     Category.MONEY: whole_words("""
@@ -49,16 +52,18 @@ _DETAILS_OF_A_KNOWN_PERSON = {
     Category.WHEREABOUTS: whole_words("""
         (?:is|are|'s|'re|was|were|be) (?:currently |now |still |back )?(?:in|at)(?! least| love),
         (?:is|are|'s|be) (?:away|abroad|overseas|home|visiting), based in, went to, going to the,
-        (?:works?|working|studies|studying) (?:at|in), goes to
+        (?:works?|working|studies|studying) (?:at|in), goes to, left for
     """),
     Category.HABITS: whole_words("""
         always, usually, often, never, regularly, rarely, daily, weekly, tends to, habit,
-        (?:every|each) (?:day|night|morning|evening|week|weekend|\\w+day), on (?:\\w+days|weekends),
-        all (?:day|night|the time), drink, (?:doesn't|don't|won't) (?:eat|drink), eats, plays
+        works nights, (?:every|each) (?:day|night|morning|evening|week|weekend|\\w+day),
+        on (?:\\w+days|weekends), all (?:day|night|the time), drink,
+        (?:doesn't|don't|won't) (?:eat|drink), eats, plays
     """),
     Category.OPINIONS: whole_words("""
         think, thought, believe, feels? (?:that|like), hated?, dislike, love(?! me| us), loved,
         prefer, enjoy, liked, supports?(?! me| us), opposes?, against, fan of, favou?rite, opinion,
+        supporter,
         (?:don't|didn't) like, (?:dis)?agrees, (?:is|'s) (?:really )?into, obsessed with
     """),
 }
@@ -108,6 +113,9 @@ def _ordinary_category(lower: str, statement: Statement) -> Category | None:
     vocabularies = [_HUMAN_DETAILS]
     if statement.is_surely_a_person:
         vocabularies.append(_DETAILS_OF_A_KNOWN_PERSON)
+    else:
+        # A capital may only open the sentence, as in "Thai sounds good, prefers it spicy".
+        said = said.lstrip(",").partition(",")[0]
     for vocabulary in vocabularies:
         for category, pattern in vocabulary.items():
             if pattern.search(said):

@@ -45,6 +45,8 @@ _OBJECT_POSITION = re.compile(
     re.IGNORECASE,
 )
 _OWN_ROLE = re.compile(r"(?:\bam|'m|\bas|\bbe|\bI was|^is) $", re.IGNORECASE)
+# With no "my" before it, "Mother of two" is the speaker and "Client meetings are" is nobody.
+_NOT_A_SUBJECT_ALONE = re.compile(r",| (?:of|in|at|for) | (?!who)[a-z]+ (?:is|are|was|were)\b")
 _JOINT_SUBJECT = re.compile(r",? (?:and|&) (?:I|me)\b", re.IGNORECASE)
 _STARTS_PREDICATE = re.compile(r",? (?:who|is|was|has|had|are|were|(?!as\b)\w+s)\b|'s ")
 _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)[.!?;](?=\s|$)|\n| - ")
@@ -80,22 +82,27 @@ def _subjects(text: str) -> Iterator[tuple[re.Match[str], bool, bool]]:
     """Each mention that opens a statement: is it of someone else, and surely of a person?"""
     known_names: set[str] = set()
     antecedent = None
+    relation_end = None
     for mention in _MENTION.finditer(text):
         kind, start, end = mention.lastgroup, mention.start(), mention.end()
         is_object = bool(_OBJECT_POSITION.search(text, max(start - 12, 0), start))
         has_predicate = bool(_STARTS_PREDICATE.match(text, end))
+        if kind == "pronoun" and _continues_statement(mention, relation_end):
+            continue
+        relation_end = None
         if kind == "speaker":
             yield mention, False, True
         elif kind == "pet":
             antecedent = kind
             if not is_object:
                 yield mention, False, True
-        elif kind == "relation" and _OWN_ROLE.search(text, max(start - 8, 0), start):
+        elif kind == "relation" and _is_a_role(mention):
             yield mention, False, True
         elif kind == "relation":
             antecedent = kind
             known_names.update(re.findall(rf"(?<= ){_NAME}", mention[0]))
             if _is_subject(mention, is_object=is_object, has_predicate=has_predicate):
+                relation_end = end
                 yield mention, True, True
         elif kind == "pronoun":
             word = mention[0].lower()
@@ -106,6 +113,22 @@ def _subjects(text: str) -> Iterator[tuple[re.Match[str], bool, bool]]:
             antecedent = antecedent or kind
             has_title = mention[0].startswith(("Mr ", "Mr.", "Mrs", "Ms ", "Ms.", "Dr ", "Dr."))
             yield mention, True, has_title or mention[0] in known_names
+
+
+def _continues_statement(pronoun: re.Match[str], subject_end: int | None) -> bool:
+    """As "his" does in "my brother lost his job"."""
+    return (
+        subject_end is not None
+        and pronoun[0] in ("his", "her", "their")
+        and pronoun.start() - subject_end < _LONGEST_STATEMENT
+        and not _SENTENCE_END.search(pronoun.string, subject_end, pronoun.start())
+    )
+
+
+def _is_a_role(relation: re.Match[str]) -> bool:
+    text, start = relation.string, relation.start()
+    stands_alone = " " not in relation[0] and _NOT_A_SUBJECT_ALONE.match(text, relation.end())
+    return bool(stands_alone or _OWN_ROLE.search(text, max(start - 8, 0), start))
 
 
 def _is_subject(relation: re.Match[str], *, is_object: bool, has_predicate: bool) -> bool:

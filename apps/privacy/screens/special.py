@@ -35,6 +35,8 @@ _FIGURE_OF_SPEECH = re.compile(
 )
 _CANDIDATE = re.compile(r"\b[Vv]ot(?:e|es|ed|ing) for [A-Z]\w+")
 _GREETING = re.compile(r"\b(?:hi|hello|hey)\b\W{1,3}(?:i'?m|i am) $")
+_AFTER_A_FIRST_NAME = re.compile(r" (?!I\b)[A-Z]|,? (?:nice|pleased|from|here)\b")
+_IN_A_PLACE_NAME = re.compile(r" (?:Street|Road|Avenue|Square|Park|Hotel|Farm|Flats|District)\b")
 _CONTEXT = 70
 
 
@@ -46,6 +48,7 @@ def special_category(text: str) -> list[Finding]:
         for category, pattern in _TELLING.items()
         for match in pattern.finditer(lower)
         if not _is_impersonal(lower, *match.span(), category)
+        and not _IN_A_PLACE_NAME.match(text, match.end())
     ]
     findings += [
         Finding(*match.span(), category)
@@ -77,7 +80,9 @@ def _is_said_of_a_person(text: str, lower: str, start: int, end: int) -> bool:
     earliest = max(start - _CONTEXT, 0)
     if _TOPIC_AFTER.match(lower, end):
         return False
-    if text[start:end] == "Christian" and _GREETING.search(lower, earliest, start):
+    if text[start:end] == "Christian" and (
+        _GREETING.search(lower, earliest, start) or _AFTER_A_FIRST_NAME.match(text, end)
+    ):
         return False
     if _SAID_OF_A_PERSON.search(lower, earliest, start):
         return True

@@ -17,10 +17,11 @@ _ORGAN = "(?:heart|kidney|liver|lung|bowel|bladder|skin|thyroid|prostate|brain|b
 _HURT = "(?:broke|broken|sprained|fractured|injured|hurt|tore|torn|dislocated|twisted)"
 _AILMENT = "(?:an? |the )?" + any_of(r"""
     (?:\w+ )?(?:surgery|depression|anxiety|disease|disorder|syndrome|disability|infection),
-    stroke(?! of), flu, covid, fever, abortion, biopsy, transplant, aids, ms(?![ .]\w),
+    stroke(?! of), flu(?! shot| jab), covid, c-section, stent, shingles, measles, chickenpox,
+    type [12](?! \w), fever, abortion, biopsy, transplant, aids, ms(?![ .]\w),
     (?:medical|health) (?:condition|problems?|issues?|scare), (?:drinking|drug) problem
 """)
-_UNION = r"(?!credit|european|soviet|student)(?:[\w']+ )?union(?! square| station| city)"
+_UNION = r"(?!credit|european|soviet|student)(?:[\w']+ )?union(?! square| station| city| district)"
 _FAITHFUL = any_of("""
     christian, catholic, protestant, evangelical, baptist, methodist, lutheran, anglican,
     presbyterian, pentecostal, mormon, quaker, jehovah's witness, muslim, sunni, shia, jewish, jew,
@@ -38,7 +39,8 @@ _PARTY = any_of("""
 _ORIGIN = any_of("""
     african, african[- ]american, afro-\\w+, asian, asian[- ]american, arab, hispanic, latin[oax],
     caucasian, native american, indigenous, aboriginal, first nations, maori, inuit, roma, romani,
-    kurdish, uyghur, ashkenazi, pacific islander, biracial, mixed[- ]race
+    kurdish, navajo, cherokee, sami, uyghur,
+    ashkenazi, pacific islander, biracial, mixed[- ]race
 """)
 
 TELLING_TERMS = {
@@ -63,6 +65,9 @@ TELLING_TERMS = {
         blood type, inhaler, insulin, antidepressants?, antibiotics, painkillers, statins?,
         blood thinners?, beta[- ]blockers?, birth control, metformin, warfarin, lithium tablets,
         prozac, zoloft, lexapro, xanax, valium, adderall, ritalin, ozempic, wegovy, methadone,
+        fibroids, (?:acid|gastric) reflux, cpap, a1c, hrt, high bp, psych(?:iatric)? ward,
+        prosthe(?:sis|tic (?:leg|arm|limb)), partially sighted, expecting a baby, sick leave,
+        (?:gluten|lactose|dairy) intolerance, off (?:work )?(?:sick|with stress), (?:i'm|am) in aa,
         sertraline, levothyroxine, gabapentin, prednisone, ventolin, aa meetings?
         """,
         # Medicine builds its words from a few endings, which covers what no list could.
@@ -76,11 +81,12 @@ TELLING_TERMS = {
         """,
         rf"""
         {_ORGAN} (?:disease|condition|failure|attack|transplant|surgery|problems?|stones?|clots?),
+        heart murmur, tak(?:e|es|ing) lithium, {_OWN} condition(?! is that| for),
         {_HURT} (?:{_OWN} |an? )?(?:left |right )?{_BODY_PART}, bad (?:back|knees?|hip|heart),
         {_BODY_PART} (?:pain|injury|surgery|replacement|infection|problems?|hurts?),
         {_OWN} (?:therapist|psychiatrist|psychologist|oncologist|cardiologist|neurologist),
         {_OWN} (?:medications?|meds|prescriptions?|diagnosis|symptoms|illness|disability),
-        {_OWN} (?:surgery|injury|depression|anxiety|addiction|sobriety|blood pressure|condition),
+        {_OWN} (?:surgery|injury|depression|anxiety|addiction|sobriety|blood pressure),
         (?:in|to|started|starting|attends?) (?:physical |physio|group )?(?:therapy|rehab),
         (?<!work )(?<!works )in (?:the )?(?:hospital|icu|hospice|intensive care), tested positive,
         see(?:s|ing)? an? (?:therapist|psychiatrist|psychologist|counsell?or),
@@ -94,7 +100,9 @@ TELLING_TERMS = {
         {_OWN} (?:religion|faith(?! in)|church|mosque|synagogue|parish|pastor|priest|rabbi|imam),
         {_OWN} (?:{_FAITHFUL}|religious) (?:faith|beliefs?|upbringing),
         (?:go|goes|going) to (?:the )?{_WORSHIP_PLACE} (?:every|each|on|weekly|regularly),
-        (?:go|goes|going|went) to (?:church|mass|shul|confession),
+        (?:go|goes|going|went) to (?:church|mass(?! [a-z]{{5}})|shul|confession),
+        (?:member of|belongs? to) (?:the |an? )?(?:\w+ )?(?:church|mosque|synagogue|congregation),
+        as (?:{_FAITHFUL})s, (?:devout|practi[sc]ing|observant) {_FAITHFUL},
         (?:attends?|attending|joined) (?:an? |the )?(?:\w+ )?{_WORSHIP_PLACE},
         (?:convert(?:ed|ing)? to|practi[sc](?:e|es|ing)|follows?) {_RELIGION},
         believes? in (?:god|allah|jesus|christ|reincarnation), religion(?: is|:) \w+,
@@ -134,7 +142,9 @@ TELLING_TERMS = {
         {_OWN} (?:fingerprints?|voiceprint|faceprint|biometrics?|(?:iris|retina|face) scan)
     """),
     Category.CRIMINAL_RECORD: any_of(r"""
-        criminal record, convicted (?:of|for), on parole, duis?, dwi, felony, pleaded guilty,
+        criminal record, convict(?:ed|ions?) (?:of|for), ex-con,
+        charged with (?:assault|fraud|theft|murder|burglary|possession|a crime),
+        on parole, duis?, dwi, felony, pleaded guilty,
         (?:was|were|got|been) (?:arrested|jailed|imprisoned), (?:in|out of) (?:prison|jail),
         served time
     """),
@@ -165,7 +175,8 @@ PERSONAL_TRAITS = {
 TOPIC_AFTER = any_of("""
     research(?:er)?, charity, awareness, fundraiser, foundation, society, ward, nurse, doctor,
     specialist, clinic, cent(?:er|re), drugs? company, statistics, policy, season, food, cuisine,
-    restaurants?, music, art, history, holidays?, markets?, school, bar, fan, belt, pause
+    restaurants?, music, art, history, holidays?, markets?, school, bar, fan, belt, pause, arts,
+    rock, metal, fusion, deli, studies, booking
 """)
 TOPIC_BEFORE = any_of("""
     (?:book|article|paper|essay|thesis|documentary|film|movie|podcast|course|talk) (?:on|about),

@@ -9,8 +9,8 @@ from apps.privacy.masking.words import CALENDAR_WORDS, FUNCTION_WORDS, MEASURES
 
 _LETTERS = r"(?:[^\W_]|[\u0300-\u036f∆])++"
 _TOKEN = re.compile(rf"{_LETTERS}(?:['/-]{_LETTERS})*+")
-_HOUSE_NUMBER = re.compile(r"\d{1,6}[a-z]?(?:[-/]\d{1,4}[a-z]?)?")
-_UNIT_NUMBER = re.compile(r"[a-z]?-?\d{1,5}[a-z]?|[b-h]")
+_HOUSE_NUMBER = re.compile(r"\d{1,6}[a-z]?(?:[-/]\d{1,4}[a-z]?)?|[ns]\d{1,3}[ew]\d{1,6}")
+_UNIT_NUMBER = re.compile(r"[a-z]?-?\d{1,5}[a-z]?(?:/\d{1,5})?|[b-h]")
 _ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
 _POSTCODE = re.compile(r"\d{4,6}|\d{5}-\d{3,4}|\d\d-\d{3}|\d{3,4}-\d{3,4}|[a-z]{1,2}-\d{4,5}")
 _HALF_POSTCODE = re.compile(r"[a-z]{1,2}\d[a-z\d]?|\d[a-z][a-z\d]|[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
@@ -69,7 +69,7 @@ class Tokens:
         return [
             at
             for at, token in enumerate(self._tokens)
-            if token.lower[0].isdigit() and self.is_house_number(at)
+            if _HOUSE_NUMBER.fullmatch(token.lower) and self.is_house_number(at)
         ]
 
     def is_house_number(self, at: int) -> bool:
@@ -112,7 +112,9 @@ class Tokens:
         first = names[-1]
         while first > max(names[0], names[-1] - 2) and self[first - 1].is_capital:
             first -= 1
-        return first
+        before = first - 1 - (self[first - 1].lower in words.PARTICLES)
+        is_opening = self[before].lower in words.NAME_PREPOSITIONS and self[before].is_capital
+        return before if is_opening and self.continues(before + 1) else first
 
     def end_of_street_words(self, first: int) -> int:
         at = first
@@ -126,6 +128,8 @@ class Tokens:
 
     def numbers_before(self, first: int) -> tuple[int, bool]:
         """Step back over building and flat numbers; also say whether a flat was named."""
+        if self[first - 1].lower in words.UNITS and "/" in self[first].lower:
+            return first - 1, True  # Australia's "Unit 5/23".
         for _ in range(3):
             if not _UNIT_NUMBER.fullmatch(self[first - 1].lower):
                 break

@@ -21,12 +21,20 @@ _POST_BOX = re.compile(
     r"(?<!\w)(?:\d{1,6} )?(?:p\.? ?o\.? ?box|post office box|gpo box|postbus|postfach|postboks"
     r"|apartado(?: de correos)?|caixa postal|bo[iî]te postale|private bag) ?#?\d{1,6}"
     r"|\b(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) [\w-]{1,30})"
-    r"[\s,>]{1,6}[adf]po,? a[aep] \d{5}|\b[adf]po,? a[aep] \d{5}|\bapt\.? ?#?\d{1,5}[a-z]?\b",
+    r"[\s,>]{1,6}[adf]po,? a[aep] \d{5}|\b[adf]po,? a[aep] \d{5}"
+    r"|\b(?:rr|hc|rural route) ?\d{1,3},? box \d{1,5}"
+    r"|\bapt\.? ?#?\d{1,5}[a-z]?\b(?! (?:min|mile|block|year|month|day|hour))",
     re.IGNORECASE,
 )
 _UNSPACED_ADDRESS = re.compile(
     r"[\u4e00-\u9fff]{1,12}(?:[路街巷]|大道)\d{1,5}[号號](?:\d{1,5}[室楼栋])*+"
     r"|[\u4e00-\u9fff]{1,12}\d{1,3}丁目\d{1,3}(?:番地?|-)\d{0,3}号?"
+)
+# With no digit to go by, only capitals and a plain street word will do: "One Microsoft Way".
+_SPELLED_NUMBER = re.compile(
+    rf"\b(?i:(?:(?:{'|'.join(sorted(words.NUMBER_WORDS))})[ -]){{1,3}})"
+    r"(?:[A-Z][a-z]{1,20} ){1,3}"
+    r"(?:Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Way|Plaza)\b(?! [A-Za-z]+s\b)"
 )
 _LEAD_IN = re.compile(
     r"""(?:
@@ -53,12 +61,13 @@ class Street(NamedTuple):
 
 def find_addresses(scan: Scan) -> Iterator[Hit]:
     corners = list(_CORNER.finditer(scan.text))
-    if not scan.has_digits and not corners:
+    spelled = list(_SPELLED_NUMBER.finditer(scan.text))
+    if not (scan.has_digits or corners or spelled):
         return
     tokens = Tokens(scan.without_everyday_numbers)
     for match in _UNSPACED_ADDRESS.finditer("" if scan.text.isascii() else scan.text):
         yield Hit(*match.span(), Kind.ADDRESS, LIKELY)
-    for match in _POST_BOX.finditer(tokens.text):
+    for match in (*_POST_BOX.finditer(tokens.text), *spelled):
         last = tokens.locality_after(tokens.index_at(match.end() - 1)).last
         yield Hit(match.start(), max(tokens[last].end, match.end()), Kind.ADDRESS, LIKELY)
     for corner in corners:
@@ -73,8 +82,12 @@ def find_addresses(scan: Scan) -> Iterator[Hit]:
 def _number_first(tokens: Tokens, number: int) -> Street | None:
     """The reading "12 Elm Street" or "12 rue de Rivoli"."""
     names = tokens.names_from(number + 1, _MOST_NAME_WORDS)
-    if not names:
+    if not names or tokens[number - 1].lower in words.NUMBERED_THINGS:
         return None
+    if tokens[names[-1]].lower in words.NUMBERED_ROADS and tokens.is_house_number(names[-1] + 1):
+        last = names[-1] + 1
+        is_long = len(tokens[number].lower) >= 3 and not tokens[number].is_year
+        return Street(number, last + (tokens[last + 1].lower in words.DIRECTIONS), 2 + is_long)
     evidence, last = max(
         ((_ending_evidence(tokens, names[0], at), at) for at in names), default=(0, 0)
     )
@@ -141,7 +154,9 @@ def _closing_evidence(tokens: Tokens, names: range) -> int:
     if words.SURE_COMPOUND.search(closing.lower):
         return 3
     if has_name and closing.lower in words.ENDINGS_BEFORE_NUMBER:
-        is_english_too = closing.lower in ("tie", "tee", "u", "cd", "cad")
+        is_english_too = closing.lower in ("tie", "tee", "u", "cd", "cad", "gate")
+        if closing.lower == "gate" and closing.is_capital:
+            return 0
         return 1 + tokens[names[-2]].is_capital if is_english_too else 3
     if has_name and closing.lower in words.SURE_ENDINGS:
         return 1 + tokens[names[-2]].is_capital

@@ -12,7 +12,8 @@ from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan, digi
 _PRESIDIO = CreditCardRecognizer()
 
 _DIGIT_RUN = re.compile(
-    r"(?<![\d+])(?<!\d\.)\d++(?:(?:[ \t]{1,3}|\r?\n| ?[-._] ?|, ?(?=\d{4}\b))\d++(?!/\d))*+"
+    r"(?<![\d+])(?<!\d\.)\d++"
+    r"(?:(?:[ \t]{1,3}|\r?\n| ?[-._] ?|(?:, ?|(?<=\d{4})/)(?=\d{4}\b))\d++(?!(?<!\d{4})/\d))*+"
 )
 _GROUP = re.compile(r"\d+")
 _ISSUER_PREFIX = re.compile(r"[3-6]|2[2-7]|1800|2131|8[12]")

@@ -8,9 +8,10 @@ from apps.privacy.masking.scan import BLANK, CERTAIN, LABELLED, LIKELY, Hit, Sca
 from apps.privacy.masking.words import CALENDAR_WORDS, FUNCTION_WORDS, MEASURES, word_set
 
 _LABEL = re.compile(
-    r"(?:pass ?(?:words?|codes?|phrases?)|passwd|passwort|kennwort|wachtwoord|contraseña"
-    r"|(?<![a-z])(?:pwd?|psw|pswd|p/w|pword|mot de passe|senha|пароль"
-    r"|(?P<ambiguous>pass|pin(?: code| number)?|otp|credentials?|creds|log-?in))"
+    r"(?:pass ?(?:words?|codes?|phrases?)|pas{1,3}w[or]{0,3}ds?|passwort|kennwort|wachtwoord"
+    r"|contraseña|(?<![a-z])(?:pwd?|psw|pswd|p/w|pword|mot de passe|senha|пароль"
+    r"|(?P<ambiguous>pass|credentials?|creds|log-?in"
+    r"|(?P<numeric>pin(?: code| number)?|otp|(?:door|gate|alarm|safe|lock|unlock) code)))"
     r"|密码|密碼|パスワード|비밀번호)(?![a-z])",
     re.IGNORECASE,
 )
@@ -30,8 +31,23 @@ _CHANGE_VERB = re.compile(r"\b(?:chang|set|reset|updat|switch|made)\w{0,4} (?:\w
 _QUOTED = re.compile(r"""(["'`])(?P<value>[^\n]{1,128}?)\1(?![0-9A-Za-z])""")
 _WORD = re.compile(r"\s{0,4}([^\s\u3001-\u9fff]{1,256})")
 _CLAUSE = re.compile(r"[^\n.,;!?]{1,80}")
+_CLAUSE_END = re.compile(r" ?(?:[\n.,;!?]|$)| (?:and|but|so|or|because|if|though)\b", re.IGNORECASE)
 _NAMED_AFTER = re.compile(
-    r"(?<!\S)(\S{4,128}) (?:is|was|as) (?:my|the|our|his|her|their|a) (?:[\w-]{1,20} ){0,2}$", re.I
+    r"(?<!\S)(\S{4,128}) (?:is|was|as|for) (?:my|the|our|his|her|their|a) (?:[\w-]{1,20} ){0,2}$",
+    re.IGNORECASE,
+)
+_USER_NAME_BEFORE = re.compile(
+    r"\b(?:user(?: ?name| ?id)?|login|in as|in with)(?: is|:)? \S+ (?:(?:and|with) (?:the )?)?$",
+    re.IGNORECASE,
+)
+_USER_NAME_AFTER = re.compile(r"(?: is| are|:)? [^\s/|]{1,64} [/|] (\S{4,128})")
+_REPLACEMENT = re.compile(
+    r"[\"']?,? (?:or|(?:but |and )?(?:now it'?s|now it is|it'?s now|the new one is|changed it to)) "
+    r"(\S{4,128})",
+    re.IGNORECASE,
+)
+_TICKET_BEFORE = re.compile(
+    r"\b(?:boarding|season|day|bus|rail|ski|gym|guest|parking|annual|monthly|travel) $", re.I
 )
 _IN_URL = re.compile(r"://[^\s:/@]{0,64}:([^\s/]{1,128})@")
 _AFTER_USER_NAME = re.compile(
@@ -50,6 +66,7 @@ _REMARKS = word_set("""
     public case case-sensitive sensitive mandatory optional necessary important essential useless
     visible available unavailable due written given none null true false n/a similar identical
     missing failing working expiring pending annoying confusing loading changing
+    manager field urgent help issue problem question request change recovery expiry
     string str text unique random temporary default able one two click enter use try see check
 """)
 _PLACE_WORD = re.compile(r"\b(?:on|in|for|from|at|user|username|account)(?: my| the)? $", re.I)
@@ -60,17 +77,49 @@ _LONGEST_PHRASE = 6
 def find_passwords(scan: Scan) -> Iterator[Hit]:
     text = scan.text
     for label in _LABEL.finditer(text):
-        found = _assigned(text, label) or _named_after(text, label) or _nearby(text, label)
+        if label[0].lower() == "pass" and _precedes(_TICKET_BEFORE, label):
+            continue
+        found = (
+            _beside_user_name(text, label)
+            or _assigned(text, label)
+            or _named_after(text, label)
+            or _nearby(text, label)
+        )
         if found and BLANK not in text[found[0] : found[1]]:
             yield Hit(*found, Kind.PASSWORD, CERTAIN)
+            if second := _secret_in(_REPLACEMENT.match(text, found[1])):
+                yield Hit(*second, Kind.PASSWORD, LABELLED)
     if "@" in text:
         for match in _IN_URL.finditer(text):
             if BLANK not in match[1]:
                 yield Hit(*match.span(1), Kind.PASSWORD, LABELLED)
         for match in _AFTER_USER_NAME.finditer(text):
-            start, end = _trimmed(text, *match.span(1))
-            if _looks_secret(text[start:end]):
-                yield Hit(start, end, Kind.PASSWORD, LIKELY)
+            if found := _secret_in(match):
+                yield Hit(*found, Kind.PASSWORD, LIKELY)
+
+
+def _precedes(pattern: re.Pattern[str], label: re.Match[str]) -> bool:
+    return pattern.search(label.string, max(label.start() - 60, 0), label.start()) is not None
+
+
+def _secret_in(match: re.Match[str] | None) -> tuple[int, int] | None:
+    if not match:
+        return None
+    start, end = _trimmed(match.string, *match.span(1))
+    return (start, end) if _looks_secret(match.string[start:end]) else None
+
+
+def _beside_user_name(text: str, label: re.Match[str]) -> tuple[int, int] | None:
+    """The value in "login: ana / X" or "user ana password X"."""
+    if label["ambiguous"]:
+        return _secret_in(_USER_NAME_AFTER.match(text, label.end()))
+    word = _WORD.match(text, label.end())
+    if not word or not word[0].startswith(" ") or not _precedes(_USER_NAME_BEFORE, label):
+        return None
+    start, end = _trimmed(text, *word.span(1))
+    value = text[start:end].lower()
+    is_remark = _is_everyday(value) or value.endswith(("ed", "ing"))
+    return (start, end) if value.isalpha() and len(value) >= 4 and not is_remark else None
 
 
 def _assigned(text: str, label: re.Match[str]) -> tuple[int, int] | None:
@@ -91,7 +140,7 @@ def _assigned(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     if "@" in value:
         is_recipient = assignment["purpose"] or assignment["change"] or label["ambiguous"]
         return None if is_recipient else (start, end)
-    was_changed = _CHANGE_VERB.search(text, max(label.start() - 40, 0), label.start())
+    was_changed = _precedes(_CHANGE_VERB, label)
     is_setting = assignment["sign"] in (":", "=") and label[0].lower() == "pass"
     if (label["ambiguous"] and not is_setting) or (assignment["change"] and not was_changed):
         return None
@@ -111,7 +160,7 @@ def _plain_words(text: str, start: int) -> tuple[int, int] | None:
     spelled = [word[0].lower() for word in words[:_LONGEST_PHRASE]]
     if not spelled or len("".join(spelled)) < 4 or spelled[0][0].isdigit():
         return None
-    ends_clause = clause is not None and len(clause[0].split()) == 1
+    ends_clause = _CLAUSE_END.match(text, start + words[0].end())
     endings = ("ed",) if ends_clause else ("ed", "ing", "ly")
     is_remark = _is_everyday(spelled[0]) or spelled[0].endswith(endings)
     if is_remark and len(spelled) < 4:
@@ -172,7 +221,7 @@ def _looks_secret(word: str) -> bool:
 
 
 def _is_pin(word: str, label: re.Match[str]) -> bool:
-    is_numeric_label = not label["ambiguous"] or label[0].lower().startswith(("pin", "otp"))
+    is_numeric_label = not label["ambiguous"] or bool(label["numeric"])
     return is_numeric_label and len(word) >= 4 and word.rstrip("!").isdigit()
 
 

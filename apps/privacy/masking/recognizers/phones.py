@@ -15,7 +15,7 @@ _NUMBER = re.compile(
     (?<![0-9A-Za-z_])(?<![0-9A-Za-z][-./])
     (?P<number>
         (?:\(?\+\ ?)? (?:\(\d{1,5}\)|\d{1,15}+\)?+)
-        (?: (?:\ ?[-./]\ (?=\d{3})|[-./\ ])? (?:\(\d{1,5}\)|\d{1,15}+) ){0,14}
+        (?: (?:\ ?[-/]\ (?=\d{3})|[-./\ ])? (?:\(\d{1,5}\)|\d{1,15}+) ){0,14}
     )
     (?:\ ?(?:x|ext\.?|extension)\ ?\d{1,6})?
     (?![0-9A-Za-z_]|-[A-Za-z]{1,3}\d)
@@ -32,6 +32,7 @@ _NOT_A_PHONE = re.compile(
     | \d+0\ ?-\ ?\d+00                                           # a round range
     | (?:19|20)\d\d[01]\d[0-3]\d(?:[-\ ]?\d{4,6})?               # a compact date
     | \d\d?([-./])\d\d?\1\d\d(?:\ \d\d?)?                        # a short date
+    | \d{1,3}\.\d(?:\.\d+)+                                      # a version
     | 97[89]-[-\d]{13}                                           # an ISBN
     """,
     re.VERBOSE,
@@ -40,6 +41,10 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+")
 _DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,4}){2,3}")
 _LOCAL = re.compile(r"[2-9]\d\d-(?!1\d|20)\d{4}")  # 980-1037 is a span of years.
 _NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
+# A signature often names the line after its number: "555 0132 (office)".
+_LINE_NAME = re.compile(
+    r"[ (-]{1,3}(?:office|home|work|mobile|cell|fax|direct)\b(?! \w|:)", re.IGNORECASE
+)
 _REGIONS_WITH_TRUNK_ZERO = ("GB", "FR", "AU", "IN", "NL", "DE")
 
 _DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
@@ -93,7 +98,8 @@ def _score(scan: Scan, number: str, start: int, end: int) -> float | None:
         return None
     if _NOT_A_PHONE.fullmatch(number) or scan.text.endswith("#", 0, start):
         return None
-    if scan.labels.nearest(start, end) is Kind.PHONE and not _is_timestamp(number):
+    is_named = scan.labels.nearest(start, end) is Kind.PHONE or _LINE_NAME.match(scan.text, end)
+    if is_named and not _is_timestamp(number):
         return LIKELY
     return PLAUSIBLE if _is_grouped_like_a_phone(number, digits) else None
 

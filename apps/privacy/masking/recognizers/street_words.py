@@ -35,7 +35,7 @@ USUAL_OPENINGS = word_set("via corso largo plaza place camino ronda av route cou
 # Between the name and a number that comes last: "Váci utca 12", "Berliner Straße 5".
 ENDINGS_BEFORE_NUMBER = word_set("""
     straße strasse str weg gasse platz allee damm ufer straat laan plein baan dreef vej gade vei
-    veien vegen gata gatan väg vägen terrasse katu tie utca u út útja tér körút krt rkp rakpart
+    veien vegen gata gate gatan väg vägen terrasse katu tie utca u út útja tér körút krt rkp rakpart
     cesta ulice tänav maantee mnt tee iela gatve sokak sokağı sok cad caddesi cd bulvarı
 """)
 # The same, joined to the name: "Hauptstraße 5".
@@ -50,15 +50,24 @@ USUAL_COMPOUND = re.compile(
 PARTICLES = word_set(
     "de del della delle dei degli di da das do dos du des la le les el los las van von der den y e"
 )
+# These open a name in German and Czech: "Am Markt 3", "Unter den Linden 77".
+NAME_PREPOSITIONS = word_set("am an im auf unter zum zur hinter pod nad na")
 UNITS = word_set("apt apartment apto appt suite ste unit flat floor fl bldg building piso")
 DIRECTIONS = word_set("n s e w ne nw se sw north south east west")
 ABBREVIATIONS = word_set("""
     st rd ave av avda blvd ln dr ct pl sq str ul al os u krt rkp mnt sok cad cd jl bd nám ул вул
-    λεωφ apt apto appt ste fl bldg no nr mt ft
+    λεωφ apt apto appt ste fl bldg no nr mt ft jr
 """)
 # Words that open the next part of a signature or a form.
 CONTACT_WORDS = word_set("""
     phone tel telephone mobile cell fax email e-mail mail call text contact website regards best
     cheers sincerely name address order office desk home work hi hello ok okay send ship deliver
-    live lives living located moved
+    live lives living located moved see confirmation invoice tracking ticket ref reference sku
 """)
+NUMBERED_ROADS = word_set("highway hwy route rte")
+NUMBER_WORDS = word_set("""
+    one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+""")
+# A number after one of these counts something else.
+NUMBERED_THINGS = word_set("exit chapter section page step top season episode level version")
