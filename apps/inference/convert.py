@@ -1,6 +1,6 @@
 """Turns a BERT, RoBERTa or DeBERTa-v3 checkpoint into an int8 ONNX graph, without torch.
 
-The graph reads one unpadded text, so a result never depends on what else was in a batch. Its
+The graph has no padding. Requests give it one text, so no result depends on another text. Its
 output follows the checkpoint's head: class logits, start and end logits, or token vectors.
 """
 

@@ -77,10 +77,11 @@ class GraphBuilder:
 
     def serialize(self, inputs: list[str], output: str) -> bytes:
         self._nodes.append(helper.make_node("Identity", [output], ["output"]))
+        shape = ["texts", "length"]
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [helper.make_tensor_value_info(n, TensorProto.INT64, [1, "length"]) for n in inputs],
+            [helper.make_tensor_value_info(name, TensorProto.INT64, shape) for name in inputs],
             [helper.make_tensor_value_info("output", TensorProto.FLOAT, None)],
             self._constants,
         )

@@ -48,15 +48,27 @@ class Model:
             None if second is None else encodable(second[:MAX_CHARACTERS]),
         )
 
-    def knows_word(self, word: str) -> bool:
-        return self._tokenizer.token_to_id(encodable(word)) is not None
+    def whole_words(self) -> list[str]:
+        """The lower-case words that are one token each, in the tokenizer's order."""
+        tokens = range(self._tokenizer.get_vocab_size())
+        words = dict.fromkeys(self._tokenizer.decode([token]).strip() for token in tokens)
+        length = len(self.encode("the"))
+        return [
+            word
+            for word in words
+            if word.isalpha() and word.islower() and len(self.encode(word)) == length
+        ]
 
     def run(self, encoding: Encoding) -> Floats:
+        return self.run_batch([encoding])[0]
+
+    def run_batch(self, encodings: list[Encoding]) -> Floats:
+        """The graph has no padding, so the encodings must be equally long."""
         inputs = {
-            "ids": np.array([encoding.ids], dtype=np.int64),
-            "segments": np.array([encoding.type_ids], dtype=np.int64),
+            "ids": np.array([each.ids for each in encodings], dtype=np.int64),
+            "segments": np.array([each.type_ids for each in encodings], dtype=np.int64),
         }
-        return self._session.run(None, inputs)[0][0]
+        return self._session.run(None, inputs)[0]
 
 
 def load_tokenizer(folder: Path) -> Tokenizer:

@@ -19,8 +19,9 @@ DEFAULT_MODELS = {
     "entailment": "cross-encoder/nli-deberta-v3-xsmall",
 }
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+LEXICON_FILE = "lexicon.npz"
 # Raise this when the converter's output changes, so that cached graphs are rebuilt.
-GRAPH_VERSION = 1
+GRAPH_VERSION = 2
 
 
 class ModelUnavailable(Exception):
@@ -61,7 +62,7 @@ def _local_folder(source: str) -> Path | None:
 
 
 def _folder_name(role: str, source: str) -> str:
-    identity = source
+    identity = f"{role}:{source}"
     if local := _local_folder(source):
         # An operator may replace the files in place.
         for name in CHECKPOINT_FILES:
@@ -85,10 +86,13 @@ def _only_builder_of(folder: Path) -> Iterator[None]:
 
 
 def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]) -> None:
-    # Imported here because a process that only serves never needs the converter's memory.
+    # Imported here because a process that only serves never needs the converter's memory,
+    # and because the runtime imports this module.
     from safetensors import SafetensorError
 
     from apps.inference.convert import UnsupportedCheckpoint, convert_checkpoint
+    from apps.inference.lexicon import build_lexicon
+    from apps.inference.runtime import Model
 
     # Both survive a crash under fixed names, so the next attempt resumes and then removes them.
     downloads, draft = folder.with_suffix(".download"), folder.with_suffix(".draft")
@@ -113,6 +117,9 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
     _write(draft / "source.json", json.dumps({"name": source, "checksum": checksum}).encode())
     for name in ("config.json", "tokenizer.json"):
         _write(draft / name, (checkpoint / name).read_bytes())
+    if role == "matcher":
+        progress(f"Indexing the words of the {role} model, {source}")
+        _write(draft / LEXICON_FILE, build_lexicon(Model(draft)))
     draft.rename(folder)
     shutil.rmtree(downloads, ignore_errors=True)
 

@@ -1,12 +1,12 @@
 """Cheap similarity of words and phrases, from the small matcher model."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
 from apps.inference.embedding import Embedder
-from apps.inference.runtime import Floats, Model, get_model
+from apps.inference.lexicon import get_lexicon
+from apps.inference.runtime import Floats, get_model
 
 
 def phrase_vectors(phrases: Sequence[str]) -> Floats:
@@ -18,8 +18,8 @@ def word_vectors(words: Sequence[str]) -> Floats:
     model = get_model("matcher")
     vectors = np.empty((len(words), model.config["hidden_size"]), dtype=np.float32)
     for row, word in enumerate(words):
-        is_common = model.knows_word(word)
-        vectors[row] = _common_word_vector(model, word) if is_common else phrase_vectors([word])[0]
+        is_common = word in get_lexicon()
+        vectors[row] = get_lexicon().vectors([word])[0] if is_common else phrase_vectors([word])[0]
     return vectors
 
 
@@ -30,8 +30,3 @@ def closest(vectors: Floats, others: Floats) -> float:
 
 def ramp(value: float, low: float, high: float) -> float:
     return min(1.0, max(0.0, (value - low) / (high - low)))
-
-
-@lru_cache(maxsize=8192)
-def _common_word_vector(model: Model, word: str) -> Floats:
-    return Embedder(model).embed_queries([word])[0]

@@ -1,0 +1,52 @@
+"""A vector for each common word, worked out once when the matcher model is prepared.
+
+Comparing words is then a look-up. It needs no model call, and no cache of what people have said.
+"""
+
+import io
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from apps.inference.runtime import Floats, Model
+from apps.inference.store import LEXICON_FILE, prepare_model
+
+MAX_WORDS = 30_000
+BATCH = 128
+
+
+class Lexicon:
+    def __init__(self, folder: Path) -> None:
+        with np.load(folder / LEXICON_FILE) as stored:
+            self._vectors = stored["vectors"]
+            self._rows = {word: row for row, word in enumerate(stored["words"].tolist())}
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._rows
+
+    def vectors(self, words: list[str]) -> Floats:
+        """Unit vectors, and a row of zeros for a word that is not listed."""
+        rows = [self._rows.get(word, -1) for word in words]
+        return self._vectors[rows].astype(np.float32)
+
+    def rarity(self, word: str) -> float:
+        """From 0 to 1. A tokenizer lists its words from the most frequent down."""
+        return self._rows.get(word, len(self._rows)) / len(self._rows)
+
+
+@cache
+def get_lexicon() -> Lexicon:
+    return Lexicon(prepare_model("matcher"))
+
+
+def build_lexicon(model: Model) -> bytes:
+    words = model.whole_words()[:MAX_WORDS]
+    vectors = np.zeros((len(words) + 1, model.config["hidden_size"]), dtype=np.float16)
+    for start in range(0, len(words), BATCH):
+        batch = [model.encode(word) for word in words[start : start + BATCH]]
+        means = model.run_batch(batch).mean(axis=1)
+        vectors[start : start + len(batch)] = means / np.linalg.norm(means, axis=1, keepdims=True)
+    file = io.BytesIO()
+    np.savez(file, words=np.array(words), vectors=vectors)
+    return file.getvalue()
