@@ -3,7 +3,7 @@
 import errno
 import http.client
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from config.embedded.errors import LaunchError
@@ -27,20 +27,27 @@ class Address:
 
     def reserve(self) -> socket.socket:
         """Hold the port until web takes it, so that a clash shows before any slow step."""
-        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
-            return socket.create_server((self.host, self.port), family=family)
+            with suppress(OSError):
+                return self._bind(reuse=False)
+            return self._bind(reuse=True)  # The last run's closed connections may linger.
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
                 raise LaunchError(
                     f"Port {self.port} is already in use. "
                     "Stop what listens there, or choose another with --port."
                 ) from error
-            cause = (error.strerror or "").partition(" (")[0]
             raise LaunchError(
-                f"Cannot listen on {self.host}, port {self.port} ({cause}). "
+                f"Cannot listen on {self.host}, port {self.port} ({error.strerror}). "
                 "Choose another --host or --port."
             ) from error
+
+    def _bind(self, *, reuse: bool) -> socket.socket:
+        # It does not listen, so an early client is refused at once and not left waiting.
+        with socket.socket(socket.AF_INET6 if ":" in self.host else socket.AF_INET) as holder:
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse)
+            holder.bind((self.host, self.port))
+            return holder.dup()
 
     def is_healthy(self) -> bool:
         # http.client ignores proxy settings, which must not apply to this machine.

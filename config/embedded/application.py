@@ -47,10 +47,16 @@ class Application:
         variables = self.variables | {"DATABASE_URL": owner_database_url}
         return Child("migrate", command, self.home, django_environment(self.home, **variables))
 
-    def command(self, name: str, *, captures_output: bool = False) -> Child:
-        child = self._child(name, [*python_module("django"), name])
-        child.captures_output = captures_output
+    def model_preparation(self) -> Child:
+        child = self._child("prepare_models", [*python_module("django"), "prepare_models"])
+        child.explains_failure = True
         return child
+
+    def output_of(self, command: str) -> str:
+        child = self._child(command, [*python_module("django"), command])
+        child.captures_output = True
+        with child:
+            return child.finish()
 
     def web(self, address: Address) -> Child:
         options = [

@@ -32,10 +32,10 @@ def up(home: Home, address: Address, *, demo: bool) -> None:
         application = Application(home, variables)
 
         migration = application.migration(services.owner_database_url)
-        models = application.command("prepare_models")
+        models = application.model_preparation()
         with running_together([migration, models]):
-            migration.finish()
             models.finish()
+            migration.finish()
         home.record_running_environment(variables)
         stack.callback(home.running_file.unlink, missing_ok=True)
 
@@ -43,8 +43,8 @@ def up(home: Home, address: Address, *, demo: bool) -> None:
         web = application.web(address)
         processes = [web, application.worker(), application.beat()]
         stack.enter_context(running_together(processes))
-        demo_sign_ins = _output_of(application, "demo") if demo else ""
-        owner_link = _output_of(application, "first_owner_link")
+        demo_sign_ins = application.output_of("demo") if demo else ""
+        owner_link = application.output_of("first_owner_link")
         web.wait_until(address.is_healthy)
 
         click.echo(f"Keepwell is ready at {url}")
@@ -76,8 +76,3 @@ def migrate(home: Home) -> int:
         environment = django_environment(home, DATABASE_URL=owner_url)
         command = [*python_module("django"), "migrate"]
         return subprocess.run(command, env=environment, check=False).returncode
-
-
-def _output_of(application: Application, command: str) -> str:
-    with application.command(command, captures_output=True) as child:
-        return child.finish()

@@ -25,6 +25,7 @@ from config.home import Home
 STOP_SECONDS = 10
 READY_SECONDS = 120
 PR_SET_PDEATHSIG = 1
+COMMAND_ERROR = "CommandError: "
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Child:
     stop_signal: signal.Signals = signal.SIGTERM
     logs_to_file: bool = False
     captures_output: bool = False
+    explains_failure: bool = False
     niceness: int = 0
     standard_input: str = field(default="", repr=False)
     inherited_descriptors: Sequence[int] = ()
@@ -69,7 +71,7 @@ class Child:
                 env=self.environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE if self.captures_output else log,
-                stderr=log,
+                stderr=subprocess.PIPE if self.explains_failure else log,
                 text=True,
                 pass_fds=(lock.fileno(), *self.inherited_descriptors),
                 # Ctrl-C then reaches the supervisor alone, which stops its children in order.
@@ -89,11 +91,22 @@ class Child:
     def finish(self) -> str:
         """Wait for a process that has one job to do, and return its output if that is captured."""
         assert self._process is not None
+        explanation = self._relay_until_explanation()
         with self._process.stdout or io.StringIO() as stream:
             output = stream.read()
         if self._process.wait() != 0:
-            raise self.failure("failed")
+            raise LaunchError(explanation) if explanation else self.failure("failed")
         return output.strip()
+
+    def _relay_until_explanation(self) -> str:
+        """Pass on a Django command's standard error, all but the line on why it failed."""
+        assert self._process is not None
+        with self._process.stderr or io.StringIO() as stream:
+            for line in stream:
+                if line.startswith(COMMAND_ERROR):
+                    return line.removeprefix(COMMAND_ERROR).strip()
+                sys.stderr.write(line)
+        return ""
 
     def wait_until(self, is_ready: Callable[[], bool]) -> None:
         deadline = time.monotonic() + READY_SECONDS

@@ -1,0 +1,82 @@
+"""A real `keepwell up`, for tests to start, inspect and kill."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from config.embedded.address import Address
+from config.embedded.valkey import free_port
+from config.home import Home
+
+OUTSIDE_SETTINGS = ("DATABASE_URL", "REDIS_URL", "KEEPWELL_URL", "KEEPWELL_OWNER_DATABASE_URL")
+KEEPWELL = [sys.executable, "-m", "config.cli"]
+
+
+def environment(home: Home, **variables: str) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in OUTSIDE_SETTINGS}
+    return {**inherited, "KEEPWELL_HOME": str(home.path), **variables}
+
+
+def keepwell(home: Home, *arguments: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        [*KEEPWELL, *arguments],
+        env=environment(home, **variables),
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+def wait_for(condition, *, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "Gave up waiting."
+        time.sleep(0.1)
+
+
+def is_alive(process: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Stack:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.address = Address("127.0.0.1", free_port())
+        self._log = home.path.with_suffix(".log")
+        self.process = None
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text()
+
+    def start(self, **variables: str) -> None:
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*KEEPWELL, "up", f"--port={self.address.port}"],
+                env=environment(self.home, **variables),
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, seconds=900)
+        assert self.process.poll() is None, self.output
+
+    def ensure_running(self) -> None:
+        if self.process is None or self.process.poll() is not None:
+            self.start()
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            self.process.wait(60)
+
+    def child(self, name: str) -> psutil.Process:
+        return psutil.Process(int((self.home.run_folder / f"{name}.pid").read_text()))
+
+    def descendants(self) -> list[psutil.Process]:
+        return psutil.Process(self.process.pid).children(recursive=True)

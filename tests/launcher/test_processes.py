@@ -1,0 +1,41 @@
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from config.embedded import locks
+from config.embedded.errors import LaunchError
+from config.embedded.processes import Child
+from config.embedded.supervisor import Supervisor
+from config.home import Home
+
+
+@pytest.fixture
+def home(tmp_path):
+    home = Home(tmp_path / "home")
+    with locks.exclusive_use(home):
+        yield home
+
+
+def test_a_start_ends_the_survivor_of_an_earlier_run(home):
+    with Child("sleeper", ["/bin/sleep", "600"], home, {}) as survivor:
+        with Child("sleeper", ["/bin/sleep", "600"], home, {}) as successor:
+            assert successor.exit_status is None
+            survivor.finish_stopping()
+        assert survivor.exit_status == -15
+
+
+def test_a_child_that_keeps_dying_is_reported_with_its_last_words(home):
+    child = Child("flaky", ["/bin/sh", "-c", "echo disk full; exit 1"], home, {}, logs_to_file=True)
+    report = pytest.raises(LaunchError, match=r"flaky .* after 5 restarts \(disk full\)")
+    with child, report:
+        Supervisor([child]).watch()
+
+
+def test_racing_readers_all_get_the_same_private_secret(tmp_path):
+    home = Home(tmp_path / "home")
+    with ThreadPoolExecutor(16) as pool:
+        (secret,) = set(pool.map(home.secret, ["key"] * 64))
+    (file,) = (home.path / "secrets").iterdir()
+    assert len(secret) == 64
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600

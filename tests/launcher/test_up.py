@@ -1,0 +1,152 @@
+"""`keepwell up` itself. A start takes seconds, so the tests share one home and reuse a live run."""
+
+import json
+import os
+import signal
+import socket
+import stat
+import sys
+from contextlib import suppress
+
+import httpx
+import psutil
+import pytest
+
+from config.embedded.valkey import free_port
+from config.home import Home
+from tests.launcher.stack import Stack, is_alive, keepwell, wait_for
+
+
+@pytest.fixture(scope="module")
+def shared_stack(tmp_path_factory):
+    stack = Stack(Home(tmp_path_factory.mktemp("up") / "home"))
+    yield stack
+    stack.stop()
+
+
+@pytest.fixture
+def stack(shared_stack):
+    shared_stack.ensure_running()
+    return shared_stack
+
+
+def bootstrap(stack, name):
+    result = keepwell(stack.home, "bootstrap", "--org", name, "--email", f"{name}@a.test", "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def list_agents(stack, organization):
+    headers = {"Authorization": f"Bearer {organization['api_key']}"}
+    return httpx.get(f"{stack.address.url}/api/v1/agents", headers=headers, trust_env=False)
+
+
+def assert_one_line_failure(result, *expected):
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    last_line = result.stderr.splitlines()[-1]
+    assert last_line.startswith("Error: ")
+    assert all(part in last_line for part in expected), last_line
+
+
+def test_it_prints_the_url_and_a_working_link_for_the_first_owner(stack):
+    assert f"Keepwell is ready at {stack.address.url}\n" in stack.output
+    link = stack.output.split("first owner's account: ")[1].split()[0]
+    assert httpx.get(link, follow_redirects=True, trust_env=False).status_code == 200
+
+
+def test_web_and_worker_hold_only_the_serving_role(stack):
+    owner_password = stack.home.secret("database-keepwell_owner")
+    for name in ("web", "worker", "beat"):
+        variables = stack.child(name).environ()
+        assert variables["DATABASE_URL"] == stack.home.running_environment()["DATABASE_URL"]
+        assert owner_password not in str(variables)
+    assert stat.S_IMODE(stack.home.running_file.stat().st_mode) == 0o600
+
+
+def test_the_worker_yields_to_web(stack):
+    assert stack.child("worker").nice() > stack.child("web").nice()
+
+
+def test_a_second_start_on_the_home_is_refused_and_harms_nothing(stack):
+    result = keepwell(stack.home, "up", f"--port={free_port()}")
+    assert_one_line_failure(result, "already running", "KEEPWELL_HOME")
+    assert stack.address.is_healthy()
+    assert stack.home.running_environment()
+
+
+def test_migrate_works_on_a_running_home(stack):
+    assert "No migrations to apply" in keepwell(stack.home, "migrate").stdout
+
+
+def test_killed_children_are_restarted(stack):
+    for name in ("postgres", "valkey", "web"):
+        stack.child(name).kill()
+        wait_for(lambda name=name: f"The {name} process stopped (signal 9)" in stack.output)
+    wait_for(stack.address.is_healthy)
+
+
+def test_it_recovers_its_data_after_everything_is_killed(stack):
+    organization = bootstrap(stack, "acme")
+    everything = stack.descendants()
+    stack.process.kill()
+    for process in everything:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    stack.process.wait()
+
+    # Both download sources point at a closed port, so this start also shows that it needs neither.
+    nowhere = f"http://127.0.0.1:{free_port()}"
+    stack.start(HF_ENDPOINT=nowhere, KEEPWELL_CONDA_CHANNEL=nowhere)
+
+    assert list_agents(stack, organization).status_code == 200
+    assert "first owner" not in stack.output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, the next start ends them.")
+def test_children_do_not_outlive_a_killed_supervisor(stack):
+    everything = stack.descendants()
+    stack.process.kill()
+    stack.process.wait()
+    wait_for(lambda: not any(map(is_alive, everything)))
+    assert_one_line_failure(keepwell(stack.home, "bootstrap"), "not running", "keepwell up")
+
+
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)
+def test_a_signal_stops_everything(stack, stop_signal):
+    everything = stack.descendants()
+    scratch = (stack.home.run_folder / "scratch").readlink()
+    os.kill(stack.process.pid, stop_signal)
+    assert stack.process.wait(60) == 0
+    assert not any(map(is_alive, everything))
+    assert not scratch.exists()
+    assert stack.home.running_environment() == {}
+    assert "Traceback" not in stack.output
+
+
+def test_a_busy_port_gets_a_cause_and_a_remedy(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = keepwell(Home(tmp_path), "up", f"--port={port}")
+    assert_one_line_failure(result, f"Port {port} is already in use", "--port")
+
+
+def test_a_failed_download_of_the_programs_gets_a_cause_and_a_remedy(tmp_path):
+    result = keepwell(
+        Home(tmp_path / "home"),
+        "up",
+        f"--port={free_port()}",
+        KEEPWELL_CACHE=str(tmp_path / "cache"),
+        KEEPWELL_CONDA_CHANNEL=f"http://127.0.0.1:{free_port()}/channel",
+    )
+    assert_one_line_failure(result, "Could not download", "Check the network")
+
+
+def test_a_model_that_cannot_be_had_gets_a_cause_and_a_remedy(tmp_path):
+    result = keepwell(
+        Home(tmp_path / "home"),
+        "up",
+        f"--port={free_port()}",
+        KEEPWELL_MODEL_EMBEDDER=str(tmp_path / "no-model"),
+    )
+    assert_one_line_failure(result, "no-model", "KEEPWELL_MODEL_EMBEDDER")
