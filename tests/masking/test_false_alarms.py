@@ -32,6 +32,10 @@ The lottery numbers were 12 18 23 34 41 45
 commit 9fceb02d0ae598e95dc970b74767f19372d61af8
 src/main/java/com/Example/Service/Impl42
 icon@2x.png
+12 03 2024
+10 20 30 40
+12 500 000
+Toy Story 3
 orders 2125550123 and 2125550124
 Running Windows 10.0.19045.3803
 My gym pass is GOLD24

@@ -33,6 +33,7 @@ _EVERYDAY_NUMBER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_LINE_END = re.compile(r"[ .,]{0,2}(?:\r?\n|$)")
 
 
 class Hit(NamedTuple):
@@ -47,6 +48,10 @@ class Scan:
         # Hiding placeholders makes masking twice the same as masking once.
         self.text = _blank(PLACEHOLDER, text)
         self.has_digits = re.search(r"\d", self.text) is not None
+
+    def fills_line(self, start: int, end: int) -> bool:
+        starts_line = start == 0 or self.text[start - 1] == "\n"
+        return starts_line and _LINE_END.match(self.text, end) is not None
 
     @cached_property
     def labels(self) -> Labels:

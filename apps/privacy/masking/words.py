@@ -31,6 +31,6 @@ MEASURES = word_set("""
     kilometres meter meters metre metres foot feet ft inch inches cm mm yard yards block blocks kg
     lb lbs gb tb mb percent dollar dollars buck bucks euro euros pound pounds cents hundred thousand
     million billion people person persons guests adults kids tickets seats rooms bed beds bedroom
-    bedrooms bath baths star stars points wheel items units users customers followers views
+    bedrooms bath baths star stars points wheel items units users customers followers
     visitors
 """)

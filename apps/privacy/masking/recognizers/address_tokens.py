@@ -12,9 +12,12 @@ _TOKEN = re.compile(rf"{_LETTERS}(?:['/-]{_LETTERS})*+")
 _HOUSE_NUMBER = re.compile(r"\d{1,6}[a-z]?(?:[-/]\d{1,4}[a-z]?)?|[ns]\d{1,3}[ew]\d{1,6}")
 _UNIT_NUMBER = re.compile(r"[a-z]?-?\d{1,5}[a-z]?(?:/\d{1,5})?|[b-h]")
 _ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
-_POSTCODE = re.compile(r"\d{4,6}|\d{5}-\d{3,4}|\d\d-\d{3}|\d{3,4}-\d{3,4}|[a-z]{1,2}-\d{4,5}")
+_POSTCODE = re.compile(
+    r"\d{4,6}|\d{5}-?\d{3}|\d{5}-\d{4}|\d\d-\d{3}|\d{3,4}-\d{3,4}|[a-z]{1,2}-\d{4,5}"
+    r"|\d{4}(?!st|nd|rd|th)[a-z]{2}|(?:[a-z]\d){3}"
+)
 _HALF_POSTCODE = re.compile(r"[a-z]{1,2}\d[a-z\d]?|\d[a-z][a-z\d]|[a-z]{1,2}\d[a-z\d]?\d[a-z]{2}")
-_LOCALITY_GAP = re.compile(r"\)?[ ,]{0,3}(?:\r?\n[ \t>,]{0,8})?[(#]?| - ")
+_LOCALITY_GAP = re.compile(r"\)?[ ,]{0,3}(?:\r?\n[ \t>,]{0,8})?[(#]?| [-/] ")
 _NOT_NAMES = FUNCTION_WORDS | CALENDAR_WORDS | MEASURES | words.UNITS | words.CONTACT_WORDS
 _MOST_LOCALITY_TOKENS = 14
 _MOST_STREET_TOKENS = 7
@@ -86,7 +89,8 @@ class Tokens:
         return self._gap(at) in (" ", "  ", "")
 
     def names_from(self, first: int, most: int) -> range:
-        if self[first].gap not in (" ", "  ", ", ") or not self._is_name(first):
+        follows_flat = self[first].gap == "\n" and self[first - 2].lower in words.UNITS
+        if not (self[first].gap in (" ", "  ", ", ") or follows_flat) or not self._is_name(first):
             return range(0)
         if self[first].gap == ", " and self[first - 1].is_year:
             return range(0)
@@ -110,7 +114,9 @@ class Tokens:
 
     def start_of_name(self, names: range) -> int:
         first = names[-1]
-        while first > max(names[0], names[-1] - 2) and self[first - 1].is_capital:
+        while first > names[0] and (
+            self[first - 1].is_capital or self[first - 1].lower in words.PARTICLES
+        ):
             first -= 1
         before = first - 1 - (self[first - 1].lower in words.PARTICLES)
         is_opening = self[before].lower in words.NAME_PREPOSITIONS and self[before].is_capital
@@ -128,8 +134,9 @@ class Tokens:
 
     def numbers_before(self, first: int) -> tuple[int, bool]:
         """Step back over building and flat numbers; also say whether a flat was named."""
-        if self[first - 1].lower in words.UNITS and "/" in self[first].lower:
-            return first - 1, True  # Australia's "Unit 5/23".
+        if self[first - 1].lower in words.UNITS and self[first].lower[0].isdigit():
+            # "Flat 3, Rose Court" has no other number, and Australia writes "Unit 5/23".
+            return first - 1, "/" in self[first].lower or self[first + 1].gap != " "
         for _ in range(3):
             if not _UNIT_NUMBER.fullmatch(self[first - 1].lower):
                 break
@@ -183,8 +190,10 @@ class Tokens:
 
     def _gap(self, at: int) -> str:
         previous, gap = self[at - 1].lower, self[at].gap
-        is_abbreviation = previous in words.ABBREVIATIONS or (
-            len(previous) == 1 and previous.isalpha()
+        is_abbreviation = (
+            previous in words.ABBREVIATIONS
+            or previous.endswith("str")
+            or (len(previous) == 1 and previous.isalpha())
         )
         if gap.startswith(".") and (is_abbreviation or self[at].lower in words.UNITS):
             return gap[1:] or " "
@@ -227,11 +236,11 @@ class Tokens:
         token = self[at]
         is_region_code = len(token.lower) == 2 and self.text[token.start : token.end].isupper()
         is_label = self[at + 1].gap.startswith((":", "@"))
-        is_place_word = token.lower not in _NOT_NAMES or token.lower in words.PARTICLES
+        is_place_word = token.lower not in _NOT_NAMES or token.lower in words.TOWN_PARTICLES
         return token.is_word and not is_label and (is_region_code or is_place_word)
 
     def _particles_before(self, at: int) -> int:
-        return sum(self[at - back].lower in words.PARTICLES for back in (1, 2))
+        return sum(self[at - back].lower in words.TOWN_PARTICLES for back in (1, 2))
 
     def _ends_clause(self, at: int) -> bool:
         return self[at + 1].gap != " "
@@ -245,6 +254,8 @@ class Tokens:
             return True
         if token.lower in words.PARTICLES or (token.lower == "a" and self._is_initial(at)):
             return True
+        if token.lower == "flat" and token.is_capital:
+            return not self._unit_width(at)
         # "May" and "Home" can name a street, so a capital before a street word redeems them.
         names_street = token.is_capital and self[at + 1].lower in words.SURE_ENDINGS
         return token.is_word and (names_street or token.lower not in _NOT_NAMES)

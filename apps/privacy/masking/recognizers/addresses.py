@@ -48,7 +48,8 @@ _LEAD_IN = re.compile(
 )
 _CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ", re.IGNORECASE)
 _BEFORE_A_YEAR = ("in", "since", "by", "of", "the", "until", "before", "after")
-_PREPOSITIONS = ("at", "on", "to", "from", "in", "is")
+_ANY_ENDING = words.SURE_ENDINGS | words.USUAL_ENDINGS | words.RARE_ENDINGS
+_PREPOSITIONS = ("at", "on", "to", "from", "in", "is", "near")
 
 
 class Street(NamedTuple):
@@ -75,7 +76,7 @@ def find_addresses(scan: Scan) -> Iterator[Hit]:
             yield Hit(corner.start(), tokens[crossing_end].end, Kind.ADDRESS, LIKELY)
     for number in tokens.house_numbers():
         for street in (_number_first(tokens, number), _number_last(tokens, number)):
-            if street and (hit := _confirmed(tokens, street)):
+            if street and (hit := _confirmed(scan, tokens, street)):
                 yield hit
 
 
@@ -97,6 +98,8 @@ def _number_first(tokens: Tokens, number: int) -> Street | None:
     else:
         last = tokens.end_of_name(names)
         evidence = _opening_evidence(tokens, names[0], last) or int(tokens[names[0]].is_capital)
+    # Counts are small or round far more often than house numbers are.
+    evidence += evidence == 2 and tokens[last].is_capital and _is_uneven(tokens[number].lower)
     if tokens.is_house_number(last + 1) and tokens.continues(last + 1):
         last, evidence = last + 1, evidence + 1
     if tokens[number].is_year and tokens[number - 1].lower in _BEFORE_A_YEAR:
@@ -106,6 +109,10 @@ def _number_first(tokens: Tokens, number: int) -> Street | None:
     return Street(number, last, evidence)
 
 
+def _is_uneven(number: str) -> bool:
+    return len(number) >= 3 and not number.endswith("00")
+
+
 def _number_last(tokens: Tokens, number: int) -> Street | None:
     """The reading "Hauptstraße 5" or "Rua Augusta, 12"."""
     names = tokens.names_before(number, _MOST_NAME_WORDS)
@@ -113,10 +120,13 @@ def _number_last(tokens: Tokens, number: int) -> Street | None:
         return None
     evidence, first = max((_opening_evidence(tokens, at, names[-1]), at) for at in names)
     if evidence < _ENOUGH_EVIDENCE:
-        if "," in tokens[number].gap:
-            return None
         first = tokens.start_of_name(names)
         evidence = _closing_evidence(tokens, names)
+        if "," in tokens[number].gap:
+            # In "Acme Ltd, 12 Elm Street" the number belongs to the words after it.
+            if tokens.names_from(number + 1, 1) and tokens.continues(number + 1):
+                return None
+            evidence = min(evidence, 1)
         if tokens[first].lower in words.ENDINGS_BEFORE_NUMBER and first > names[0]:
             first -= 1
     may_be_a_date = tokens[number].is_year and evidence < _ENOUGH_EVIDENCE
@@ -131,7 +141,7 @@ def _ending_evidence(tokens: Tokens, first: int, at: int) -> int:
         return 3 + is_capital
     if ending in words.USUAL_ENDINGS:
         return 3 if is_capital else 2
-    is_rare = ending in words.RARE_ENDINGS or ending.removesuffix("s") in words.RARE_ENDINGS
+    is_rare = ending in words.RARE_ENDINGS or ending.removesuffix("s") in _ANY_ENDING
     return 1 + (is_capital and tokens[at].is_capital) if is_rare else 0
 
 
@@ -143,9 +153,12 @@ def _opening_evidence(tokens: Tokens, at: int, last: int) -> int:
         return 3
     if opening.lower not in words.USUAL_OPENINGS:
         return 0
-    is_spelled_out = len(opening.lower) > 2 or "." in tokens[at + 1].gap
-    is_name = opening.is_capital and tokens[last].is_capital and is_spelled_out
-    return 3 if is_name and len(opening.lower) > 1 else 1
+    is_abbreviated = len(opening.lower) == 2 and "." in tokens[at + 1].gap
+    is_spelled_out = len(opening.lower) > 2 and opening.is_capital
+    is_et_al = tokens[at - 1].lower == "et"
+    return (
+        3 if tokens[last].is_capital and (is_abbreviated or is_spelled_out) and not is_et_al else 1
+    )
 
 
 def _closing_evidence(tokens: Tokens, names: range) -> int:
@@ -163,19 +176,20 @@ def _closing_evidence(tokens: Tokens, names: range) -> int:
     return closing.is_capital + bool(words.USUAL_COMPOUND.search(closing.lower))
 
 
-def _confirmed(tokens: Tokens, street: Street) -> Hit | None:
+def _confirmed(scan: Scan, tokens: Tokens, street: Street) -> Hit | None:
     first, has_unit_before = tokens.numbers_before(street.first)
     locality = tokens.locality_after(street.last)
-    start = tokens[first].start
+    start, end = tokens[first].start, tokens[locality.last].end
     evidence = street.evidence + locality.evidence + 2 * (has_unit_before or locality.has_unit)
     if lead_in := _LEAD_IN.search(tokens.text, max(start - 60, 0), start):
         # People also move to Windows 11 and send things to Room 101.
         evidence += 1 if lead_in["motion"] and tokens[first].is_word else 2
-    elif street.evidence >= 2 and (tokens[first - 1].lower in _PREPOSITIONS or locality.has_town):
+    elif street.evidence >= 2 and (
+        tokens[first - 1].lower in _PREPOSITIONS or locality.has_town or scan.fills_line(start, end)
+    ):
         evidence += 1
     if evidence < _ENOUGH_EVIDENCE:
         return None
-    end = tokens[locality.last].end
     closes_bracket = tokens.text.startswith(")", end) and "(" in tokens.text[start:end]
     return Hit(start, end + closes_bracket, Kind.ADDRESS, LIKELY)
 

@@ -206,8 +206,11 @@ def _nearby(text: str, label: re.Match[str]) -> tuple[int, int] | None:
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """Without the sentence's punctuation. A closing ! stays, since passwords often end in one."""
     word = text[start:end]
-    opened = word.lstrip("\"'`(:=")
-    closers = "\"'`.,;:?" + ("" if "(" in opened else ")") + ("" if "{" in opened else "}")
+    is_bracketed = word.startswith("(") and word.rstrip(".,;:?").endswith(")")
+    before = text[max(start - 80, 0) : start]
+    closes_bracket = is_bracketed or before.rfind("(") > before.rfind(")")
+    opened = word.lstrip("\"'`:=" + "(" * is_bracketed)
+    closers = "\"'`.,;:?" + ")" * closes_bracket + "}" * ("{" not in opened)
     start += len(word) - len(opened)
     return start, start + len(opened.rstrip(closers))
 

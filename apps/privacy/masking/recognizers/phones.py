@@ -24,6 +24,7 @@ _NUMBER = re.compile(
 )
 _NORTH_AMERICAN = re.compile(
     r"(?<![\d-])(?:(?:\+?1|001)[-. ]?)?(?:\(\d{3}\)[- ]?|[2-9]\d\d[-. ])\d{3}[-. ]\d{4}(?![\d-])"
+    r"(?: ?(?:x|ext\.?) ?\d{1,6})?"
 )
 _NOT_A_PHONE = re.compile(
     r"""
@@ -33,12 +34,14 @@ _NOT_A_PHONE = re.compile(
     | (?:19|20)\d\d[01]\d[0-3]\d(?:[-\ ]?\d{4,6})?               # a compact date
     | \d\d?([-./])\d\d?\1\d\d(?:\ \d\d?)?                        # a short date
     | \d{1,3}\.\d(?:\.\d+)+                                      # a version
+    | [0-3]?\d\ [0-3]?\d\ (?:19|20)\d\d                          # a spaced date
     | 97[89]-[-\d]{13}                                           # an ISBN
     """,
     re.VERBOSE,
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[ .]\d{3})+")
-_DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,4}){2,3}")
+_DOTTED_VERSION = re.compile(r"(?!\d{3}\.\d{3}\.\d{4}$|0\d)\d{1,3}(?:\.\d{1,4}){2,3}")
+_SPACED_GROUPS = re.compile(r"(?!.* 000|(?:(?:19|20)?\d\d\b ?)+$)\d{2,5}(?: \d{2,5}){1,3}")
 _LOCAL = re.compile(r"[2-9]\d\d-(?!1\d|20)\d{4}")  # 980-1037 is a span of years.
 _NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
 # A signature often names the line after its number: "555 0132 (office)".
@@ -101,6 +104,9 @@ def _score(scan: Scan, number: str, start: int, end: int) -> float | None:
     is_named = scan.labels.nearest(start, end) is Kind.PHONE or _LINE_NAME.match(scan.text, end)
     if is_named and not _is_timestamp(number):
         return LIKELY
+    # Alone on a line, as in a signature or a bare reply, spaced digits are rarely an amount.
+    if len(digits) >= 8 and _SPACED_GROUPS.fullmatch(number) and scan.fills_line(start, end):
+        return PLAUSIBLE
     return PLAUSIBLE if _is_grouped_like_a_phone(number, digits) else None
 
 
@@ -111,14 +117,14 @@ def _is_timestamp(number: str) -> bool:
 def _is_grouped_like_a_phone(number: str, digits: str) -> bool:
     if number.isdigit():
         return _is_assigned(digits)
-    if _THOUSANDS.fullmatch(number) or _DOTTED_QUAD.fullmatch(number):
+    if _THOUSANDS.fullmatch(number) or _DOTTED_VERSION.fullmatch(number):
         return False
     groups = re.findall(r"\d+", number)
     if any(len(group) == 1 for group in groups[2:]) or len(digits) > 14:
         return False
     if number.startswith("(") or (number.startswith("0") and len(digits) >= 9):
         return len(digits) >= 8 and len(groups) > 1
-    is_list_of_small_numbers = " " in number and all(len(group) <= 2 for group in groups)
+    is_list_of_small_numbers = re.fullmatch(r"\d\d?(?: \d\d?)+", number) is not None
     is_grouped = len(groups) >= 3 and 8 <= len(digits) <= 12 and not is_list_of_small_numbers
     return is_grouped or bool(_LOCAL.fullmatch(number))
 

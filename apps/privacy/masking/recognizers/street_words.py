@@ -29,9 +29,13 @@ SURE_OPENINGS = word_set("""
     rue rua calle avenida avda avinguda carrer carretera paseo passeig travessa estrada rodovia
     praça praceta alameda viale piazza piazzale piazzetta vicolo strada ul ulica aleja chemin
     impasse allée quai chaussée boulevard bd avenue bulevardul jalan jl náměstí nám třída trg
+    rambla glorieta pasaje callejón cañada travesía viela ladeira beco contrada lungomare
     ул улица проспект вул οδός λεωφόρος λεωφ πλατεία
 """)
-USUAL_OPENINGS = word_set("via corso largo plaza place camino ronda av route cours al pl os r c")
+USUAL_OPENINGS = word_set("""
+    via corso largo plaza place camino ronda av route cours al pl os r c borgo rotonda cuesta
+    quadra plac passage
+""")
 # Between the name and a number that comes last: "Váci utca 12", "Berliner Straße 5".
 ENDINGS_BEFORE_NUMBER = word_set("""
     straße strasse str weg gasse platz allee damm ufer straat laan plein baan dreef vej gade vei
@@ -41,18 +45,23 @@ ENDINGS_BEFORE_NUMBER = word_set("""
 # The same, joined to the name: "Hauptstraße 5".
 SURE_COMPOUND = re.compile(
     r"..(?:stra(?:ss|ß)e|gasse|platz|allee|weg|straat|laan|gracht|plein|dreef|vej|stræde"
-    r"|(?<!bri)(?<!rene)gade|vænget|veien|vegen|gatan|vägen|gränd|katu|kuja|polku|braut|vegur|stræti|stígur)$"
+    r"|(?<!bri)(?<!rene)gade|vænget|veien|vegen|gatan|vägen|gränd|katu|kuja|polku|braut"
+    r"|vegur|stræti|stígur|torget|stigen|steeg|singel|boulevard|bulevardi)$"
 )
 USUAL_COMPOUND = re.compile(
     r"...(?:str|damm|ufer|ring|markt|brücke|chaussee|steig|kade|dijk|singel|hof|allé|torv|plads"
-    r"|vei|gata|stien|bakken|backen|väg|torget|tie|ntie|ranta|ova|ská|ského|cká|ní)$"
+    r"|vei|gata|stien|bakken|backen|väg|torget|tie|ntie|ranta|ov[aá]|ská|ského|cká|ní)$"
 )
 PARTICLES = word_set(
     "de del della delle dei degli di da das do dos du des la le les el los las van von der den y e"
 )
+TOWN_PARTICLES = PARTICLES | word_set("am im en aan upon sur nad")
 # These open a name in German and Czech: "Am Markt 3", "Unter den Linden 77".
 NAME_PREPOSITIONS = word_set("am an im auf unter zum zur hinter pod nad na")
-UNITS = word_set("apt apartment apto appt suite ste unit flat floor fl bldg building piso")
+UNITS = word_set("""
+    apt apartment apto appt suite ste unit flat floor fl bldg building piso puerta piano interno
+    appartamento appartement
+""")
 DIRECTIONS = word_set("n s e w ne nw se sw north south east west")
 ABBREVIATIONS = word_set("""
     st rd ave av avda blvd ln dr ct pl sq str ul al os u krt rkp mnt sok cad cd jl bd nám ул вул
