@@ -1,8 +1,9 @@
 """Small rules about text that several apps share."""
 
+import csv
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -15,6 +16,28 @@ def is_storable(text: str) -> bool:
 def folded(text: str) -> str:
     """The form in which two spellings of one thing compare equal."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    """Each text once, tidied and in its first spelling, with blanks left out."""
+    first: dict[str, str] = {}
+    for text in texts:
+        first.setdefault(folded(text), " ".join(text.split()))
+    return [text for text in first.values() if text]
+
+
+def split_commas(text: str) -> list[str]:
+    """The items of a typed list. Double quotes keep a comma inside an item."""
+    lines = (line[: csv.field_size_limit()] for line in text.splitlines())
+    return distinct(item for row in csv.reader(lines, skipinitialspace=True) for item in row)
+
+
+def join_commas(items: Iterable[str]) -> str:
+    """The text that `split_commas` reads as these items."""
+    return ", ".join(
+        '"{}"'.format(item.replace('"', '""')) if "," in item or item.startswith('"') else item
+        for item in items
+    )
 
 
 def in_words(items: Sequence[str], last: str = "and") -> str:

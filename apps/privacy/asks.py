@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from django.utils import timezone
 
@@ -27,7 +26,7 @@ LIFE = timedelta(minutes=30)
 
 @dataclass(frozen=True)
 class Question:
-    id: UUID
+    ask: Ask
     kind: AskKind
     text: str
     token: str
@@ -84,7 +83,7 @@ def raise_question(
             "unread": list(unread),
             "claims": [[outcome.ask, outcome.claim.to_json()] for outcome in waiting],
         }
-        return Question(ask.id, kind, text, seal("ask", contents, until=ask.created_at + LIFE))
+        return Question(ask, kind, text, seal("ask", contents, until=ask.created_at + LIFE))
     return None
 
 
@@ -140,7 +139,7 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
         else:
             outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 
-    conversation.seen = " ".join([*conversation.seen.split(), *contents["unread"]])
+    conversation.note_read(contents["unread"])
     conversation.active_at = timezone.now()
     next_question = raise_question(writer, standing, outcomes)
     conversation.save(update_fields=["seen", "asked", "active_at"])

@@ -6,11 +6,14 @@ from typing import Any
 from apps.agents.models import Agent, AgentKey, Channel
 from apps.core.crypto import encrypt, keyed_digest
 from apps.core.errors import Conflict, Forbidden, NotFound
+from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
-from apps.privacy import people, registry
+from apps.privacy import gate, people, registry
+from apps.privacy.consent import Standing
 from apps.privacy.erasure import was_member
 from apps.privacy.models import Conversation, Identity, IdentityKind, Person
 from apps.privacy.names import Name, name_for, spelled
+from apps.privacy.refusals import Reason
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,7 @@ def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
     name = None
     if body.get("person") is not None:
         kind, text = spelled(body["person"])
-        if kind == IdentityKind.MEMBER and not key.act_as_members:
-            message = "Naming a member needs a key that was created with `act_as_members`."
-            raise Forbidden(message, code="not_for_members")
-        name = name_for(kind, text)
+        name = _member(key, text) if kind == IdentityKind.MEMBER else name_for(kind, text)
     return Call(
         actor=actor,
         agent=key.agent,
@@ -45,6 +45,40 @@ def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
         host_holds_consent=body.get("consent", False),
         reaches_members=key.act_as_members,
     )
+
+
+def _member(key: AgentKey, email: str) -> Name:
+    if not key.act_as_members:
+        message = "Naming a member needs a key that was created with `act_as_members`."
+        raise Forbidden(message, code="not_for_members")
+    with tenant(key.organization_id):
+        return name_for(IdentityKind.MEMBER, email)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What is known of a call's person and conversation, and why memory is closed, if it is."""
+
+    standing: Standing | None
+    conversation: Conversation | None
+    obstacle: Reason | None
+
+
+def scene_of(call: Call) -> Scene:
+    identity = identify(call)
+    conversation = find_conversation(call)
+    if call.shared or (conversation and conversation.shared):
+        return Scene(None, conversation, Reason.SHARED_CONVERSATION)
+    if call.name is None:
+        return Scene(None, None, Reason.NO_PERSON)
+    if conversation:
+        check_belongs(conversation, identity.person if identity else None)
+    if identity is None:
+        return Scene(None, None, None if call.agent.enabled else Reason.PERSONALIZATION_OFF)
+    if identity.person is None:
+        return Scene(None, None, Reason.ERASED)
+    standing = Standing.of(identity.person, call.agent)
+    return Scene(standing, conversation, gate.obstacle(standing, conversation))
 
 
 def identify(call: Call, *, enrol: bool = False) -> Identity | None:

@@ -24,6 +24,15 @@ class Origin(models.TextChoices):
     CORRECTION = "correction", "Corrected by you"
     STAFF_CORRECTION = "staff_correction", "Corrected by staff"
 
+    @property
+    def told_to_staff(self) -> str:
+        own_words = {
+            self.EXTRACTED: "They said this",
+            self.INFERRED: "Inferred from what they said",
+            self.CORRECTION: "Corrected by them",
+        }
+        return own_words.get(self, self.label)
+
 
 class Status(StrEnum):
     CREATED = "created"

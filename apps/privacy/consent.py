@@ -6,6 +6,7 @@ data needs the ordinary yes and one of its own.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -56,6 +57,13 @@ class Standing:
     def refuses(self, purpose: Purpose) -> bool:
         return self.status_of(purpose) == ConsentStatus.DECLINED
 
+    def ends(self, purpose: Purpose) -> datetime | None:
+        """When what is held for this purpose is deleted, if the person said no to it."""
+        if not self.refuses(purpose):
+            return None
+        answers = (self.answers.get(special) for special in {False, purpose.special})
+        return min((a.delete_after for a in answers if a and a.delete_after), default=None)
+
 
 def current_purposes(agent: Agent, *, special: bool) -> list[Purpose]:
     return [purpose for purpose in registry.purposes_of(agent) if purpose.special == special]
@@ -86,9 +94,8 @@ def decline(standing: Standing, *, special: bool, actor: Actor, source: ConsentS
     if standing.status(special=special) == ConsentStatus.DECLINED:
         return
     if not special and standing.status(special=True) == ConsentStatus.GRANTED:
-        decline(
-            standing, special=True, actor=actor, source=source
-        )  # a later yes must not revive it
+        # Or a later ordinary yes would revive it.
+        decline(standing, special=True, actor=actor, source=source)
     answer = _answer(standing, special)
     answer.granted, answer.agreed, answer.refused = False, {}, {}
     answer.delete_after = timezone.now() + GRACE

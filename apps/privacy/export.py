@@ -14,7 +14,7 @@ from django.utils import timezone
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import registry
-from apps.privacy.registry import Viewer
+from apps.privacy.viewers import Viewer
 
 FORMATS = ("json", "markdown")
 _IN_MEMORY_BYTES = 8 * 1024 * 1024

@@ -29,10 +29,16 @@ class _Refusal(Exception):
 
 
 def write(
-    writer: Writer, standing: Standing, claims: Sequence[Claim], *, approved: bool = False
+    writer: Writer, standing: Standing, claims: Sequence[Claim | Outcome], *, approved: bool = False
 ) -> list[Outcome]:
-    """`approved` says that the person has confirmed these very claims."""
-    outcomes = [_write_one(writer, standing, claim, approved) for claim in claims]
+    """`approved` says that the person has confirmed these very claims.
+
+    An outcome among the claims is a proposal refused before it got here. It is only counted.
+    """
+    outcomes = [
+        claim if isinstance(claim, Outcome) else _write_one(writer, standing, claim, approved)
+        for claim in claims
+    ]
     refused = (outcome.reason for outcome in outcomes if outcome.status == Status.REFUSED)
     counts.add(counts.REFUSED, map(str, refused))
     return outcomes

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -109,6 +111,8 @@ class ConsentEvent(TenantModel):
 class Conversation(TenantModel):
     """Holds no text. A shared conversation belongs to nobody, and stays shared."""
 
+    MARKS_KEPT = 2_000
+
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="conversations")
     digest = models.CharField(max_length=64)  # of the agent and the host's id
@@ -127,6 +131,9 @@ class Conversation(TenantModel):
     @property
     def shared(self) -> bool:
         return self.person_id is None
+
+    def note_read(self, marks: Iterable[str]) -> None:
+        self.seen = " ".join([*self.seen.split(), *marks][-self.MARKS_KEPT :])
 
     @property
     def name(self) -> str | None:

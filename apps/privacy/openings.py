@@ -7,7 +7,7 @@ from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
 from apps.privacy.models import Look, Opening, Person
-from apps.privacy.registry import Viewer
+from apps.privacy.viewers import Viewer
 
 
 def record_opening(*, actor: Actor, person: Person, look: Look, agent: Agent | None = None) -> None:

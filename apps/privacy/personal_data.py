@@ -9,7 +9,8 @@ from apps.organizations import models as organizations
 from apps.privacy import models, registry
 from apps.privacy.models import Person
 from apps.privacy.openings import openings_seen_by
-from apps.privacy.registry import Store, Viewer
+from apps.privacy.registry import Store
+from apps.privacy.viewers import Viewer
 
 Rows = Iterator[dict[str, Any]]
 

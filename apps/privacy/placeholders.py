@@ -4,9 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from apps.privacy.masking import CONTACT_KINDS, Masked, mask
-
-PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]*_\d+\]")
+from apps.privacy.masking import CONTACT_KINDS, PLACEHOLDER, Masked, mask
 
 
 class MaskedValue(NamedTuple):

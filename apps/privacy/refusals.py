@@ -85,3 +85,14 @@ class Reason(StrEnum):
 
     def explained(self) -> dict[str, str]:
         return {"reason": self.value, "hint": self.hint}
+
+
+class Withheld(StrEnum):
+    """Why something that is held was left out of a context."""
+
+    INACTIVE = "inactive"
+    OVER_BUDGET = "over_budget"
+    NEEDS_REVIEW = "needs_review"
+    NO_CONSENT = "no_consent"
+    SPECIAL_CATEGORY = "special_category"
+    UNVERIFIED = "unverified"

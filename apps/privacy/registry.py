@@ -4,6 +4,8 @@ Each app declares its models in a `personal_data` module: either in a `Store`, w
 export and erase what it holds, or as holding nothing personal. A test fails on any other model.
 """
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,25 +24,7 @@ from apps.privacy.models import Conversation, Person
 
 if TYPE_CHECKING:
     from apps.privacy.consent import Standing
-
-
-@dataclass(frozen=True)
-class Viewer:
-    """Who is looking at one person, and through which agents (None for all of them)."""
-
-    actor: Actor
-    person: Person
-    agent_ids: Collection[UUID] | None = None
-
-    @property
-    def is_staff(self) -> bool:
-        return self.actor.membership is not None
-
-    def sees(self, agent_path: str = "agent") -> Q:
-        return Q() if self.agent_ids is None else Q(**{f"{agent_path}__in": self.agent_ids})
-
-    def writer(self, agent: Agent) -> Writer:
-        return Writer(self.actor, agent, self.person)
+    from apps.privacy.viewers import Viewer
 
 
 @dataclass(frozen=True)
@@ -94,7 +78,7 @@ class Store(ABC):
     def let_go(self, writer: Writer, claim: Claim) -> None:  # noqa: B027
         """The person answered no to this claim."""
 
-    def drop_refused(self, standing: "Standing", *, special: bool) -> None:  # noqa: B027
+    def drop_refused(self, standing: Standing, *, special: bool) -> None:  # noqa: B027
         """Deletes what the person said no to, now that the grace period is over."""
 
     def drop_conversation(self, conversation: Conversation) -> None:  # noqa: B027

@@ -1,15 +1,17 @@
 """Translates every failure into the API's one error shape."""
 
+import logging
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from apps.core.errors import Invalid, KeepwellError, Unavailable
+from apps.core.errors import Conflict, Invalid, KeepwellError, Unavailable
 
 DATABASE_DOWN = (OperationalError, InterfaceError)
+logger = logging.getLogger(__name__)
 
 
 def envelope(code: str, message: str, fields: dict[str, list[str]] | None = None) -> dict[str, Any]:
@@ -40,6 +42,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         transaction.set_rollback(True)
     if isinstance(error, exceptions.ValidationError):
         error = Invalid.many(flatten(error.detail))
+    elif isinstance(error, IntegrityError):
+        logger.warning("A write lost a race", exc_info=error)
+        error = Conflict("Something this depends on was changed meanwhile. Try again.")
     elif isinstance(error, DATABASE_DOWN):
         error = Unavailable("The database is unreachable. Try again shortly.")
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
+from apps.core.text import split_commas
+
 
 class Shape(serializers.Serializer[Any]):
     """A JSON object. As input, it refuses keys that it does not name."""
@@ -32,6 +34,25 @@ class Choice(serializers.ChoiceField):
             allowed = ", ".join(str(choice) for choice in self.choices if choice)
             raise serializers.ValidationError(f"Choose one of: {allowed}.")
         return data
+
+
+class Text(serializers.CharField):
+    """Text that may be empty or left out. A service says whether that is allowed."""
+
+    def __init__(self, *, required: bool = False, **options: Any) -> None:
+        super().__init__(required=required, allow_blank=True, **options)
+
+
+class Words(serializers.ListField):
+    """A list, which may also be typed as one comma-separated text."""
+
+    child = serializers.CharField(allow_blank=True)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(split_commas(data) if isinstance(data, str) else data)
 
 
 class ErrorDetail(Shape):

@@ -1,6 +1,7 @@
 from typing import Any
 from urllib.parse import quote, unquote
 
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
@@ -47,9 +48,10 @@ class KeyView(APIView):
         try:
             with tenant(claimed[1]):
                 return super().dispatch(request, *args, **kwargs)
-        except DATABASE_DOWN as error:
+        except (*DATABASE_DOWN, IntegrityError) as error:  # from the transaction's start or commit
             refusal: Any = handle(error, {})
-            return JsonResponse(refusal.data, status=503, headers={"Retry-After": "2"})
+            retry = {"Retry-After": "2"}
+            return JsonResponse(refusal.data, status=refusal.status_code, headers=retry)
 
     def check_permissions(self, request: Request) -> None:
         key: Any = request.auth

@@ -1,12 +1,15 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from apps.agents.api import RuntimeView
+from apps.core.api.pagination import page_of
 from apps.organizations.api import ManagementView
 from apps.privacy import counts
-from apps.privacy.api.serializers import MaskedText, Stats, TextToMask
+from apps.privacy.api.serializers import Explained, MaskedText, Stats, TextToMask
 from apps.privacy.masking import mask
+from apps.privacy.refusals import Reason
 
 
 class MaskView(RuntimeView):
@@ -29,3 +32,13 @@ class StatsView(ManagementView):
                 "refused": counts.totals(counts.REFUSED),
             }
         )
+
+
+class ReasonsView(APIView):
+    authentication_classes = ()
+
+    @extend_schema(
+        summary="List every reason for a refusal, with its remedy", responses=page_of(Explained)
+    )
+    def get(self, request: Request) -> Response:
+        return Response({"results": [reason.explained() for reason in Reason], "next": None})

@@ -1,0 +1,168 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID, uuid4
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.agents.api import RuntimeView
+from apps.agents.models import Agent
+from apps.conversations import serializers as shapes
+from apps.conversations import turns
+from apps.conversations.context import context_for
+from apps.conversations.models import Speaker, Turn
+from apps.conversations.results import Result, outline_of, results_from, results_of
+from apps.conversations.turns import Taken
+from apps.core.errors import Invalid, found
+from apps.core.tenancy import tenant
+from apps.privacy import asks, gate
+from apps.privacy.calls import Call, call_from, identify
+from apps.privacy.claims import AskKind
+from apps.privacy.consent import Standing
+from apps.privacy.models import Person
+from apps.privacy.refusals import Reason
+
+
+class CallView(RuntimeView):
+    def call_for(self, body: dict[str, Any]) -> Call:
+        return call_from(actor=self.actor, key=self.key, body=body)
+
+
+class ContextView(CallView):
+    calls_models = only_reads = True
+
+    @extend_schema(
+        summary="Get the text for the system prompt",
+        request=shapes.ContextWish,
+        responses=shapes.Context,
+    )
+    def post(self, request: Request) -> Response:
+        body = shapes.ContextWish.read(request.data)
+        return Response(
+            context_for(
+                self.call_for(body),
+                message=body.get("message") or "",
+                tools=body.get("tools", ()),
+                explain=body["explain"],
+            )
+        )
+
+
+class TurnsView(CallView):
+    calls_models = True
+
+    @extend_schema(summary="Send what was just said", request=shapes.NewTurn, responses=shapes.Turn)
+    def post(self, request: Request) -> Response:
+        body = shapes.NewTurn.read(request.data)
+        call = self.call_for({**body, "conversation": body.get("conversation") or str(uuid4())})
+        taken = turns.take_turn(
+            call,
+            body["messages"],
+            capture=body["capture"],
+            wait=body["wait"],
+            reply_to=body.get("reply_to"),
+        )
+        return Response(self._answer(call, body, taken, results_of(taken.outcomes)))
+
+    def replay(self, outline: Any) -> Any:
+        body = shapes.NewTurn.read(self.request.data)
+        with tenant(self.agent.organization_id):
+            turn = _access_turn(self.agent, outline["id"])
+            results = _results_now(turn.results, _person_of(turn), self.agent)
+        name = body.get("conversation") or (turn.conversation.name if turn.conversation else None)
+        call = self.call_for({**body, "conversation": name})
+        taken = turns.ask_again(call, turn, body["messages"])
+        return self._answer(call, body, taken, results + results_of(taken.outcomes))
+
+    def _answer(
+        self, call: Call, body: dict[str, Any], taken: Taken, results: list[Result]
+    ) -> dict[str, Any]:
+        answer = _turn_json(taken, call.conversation, results)
+        if body["context"]:
+            answer["context"] = context_for(
+                call,
+                message=_last_words(body["messages"]),
+                tools=body.get("tools", ()),
+                question=taken.question,
+            )
+        return answer
+
+
+class TurnView(RuntimeView):
+    @extend_schema(summary="Follow a queued turn", responses=shapes.Turn)
+    def get(self, request: Request, turn_id: UUID) -> Response:
+        turn = _access_turn(self.agent, turn_id)
+        person = _person_of(turn)
+        if person and person.is_member and not self.key.act_as_members:
+            found(None, "turn")
+        name = turn.conversation.name if turn.conversation else None
+        results = _results_now(turn.results, person, self.agent)
+        return Response(_turn_json(Taken(turn, person.id if person else None), name, results))
+
+
+class AnswersView(CallView):
+    @extend_schema(
+        summary="Send the person’s yes or no", request=shapes.Answer, responses=shapes.Answered
+    )
+    def post(self, request: Request) -> Response:
+        body = shapes.Answer.read(request.data)
+        contents = asks.open_token(body["token"], self.agent)
+        call = self.call_for(body)
+        identity = identify(call)
+        is_erased = identity is not None and identity.person_id is None
+        if call.name and not is_erased and str(identity and identity.person_id) != contents["person"]:
+            raise Invalid.field("person", "This question was put to another person.")
+        answered = asks.answer(
+            actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]
+        )
+        self._kept = outline_of(o for o in answered.outcomes if o.ask != AskKind.CONSENT)
+        question = answered.next_question
+        return Response(
+            {
+                "person_id": answered.writer.person.id,
+                "results": results_of(answered.outcomes),
+                "ask": question.to_json() if question else None,
+            }
+        )
+
+    def outline(self, body: Any) -> Any:
+        return {"person_id": str(body["person_id"]), "results": self._kept}
+
+    def replay(self, outline: Any) -> Any:
+        person = Person.objects.filter(id=outline["person_id"]).first()
+        results = _results_now(outline["results"], person, self.agent) if person else []
+        return {**outline, "results": results, "ask": None}
+
+
+def _access_turn(agent: Agent, turn_id: UUID) -> Turn:
+    turns = Turn.objects.filter(id=turn_id, agent=agent).select_related("conversation__person")
+    return found(turns.first(), "turn")
+
+
+def _person_of(turn: Turn) -> Person | None:
+    return turn.conversation.person if turn.conversation else None
+
+
+def _results_now(outline: Sequence[Result], person: Person | None, agent: Agent) -> list[Result]:
+    standing = Standing.of(person, agent) if person else None
+    return results_from(outline, standing if standing and not gate.obstacle(standing) else None)
+
+
+def _turn_json(taken: Taken, conversation: str | None, results: list[Result]) -> dict[str, Any]:
+    turn = taken.turn
+    return {
+        "id": turn.id,
+        "person_id": taken.person_id,
+        "conversation": conversation,
+        "status": turn.status,
+        "ask": taken.question.to_json() if taken.question else None,
+        "control": None,
+        "results": results,
+        **(Reason(turn.reason).explained() if turn.reason else {}),
+    }
+
+
+def _last_words(messages: Sequence[dict[str, Any]]) -> str:
+    own = (message for message in reversed(messages) if message["role"] == Speaker.USER)
+    return next((message["content"] or "" for message in own), "")

@@ -1,0 +1,96 @@
+"""Turns that the host does not wait for. The database is the queue; a task is only a nudge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.conversations import reading, transcripts
+from apps.conversations.models import Turn, TurnStatus
+from apps.conversations.reading import Heard, ModelFault
+from apps.conversations.results import outline_of
+from apps.core.tenancy import tenant
+from apps.fields import keeping
+from apps.fields.models import Field
+from apps.fields.selectors import declared
+from apps.organizations.actors import Actor
+from apps.organizations.models import ActorKind
+from apps.privacy import gate, people, screens
+from apps.privacy.claims import Writer
+from apps.privacy.consent import Standing
+from apps.privacy.refusals import Reason
+
+
+def can_wait(writer: Writer, standing: Standing, heard: Sequence[Heard]) -> bool:
+    """Queueing stores the masked text, and nobody is there later to be asked a question."""
+    touched = {field for message in heard for field in message.touched}
+    return (
+        standing.covers(transcripts.PURPOSE)
+        and all(standing.covers(field.as_purpose) for field in touched)
+        and not any(screens.special_category(message.utterance.text) for message in heard)
+        and keeping.can_decide_later(writer, touched)
+    )
+
+
+def pending_of(heard: Sequence[Heard]) -> list[dict[str, str]]:
+    pending = []
+    for message in heard:
+        question = transcripts.without_special_sentences(message.utterance.question)
+        utterance = replace(message.utterance, question=question)
+        pending.append(replace(message, utterance=utterance).to_json())
+    return pending
+
+
+def queued() -> QuerySet[Turn]:
+    return Turn.objects.filter(status=TurnStatus.QUEUED).order_by("created_at")
+
+
+def work_off(organization_id: UUID, person_id: UUID) -> None:
+    """Applies one person's queued turns, oldest first. Safe to run twice, or twice at once."""
+    own = {"conversation__person_id": person_id}
+    while True:
+        with tenant(organization_id):
+            turn = queued().filter(**own).select_related("agent").first()
+            if turn is None:
+                return
+            fields = declared(turn.agent)
+        heard = _read(turn, fields)
+        with tenant(organization_id):
+            _finish(turn, person_id, heard)
+
+
+def _read(turn: Turn, fields: Sequence[Field]) -> list[Heard] | None:
+    heard = [Heard.from_json(data) for data in turn.pending]
+    try:
+        reading.skim(heard, fields)
+        reading.read(heard, fields)
+    except ModelFault:
+        return None
+    return heard
+
+
+def _finish(as_read: Turn, person_id: UUID, heard: list[Heard] | None) -> None:
+    person = people.lock_person(person_id)
+    rows = queued().filter(id=as_read.id).select_related("agent__organization", "conversation")
+    turn = rows.first()
+    # Changed text means that something was forgotten meanwhile: it is then read again.
+    if not (person and turn and turn.conversation) or turn.pending != as_read.pending:
+        return
+    standing = Standing.of(person, turn.agent)
+    if reason := gate.obstacle(standing, turn.conversation):
+        turn.status, turn.reason = TurnStatus.SKIPPED, reason
+    elif heard is None:
+        turn.status, turn.reason = TurnStatus.FAILED, Reason.MODEL_FAULT
+        sent = {data["mark"] for data in turn.pending}  # so that sending it again works
+        turn.conversation.seen = " ".join(m for m in turn.conversation.seen.split() if m not in sent)
+        turn.conversation.save(update_fields=["seen"])
+    else:
+        actor = Actor(turn.agent.organization, ActorKind.AGENT_KEY, turn.key_id)
+        writer = Writer(actor, turn.agent, person, turn.conversation, turn.verified)
+        written = [(message, gate.write(writer, standing, message.claims)) for message in heard]
+        transcripts.record(standing, turn.conversation, written)
+        turn.status = TurnStatus.DONE
+        turn.results = outline_of(outcome for _, outcomes in written for outcome in outcomes)
+    turn.pending = []
+    turn.save(force_update=True)

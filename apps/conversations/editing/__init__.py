@@ -1,0 +1,1 @@
+"""Setting an agent up: its one Save, through the API, a file or the editor."""

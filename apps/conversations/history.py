@@ -1,0 +1,68 @@
+"""Tells new messages from resent history.
+
+A host may send only what is new, or everything each time. A conversation keeps a keyed mark of
+each message it has read: of its words, of the question before it, and of its time. The last two
+are not always sent, so a missing one matches anything.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from apps.conversations.models import Speaker
+from apps.conversations.prompt import without_our_blocks
+from apps.core.crypto import keyed_digest
+from apps.privacy.models import Conversation
+
+
+@dataclass(frozen=True)
+class Said:
+    """One message as it arrived, unmasked. It never leaves the request."""
+
+    position: int
+    role: Speaker
+    text: str
+    question: str
+    at: datetime | None
+    mark: str
+
+
+def spoken(messages: Sequence[dict[str, Any]], *, salt: str) -> list[Said]:
+    """What the person and the assistant said. Other roles and our own echoed text are left out."""
+    said: list[Said] = []
+    for position, message in enumerate(messages):
+        text = without_our_blocks(message["content"] or "").strip()
+        if not text or message["role"] not in Speaker.values:
+            continue
+        follows_assistant = said and said[-1].role == Speaker.ASSISTANT
+        question = said[-1].text if follows_assistant and message["role"] == Speaker.USER else ""
+        at = message.get("at")
+        parts = (
+            keyed_digest("message", salt, message["role"], text)[:12],
+            keyed_digest("message", salt, question)[:6] if question else "",
+            keyed_digest("message", salt, at.timestamp())[:6] if at else "",
+        )
+        said.append(Said(position, Speaker(message["role"]), text, question, at, ".".join(parts)))
+    return said
+
+
+def unseen(said: Iterable[Said], conversation: Conversation | None) -> list[Said]:
+    """Each stored mark accounts for one message, so saying a thing twice counts twice."""
+    marks = defaultdict(list)
+    for mark in conversation.seen.split() if conversation else ():
+        words, *details = mark.split(".")
+        marks[words].append(details)
+    new = []
+    for message in said:
+        words, *details = message.mark.split(".")
+        if match := next((seen for seen in marks[words] if _agree(seen, details)), None):
+            marks[words].remove(match)
+        else:
+            new.append(message)
+    return new
+
+
+def _agree(seen: list[str], sent: list[str]) -> bool:
+    return all(one == other or not (one and other) for one, other in zip(seen, sent, strict=True))

@@ -1,0 +1,61 @@
+from django.db import models
+
+from apps.agents.models import Agent
+from apps.core.models import TenantModel
+from apps.privacy.models import Conversation, Person
+
+
+class TurnStatus(models.TextChoices):
+    QUEUED = "queued"
+    DONE = "done"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+class Turn(TenantModel):
+    """What became of one call. It holds text only while it is queued, and that text is masked."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="turns")
+    key_id = models.UUIDField()
+    verified = models.BooleanField()
+    status = models.CharField(max_length=10, choices=TurnStatus)
+    reason = models.CharField(max_length=40, default="")
+    results = models.JSONField(default=list)  # ids and statuses
+    pending = models.JSONField(default=list)
+    ask_id = models.UUIDField(null=True)
+    waiting = models.JSONField(default=list)  # positions of the messages that the ask is about
+
+    class Meta(TenantModel.Meta):
+        indexes = [
+            models.Index(name="turn_by_age", fields=["organization", "created_at"]),
+            models.Index(
+                name="turn_queued",
+                fields=["organization", "created_at"],
+                condition=models.Q(status="queued"),
+            ),
+        ]
+
+
+class Speaker(models.TextChoices):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class Message(TenantModel):
+    """One masked line of a transcript."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="messages")
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, related_name="messages", db_index=False
+    )
+    role = models.CharField(max_length=10, choices=Speaker)
+    text = models.TextField()
+    is_special = models.BooleanField(default=False)
+    is_open_to_models = models.BooleanField(default=True)  # until the person forgets something
+
+    class Meta(TenantModel.Meta):
+        indexes = [
+            models.Index(name="message_in_order", fields=["conversation", "created_at"]),
+            models.Index(name="message_by_age", fields=["organization", "created_at"]),
+        ]

@@ -1,0 +1,59 @@
+"""A turn's results: as the API gives them, and as the turn keeps them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from apps.fields.injection import out_of_use
+from apps.fields.selectors import declared, live_values
+from apps.privacy.claims import Outcome
+from apps.privacy.consent import Standing
+from apps.privacy.refusals import Reason
+
+Result = dict[str, Any]
+
+
+def results_of(outcomes: Iterable[Outcome]) -> list[Result]:
+    return _with_lists_joined(outcome.to_json() for outcome in outcomes)
+
+
+def outline_of(outcomes: Iterable[Outcome]) -> list[Result]:
+    """Ids and statuses."""
+    return [
+        {
+            **outcome.claim.result,
+            "status": outcome.status,
+            "reason": outcome.reason,
+            "row": outcome.row_id and str(outcome.row_id),
+        }
+        for outcome in outcomes
+    ]
+
+
+def results_from(outline: Sequence[Result], standing: Standing | None) -> list[Result]:
+    """Content is read again from where it is stored, so what was forgotten since stays gone."""
+    rows = {}
+    if standing:
+        fields = [field for field in declared(standing.agent) if not out_of_use(standing, field)]
+        ids = [entry["row"] for entry in outline if entry["row"]]
+        rows = {str(row.id): row for row in live_values().filter(id__in=ids, field__in=fields)}
+    results = []
+    for entry in outline:
+        result = {name: entry[name] for name in ("type", "key", "status")}
+        if row := rows.get(entry["row"]):
+            result |= {"value": [row.value] if row.slot else row.value, "quote": row.quote or None}
+        results.append(result | (Reason(entry["reason"]).explained() if entry["reason"] else {}))
+    return _with_lists_joined(results)
+
+
+def _with_lists_joined(results: Iterable[Result]) -> list[Result]:
+    """The gate takes a list item by item. Items that fared alike are one result."""
+    joined: list[Result] = []
+    for result in results:
+        last = joined[-1] if joined else {}
+        is_alike = all(last.get(name) == result.get(name) for name in ("key", "status", "reason"))
+        if is_alike and isinstance(result.get("value"), list) and "value" in last:
+            last["value"] = [*last["value"], *result["value"]]
+            last["quote"] = max(last["quote"], result["quote"], key=lambda quote: len(quote or ""))
+        else:
+            joined.append(result)
+    return joined

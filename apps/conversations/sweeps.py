@@ -1,0 +1,15 @@
+from django.utils import timezone
+
+from apps.conversations.models import Message, Turn
+from apps.conversations.transcripts import LIFE
+from apps.core.sweeps import delete_batch, sweep_step
+
+
+@sweep_step
+def old_transcripts() -> int:
+    return delete_batch(Message.objects.filter(created_at__lte=timezone.now() - LIFE))
+
+
+@sweep_step
+def old_turns() -> int:
+    return delete_batch(Turn.objects.filter(created_at__lte=timezone.now() - LIFE))

@@ -1,0 +1,22 @@
+from uuid import UUID
+
+from celery import shared_task
+
+from apps.conversations import backlog
+from apps.core.sweeps import organization_ids
+from apps.core.tenancy import tenant
+
+
+@shared_task
+def read_turns(organization_id: str, person_id: str) -> None:
+    backlog.work_off(UUID(organization_id), UUID(person_id))
+
+
+@shared_task
+def resume_turns() -> None:
+    """Picks up turns whose task was lost with the queue or with a worker."""
+    for organization_id in organization_ids():
+        with tenant(organization_id):
+            waiting = set(backlog.queued().values_list("conversation__person_id", flat=True))
+        for person_id in waiting:
+            backlog.work_off(organization_id, person_id)

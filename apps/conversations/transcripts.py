@@ -1,0 +1,85 @@
+"""Masked transcripts: kept for a week, and only for someone who agreed to that."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.conversations.models import Message, Speaker
+from apps.conversations.reading import Heard
+from apps.privacy import screens
+from apps.privacy.claims import Outcome, Purpose
+from apps.privacy.consent import Standing
+from apps.privacy.fingerprints import GAP
+from apps.privacy.models import ConsentStatus, Conversation
+from apps.privacy.refusals import Reason
+
+LIFE = timedelta(days=7)
+PURPOSE = Purpose(
+    "transcript",
+    "Our conversation",
+    f"Kept for {LIFE.days} days, with contact details and secrets masked.",
+)
+_NOT_TO_BE_RECORDED = (
+    Reason.CONSENT_DECLINED,
+    Reason.FORGOTTEN,
+    Reason.SPECIAL_CATEGORY,
+    Reason.OTHER_PERSON,
+)
+_SENTENCE = re.compile(r"[^.!?\n。]+[.!?。]*")
+
+
+def live_messages() -> QuerySet[Message]:
+    return Message.objects.filter(created_at__gt=timezone.now() - LIFE)
+
+
+def last_question(conversation: Conversation) -> str:
+    """What the assistant said last, if the person has not spoken since."""
+    latest = live_messages().filter(conversation=conversation).order_by("-created_at")
+    for role, text, is_open in latest.values_list("role", "text", "is_open_to_models")[:1]:
+        if role == Speaker.ASSISTANT and is_open:
+            return text
+    return ""
+
+
+def record(
+    standing: Standing,
+    conversation: Conversation,
+    heard: Sequence[tuple[Heard, Sequence[Outcome]]],
+) -> None:
+    """A transcript is no way around the gate: a message that it held back is left out."""
+    if not standing.covers(PURPOSE):
+        return
+    now, rows = timezone.now(), []
+    for message, outcomes in heard:
+        if any(outcome.ask or outcome.reason in _NOT_TO_BE_RECORDED for outcome in outcomes):
+            continue
+        text = message.utterance.text
+        ordinary = without_special_sentences(text)
+        is_special = ordinary != text or any(outcome.claim.purpose.special for outcome in outcomes)
+        keeps_special = is_special and _may_keep_special(standing)
+        rows.append(
+            Message(
+                person=standing.person,
+                conversation=conversation,
+                role=message.role,
+                text=text if keeps_special else ordinary,
+                is_special=keeps_special,
+                created_at=now + timedelta(microseconds=len(rows)),
+            )
+        )
+    Message.objects.bulk_create(rows)
+
+
+def _may_keep_special(standing: Standing) -> bool:
+    agreed = standing.status(special=True) == ConsentStatus.GRANTED
+    return agreed and standing.agent.organization.special_category
+
+
+def without_special_sentences(text: str) -> str:
+    if not screens.special_category(text):
+        return text
+    cut = _SENTENCE.sub(lambda s: f" {GAP}" if screens.special_category(s[0]) else s[0], text)
+    return GAP if screens.special_category(cut) else cut.strip()

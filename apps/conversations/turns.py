@@ -1,0 +1,256 @@
+"""One call with what was just said.
+
+It takes three steps, so that no transaction spans a model call: look at who is speaking, read the
+new messages, then lock the person, look again and write.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from apps.agents.models import Agent, Channel
+from apps.conversations import backlog, history, reading, tasks, transcripts
+from apps.conversations.history import Said
+from apps.conversations.models import Speaker, Turn, TurnStatus
+from apps.conversations.reading import Heard, ModelFault
+from apps.conversations.results import outline_of
+from apps.core.errors import Conflict, Invalid, found
+from apps.core.tasks import send_on_commit
+from apps.core.tenancy import tenant
+from apps.fields.selectors import declared
+from apps.privacy import asks, consent, counts, gate, people, questions
+from apps.privacy.asks import Answered, Question
+from apps.privacy.calls import Call, Scene, identify, scene_of, start_conversation
+from apps.privacy.claims import AskKind, Outcome, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Ask, ConsentStatus, Conversation
+from apps.privacy.refusals import Reason
+
+# What is said meanwhile must not be captured later, when the host resends its history.
+_NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED)
+
+
+@dataclass
+class Taken:
+    turn: Turn
+    person_id: UUID | None = None
+    outcomes: list[Outcome] = field(default_factory=list)
+    question: Question | None = None
+
+
+class _Skip(Exception):
+    def __init__(self, reason: Reason) -> None:
+        self.reason = reason
+
+
+def take_turn(
+    call: Call,
+    messages: Sequence[dict[str, Any]],
+    *,
+    capture: bool = False,
+    wait: bool = True,
+    reply_to: str | None = None,
+) -> Taken:
+    turn = Turn(agent=call.agent, key_id=call.actor.id, verified=call.verified)
+    taken = Taken(turn)
+    with tenant(call.agent.organization_id):
+        said = _spoken(call, messages)
+        scene = scene_of(call)
+        if reply_to and (answered := _read_reply(call, scene, said, reply_to)):
+            taken.outcomes, taken.question = answered.outcomes, answered.next_question
+            scene = scene_of(call)
+            said[-1] = replace(said[-1], question="")  # a yes to us states nothing else
+        taken.person_id = scene.standing.person.id if scene.standing else None
+        if reason := scene.obstacle or _channel_obstacle(call, capture):
+            if reason in _NEVER_READ_LATER:
+                with suppress(_Skip):
+                    _pass_over(call, taken, said)
+            return _end(taken, TurnStatus.SKIPPED, reason)
+        fields = declared(call.agent)
+        new = history.unseen(said, scene.conversation)
+        earlier = "" if reply_to else _earlier_question(scene, new)
+
+    try:
+        heard = reading.masked(new, earlier_question=earlier)
+        reading.skim(heard, fields)
+        if not wait:
+            with tenant(call.agent.organization_id):
+                if _queue(call, taken, said, heard):
+                    return taken
+        reading.read(heard, fields)
+        if taken.person_id and any(message.claims for message in heard):
+            backlog.work_off(call.agent.organization_id, taken.person_id)
+        with tenant(call.agent.organization_id):
+            return _write(call, taken, said, heard)
+    except ModelFault:
+        status, reason = TurnStatus.FAILED, Reason.MODEL_FAULT
+    except _Skip as skip:
+        status, reason = TurnStatus.SKIPPED, skip.reason
+    with tenant(call.agent.organization_id):
+        return _end(taken, status, reason)
+
+
+def _spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
+    return history.spoken(messages, salt=f"{call.agent.id} {call.conversation}")
+
+
+def _channel_obstacle(call: Call, capture: bool) -> Reason | None:
+    return None if capture or call.channel == Channel.CHAT else Reason.CAPTURE_ON_REQUEST
+
+
+def _earlier_question(scene: Scene, new: Sequence[Said]) -> str:
+    opens_with_reply = new and new[0].role == Speaker.USER and not new[0].question
+    if opens_with_reply and scene.conversation:
+        return transcripts.last_question(scene.conversation)
+    return ""
+
+
+def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> Answered | None:
+    """A question that has lapsed, or a reply that is no plain yes or no, leaves a normal turn."""
+    try:
+        contents = asks.open_token(token, call.agent, field="reply_to")
+        if scene.standing is None:
+            return None
+        if contents["person"] != str(scene.standing.person.id):
+            raise Invalid.field("reply_to", "This question was put to another person.")
+        latest = said[-1] if said and said[-1].role == Speaker.USER else None
+        if latest is None or latest not in history.unseen(said, scene.conversation):
+            return None
+        if (yes := questions.read_reply(latest.text)) is None:
+            return None
+        if contents["verified"] and not call.verified:
+            return None
+        return asks.answer(actor=call.actor, agent=call.agent, contents=contents, yes=yes)
+    except Conflict:
+        return None
+
+
+def _enter(call: Call, taken: Taken) -> tuple[Writer, Standing, Conversation]:
+    """Locks the person, who is made if new, and reads all that may have changed meanwhile."""
+    person_id = taken.person_id or found(identify(call, enrol=True), "person").person_id
+    person = people.lock_person(person_id) if person_id else None
+    if person is None:
+        taken.person_id = None
+        raise _Skip(Reason.ERASED)
+    conversation = start_conversation(call, person)
+    if conversation.shared:
+        raise _Skip(Reason.SHARED_CONVERSATION)
+    conversation.active_at = timezone.now()
+    writer = Writer(call.actor, call.agent, person, conversation, call.verified)
+    return writer, Standing.of(person, call.agent), conversation
+
+
+def _admit(call: Call, standing: Standing) -> None:
+    if reason := gate.obstacle(standing):
+        raise _Skip(reason)
+    if call.host_holds_consent:
+        consent.note_consent_held_by_host(standing, actor=call.actor)
+
+
+def _pass_over(call: Call, taken: Taken, said: Sequence[Said]) -> None:
+    _, _, conversation = _enter(call, taken)
+    conversation.note_read(message.mark for message in history.unseen(said, conversation))
+    _leave(taken, conversation)
+
+
+def _still_new(said: Sequence[Said], heard: list[Heard], conversation: Conversation) -> list[Heard]:
+    """Another call may have brought the same messages while these were being read."""
+    new = history.unseen(said, conversation)
+    heard = [message for message in heard if message.said in new]
+    counts.add(counts.MASKED, (kind for message in heard for kind in message.masked_kinds))
+    return heard
+
+
+def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> bool:
+    writer, standing, conversation = _enter(call, taken)
+    _admit(call, standing)
+    taken.person_id = writer.person.id
+    if not backlog.can_wait(writer, standing, heard):
+        return False
+    heard = _still_new(said, heard, conversation)
+    conversation.note_read(_marks(heard))
+    taken.turn.pending = backlog.pending_of(heard)
+    _leave(taken, conversation)
+    _end(taken, TurnStatus.QUEUED)
+    send_on_commit(tasks.read_turns, writer.person.organization_id, writer.person.id)
+    return True
+
+
+def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
+    if any(message.claims for message in heard):
+        call = _with_current_settings(call)
+    writer, standing, conversation = _enter(call, taken)
+    _admit(call, standing)
+    heard = _still_new(said, heard, conversation)
+    written = [(message, gate.write(writer, standing, message.claims)) for message in heard]
+    transcripts.record(standing, conversation, written)
+
+    # Until consent is answered, a resent history gives these messages another chance.
+    unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]
+    conversation.note_read(_marks([message for message in heard if message not in unread]))
+    taken.outcomes += [outcome for _, outcomes in written for outcome in outcomes]
+    waiting = [m.said.position for m, outcomes in written if m.said and any(o.ask for o in outcomes)]
+    if waiting:
+        again = taken.question.ask if taken.question else None
+        question = asks.raise_question(
+            writer, standing, taken.outcomes, unread=_marks(unread), again=again
+        )
+        taken.question, taken.turn.waiting = question or taken.question, waiting
+    # Even which fields came up says something, so nothing of it is kept before a yes.
+    if standing.status() == ConsentStatus.GRANTED:
+        taken.turn.results = outline_of(o for o in taken.outcomes if o.ask != AskKind.CONSENT)
+    _leave(taken, conversation)
+    return _end(taken, TurnStatus.DONE)
+
+
+def _with_current_settings(call: Call) -> Call:
+    agents = Agent.objects.filter(id=call.agent.id).select_related("organization")
+    agent = found(agents.defer("instructions").first(), "agent")
+    return replace(call, agent=agent, actor=replace(call.actor, organization=agent.organization))
+
+
+def _marks(heard: Sequence[Heard]) -> list[str]:
+    return [message.said.mark for message in heard if message.said]
+
+
+def _leave(taken: Taken, conversation: Conversation) -> None:
+    conversation.save(update_fields=["seen", "asked", "active_at"])
+    taken.turn.conversation, taken.person_id = conversation, conversation.person_id
+
+
+def _end(taken: Taken, status: TurnStatus, reason: Reason | None = None) -> Taken:
+    turn = taken.turn
+    turn.status, turn.reason = status, reason or ""
+    turn.ask_id = taken.question.ask.id if taken.question else None
+    turn.created_at = timezone.now()  # taken under the person's lock, so it orders their turns
+    turn.save(force_insert=True)
+    return taken
+
+
+def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Taken:
+    """For a repeated call: the same question, made anew from the same messages."""
+    taken = Taken(turn, turn.conversation.person_id if turn.conversation else None)
+    with tenant(call.agent.organization_id):
+        if not (taken.person_id and Ask.objects.filter(id=turn.ask_id).exists()):
+            return taken
+        said = [each for each in _spoken(call, messages) if each.position in turn.waiting]
+        fields = declared(call.agent)
+    with suppress(ModelFault, _Skip):
+        heard = reading.masked(said)
+        reading.skim(heard, fields)
+        reading.read(heard, fields)
+        with tenant(call.agent.organization_id):
+            writer, standing, conversation = _enter(call, taken)
+            if ask := Ask.objects.filter(id=turn.ask_id).first():
+                claims = [claim for message in heard for claim in message.claims]
+                waiting = [each for each in gate.write(writer, standing, claims) if each.ask]
+                unread = [message.mark for message in history.unseen(said, conversation)]
+                taken.outcomes = [each for each in waiting if each.ask == AskKind.CONSENT]
+                taken.question = asks.raise_question(
+                    writer, standing, waiting, unread=unread, again=ask
+                )
+    return taken

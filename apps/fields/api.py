@@ -1,0 +1,118 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.agents.selectors import access_agent
+from apps.core.api.pagination import page_of
+from apps.core.errors import found
+from apps.fields import capture, controls, tallies
+from apps.fields import serializers as shapes
+from apps.fields.selectors import Holding, declared, declared_by_key, holdings, restorable
+from apps.organizations.api import ManagementView
+from apps.privacy import consent, gate
+from apps.privacy.api.people import PersonRoute
+from apps.privacy.api.serializers import Result, RuntimeCall
+from apps.privacy.calls import identify
+from apps.privacy.claims import Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Look, Person
+from apps.privacy.refusals import Reason
+
+_VERIFIED = OpenApiParameter("verified", bool, description="An unverified person is refused.")
+
+
+class FieldsView(ManagementView):
+    @extend_schema(
+        summary="Count who has each field, removed fields included",
+        responses=page_of(shapes.FieldState),
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        agent = access_agent(actor=self.actor, slug=slug)
+        fields = [*declared(agent), *restorable(agent)]
+        counts = tallies.counts_of(fields)
+        uncounted = dict.fromkeys(asdict(tallies.Counts()))
+        results = [
+            {"key": field.key, "purge_at": field.purge_at}
+            | (asdict(counts[field.id]) if field.id in counts else uncounted)
+            for field in fields
+        ]
+        return Response({"results": results, "next": None})
+
+
+class PersonView(PersonRoute):
+    @extend_schema(
+        summary="Read what this agent holds about a person",
+        parameters=[_VERIFIED],
+        responses=shapes.Person,
+    )
+    def get(self, request: Request, ref: str) -> Response:
+        call = self.call_about(ref, RuntimeCall.read(request.query_params.dict()))
+        standing = Standing.of(self.open(call, Look.VIEWED), self.agent)
+        fields = [f for f in declared(self.agent) if not standing.refuses(f.as_purpose)]
+        held = {each.field.key: _held(each) for each in holdings(standing.person, fields)}
+        return Response({**self.state(ref, standing), "fields": held})
+
+
+def _held(holding: Holding) -> dict[str, Any]:
+    newest = holding.rows[0]
+    return {
+        "value": holding.value,
+        "quote": newest.quote or None,
+        "origin": newest.origin,
+        "confirmed_at": newest.confirmed_at,
+        "expires_at": holding.expires_at,
+        "needs_review": holding.needs_review,
+    }
+
+
+class PersonFieldView(PersonRoute):
+    @extend_schema(
+        summary="Store a person’s own correction", request=shapes.Correction, responses=Result
+    )
+    def put(self, request: Request, ref: str, key: str) -> Response:
+        body = shapes.Correction.read(request.data)
+        call = self.call_about(ref, body)
+        identity = identify(call)
+        if call.shared or (identity and identity.erasure_id):
+            reason = Reason.SHARED_CONVERSATION if call.shared else Reason.ERASED
+            result = {"type": "field", "key": key, "status": "refused", **reason.explained()}
+            return Response(result)
+        person = self.open(call, Look.CORRECTED, enrol=call.host_holds_consent)
+        standing = Standing.of(person, self.agent)
+        if call.host_holds_consent and not gate.obstacle(standing):
+            consent.note_consent_held_by_host(standing, actor=self.actor)
+        writer = Writer(self.actor, self.agent, person)
+        if field := declared_by_key(self.agent, key):
+            outcome = controls.correct(writer, standing, field, body["value"])
+        else:
+            (outcome,) = gate.write(writer, standing, [capture.undeclared(key)])
+        self._person_id = person.id
+        return Response(outcome.to_json())
+
+    def outline(self, body: Any) -> Any:
+        person_id = getattr(self, "_person_id", None)
+        return {**super().outline(body), "person_id": person_id and str(person_id)}
+
+    def replay(self, outline: Any) -> Any:
+        person = Person.objects.filter(id=outline.pop("person_id")).first()
+        field = declared_by_key(self.agent, self.kwargs["key"])
+        result = {**outline, "key": self.kwargs["key"]}
+        if person and field and "reason" not in outline:
+            for holding in holdings(person, [field]):
+                result |= {"value": holding.value, "quote": None}
+        return result
+
+    @extend_schema(
+        summary="Forget a value, and keep the field closed",
+        parameters=[_VERIFIED],
+        responses={204: None},
+    )
+    def delete(self, request: Request, ref: str, key: str) -> Response:
+        wish = RuntimeCall.read({**request.query_params.dict(), **request.data})
+        person = self.open(self.call_about(ref, wish), Look.FORGOT)
+        field = found(self.agent.fields.filter(key=key).first(), "field")
+        controls.forget(Writer(self.actor, self.agent, person), field)
+        return Response(status=204)

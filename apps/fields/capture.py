@@ -1,0 +1,98 @@
+"""From a person's message to claims for the gate. Nothing here touches the database."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from apps.fields.fit import Misfit, fitted
+from apps.fields.models import Capture, Field, FieldType
+from apps.inference.extraction.local import get_extractor
+from apps.inference.extraction.types import FieldSpec, Proposal, Utterance
+from apps.privacy.claims import Claim, Origin, Outcome, Purpose
+from apps.privacy.refusals import Reason
+
+STORE = "fields"
+
+
+def touched(fields: Sequence[Field], utterance: Utterance) -> list[Field]:
+    """The cheap check that decides whether the capture model runs at all."""
+    if not fields:
+        return []
+    keys = {spec.key for spec in get_extractor().touched(utterance, _specs(fields))}
+    return [field for field in fields if field.key in keys]
+
+
+def propose(
+    fields: Sequence[Field], utterance: Utterance, originals: Mapping[str, str]
+) -> list[Claim | Outcome]:
+    """A claim for each sound proposal, and a refusal for each other one."""
+    proposals = get_extractor().extract(utterance, _specs(fields))
+    return [vetted(fields, utterance, originals, proposal) for proposal in proposals]
+
+
+def vetted(
+    fields: Sequence[Field], utterance: Utterance, originals: Mapping[str, str], proposal: Proposal
+) -> Claim | Outcome:
+    field = next((field for field in fields if field.key == proposal.key), None)
+    if field is None:
+        return undeclared(proposal.key)
+    origin = Origin.INFERRED if proposal.inferred else Origin.EXTRACTED
+    # A time in the future would make everything said after it look older.
+    said_at = min(utterance.said_at, timezone.now())
+    try:
+        value = fitted(field, [proposal.value] if field.is_list else proposal.value)
+    except Misfit:
+        return Outcome.refused(claim_on(field, "", origin, said_at), Reason.DOES_NOT_FIT)
+    claim = claim_on(field, value, origin, said_at, quote=proposal.quote, originals=originals)
+    if not proposal.quote.strip() or proposal.quote not in utterance.text:
+        return Outcome.refused(claim, Reason.NO_QUOTE)
+    if proposal.inferred and field.capture != Capture.INFERRED:
+        return Outcome.refused(claim, Reason.NOT_STATED)
+    return claim
+
+
+def claim_on(
+    field: Field,
+    value: Any,
+    origin: Origin,
+    said_at: datetime,
+    *,
+    quote: str = "",
+    originals: Mapping[str, str] | None = None,
+) -> Claim:
+    return Claim(
+        store=STORE,
+        subject=field.subject,
+        purpose=field.as_purpose,
+        value=value,
+        origin=origin,
+        said_at=said_at,
+        result={"type": "field", "key": field.key},
+        quote=quote,
+        is_free_text=field.holds_text or field.type == FieldType.NUMBER,
+        takes_contact_details=field.takes_contact_details,
+        originals=dict(originals or {}) if field.takes_contact_details else {},
+    )
+
+
+def undeclared(key: str) -> Outcome:
+    result = {"type": "field", "key": key}
+    claim = Claim(STORE, "", Purpose("", "", ""), "", Origin.EXTRACTED, timezone.now(), result)
+    return Outcome.refused(claim, Reason.UNDECLARED_FIELD)
+
+
+def _specs(fields: Sequence[Field]) -> list[FieldSpec]:
+    return [
+        FieldSpec(
+            key=field.key,
+            label=field.label,
+            purpose=field.purpose,
+            type=field.type,
+            options=tuple(field.allowed_options),
+            may_infer=field.capture == Capture.INFERRED,
+            contact_detail=field.takes_contact_details,
+        )
+        for field in fields
+    ]

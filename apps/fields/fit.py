@@ -1,0 +1,100 @@
+"""Whether a value fits its field's type and options, and how it reads."""
+
+import re
+from datetime import date
+from typing import Any
+
+from django.conf import settings
+
+from apps.core.text import distinct, folded, in_words
+from apps.fields.models import Field, FieldType
+from apps.privacy.claims import Scalar
+
+LARGEST_NUMBER = 10**15  # beyond this, a JSON reader may round it
+
+
+class Misfit(Exception):
+    """The message says what would fit, and never repeats the value."""
+
+
+def fitted(field: Field, value: Any) -> Scalar | list[str]:
+    """The value in its field's own spelling."""
+    if not field.is_list:
+        return fitted_item(field, value)
+    if not isinstance(value, list) or not value:
+        raise Misfit("Enter a list with at least one item.")
+    if len(value) > (limit := settings.KEEPWELL_MAX_BATCH_ITEMS):
+        raise Misfit(f"The list is over the limit of {limit:,} items at once.")
+    return distinct(_text(field, item) for item in value)
+
+
+def fitted_item(field: Field, value: Any) -> Scalar:
+    if field.type == FieldType.NUMBER:
+        return _number(value)
+    if field.type == FieldType.DATE:
+        return _date(value)
+    if field.type == FieldType.YES_NO:
+        if not isinstance(value, bool):
+            raise Misfit("Enter true or false.")
+        return value
+    return _text(field, value)
+
+
+def still_fitting(field: Field, value: Any, *, slot: str, holds_contact: bool) -> Scalar | None:
+    """A stored value as the field would take it today, or None if it needs review."""
+    if (slot and not field.is_list) or (holds_contact and not field.takes_contact_details):
+        return None
+    try:
+        return fitted_item(field, value)
+    except Misfit:
+        return None
+
+
+def is_same(one: Any, other: Any) -> bool:
+    if isinstance(one, str) and isinstance(other, str):
+        return folded(one) == folded(other)
+    return one == other and isinstance(one, bool) == isinstance(other, bool)
+
+
+def as_text(field: Field, value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(as_text(field, item) for item in value)
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if field.type == FieldType.DATE:
+        try:
+            day = date.fromisoformat(_date(value))
+        except Misfit:
+            return str(value)
+        return f"{day.day} {day:%B} {day.year}"
+    return str(value)
+
+
+def _number(value: Any) -> int | float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise Misfit("Enter a number.")
+    if not abs(value) < LARGEST_NUMBER:
+        raise Misfit("Enter a number of at most 15 digits.")
+    return int(value) if value == int(value) else value
+
+
+def _date(value: Any) -> str:
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value.strip()):
+        try:
+            return date.fromisoformat(value.strip()).isoformat()
+        except ValueError:
+            pass
+    raise Misfit("Enter a date like 2030-01-31.")
+
+
+def _text(field: Field, value: Any) -> str:
+    if not isinstance(value, str) or not (text := value.strip()):
+        raise Misfit("Enter some text.")
+    if len(text) > (limit := settings.KEEPWELL_MAX_VALUE_CHARACTERS):
+        raise Misfit(f"This is over the limit of {limit:,} characters.")
+    if not (options := field.allowed_options) or text in options:
+        return text
+    for option in options:
+        if folded(option) == folded(text):
+            return option
+    raise Misfit(f"Choose from {in_words(options, 'or')}.")

@@ -1,0 +1,92 @@
+"""Which of a person's values may reach the prompt for this message."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from apps.core.text import folded
+from apps.fields.models import Activation, Field, ListSelection
+from apps.fields.selectors import declared, holdings
+from apps.inference.embedding import get_embedder
+from apps.privacy.consent import Standing
+from apps.privacy.refusals import Withheld
+
+# Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD_CHARACTER = rf"[^\W{_UNSPACED}]"
+CLOSEST_AMONG = 100  # each item is embedded on the spot, so only the most recent compete
+CLOSEST_READS_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A field with what it holds. A list's items are most recently confirmed first."""
+
+    field: Field
+    value: Any
+
+
+def gather(
+    standing: Standing, *, message: str, tools: Collection[str], verified: bool
+) -> tuple[list[Detail], list[tuple[Field, Withheld]]]:
+    details, withheld = [], []
+    words = folded(message)
+    for holding in holdings(standing.person, declared(standing.agent)):
+        field = holding.field
+        items = [item for row in holding.rows if (item := holding.fitting(row)) is not None]
+        if reason := out_of_use(standing, field):
+            withheld.append((field, reason))
+        elif not verified and (field.is_special or field.contact_detail):
+            withheld.append((field, Withheld.UNVERIFIED))
+        elif not items:
+            withheld.append((field, Withheld.NEEDS_REVIEW))
+        elif not is_active(field, words, tools):
+            withheld.append((field, Withheld.INACTIVE))
+        else:
+            details.append(Detail(field, items if field.is_list else items[0]))
+    return details, withheld
+
+
+def out_of_use(standing: Standing, field: Field) -> Withheld | None:
+    if field.is_special and not standing.agent.organization.special_category:
+        return Withheld.SPECIAL_CATEGORY
+    return None if standing.covers(field.as_purpose) else Withheld.NO_CONSENT
+
+
+def is_active(field: Field, folded_message: str, tools: Collection[str]) -> bool:
+    if field.core or field.activation == Activation.ALWAYS:
+        return True
+    if field.activation == Activation.KEYWORD:
+        return any(_mentions(folded_message, folded(keyword)) for keyword in field.keywords)
+    if field.activation == Activation.TOOL:
+        return not set(map(folded, field.tools)).isdisjoint(map(folded, tools))
+    return False
+
+
+def _mentions(text: str, keyword: str) -> bool:
+    if keyword not in text:
+        return False
+    before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[0]) else ""
+    after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[-1]) else ""
+    return re.search(before + re.escape(keyword) + after, text) is not None
+
+
+def needs_message(detail: Detail) -> bool:
+    """Whether choosing this list's items takes a model, and so a masked message."""
+    field = detail.field
+    is_closest = field.is_list and field.list_selection == ListSelection.CLOSEST
+    return is_closest and len(detail.value) > field.list_items
+
+
+def narrowed(detail: Detail, masked_message: str) -> Detail:
+    """A list cut to the items that its field lets through."""
+    field, items = detail.field, detail.value
+    if not field.is_list or field.list_selection == ListSelection.ALL:
+        return detail
+    if masked_message and needs_message(detail) and not field.contact_detail:
+        embedder, items = get_embedder(), items[:CLOSEST_AMONG]
+        (query,) = embedder.embed_queries([masked_message[-CLOSEST_READS_CHARACTERS:]])
+        scores = embedder.embed_passages(items) @ query
+        items = [items[index] for index in (-scores).argsort(kind="stable")]
+    return Detail(field, items[: field.list_items])

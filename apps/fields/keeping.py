@@ -1,0 +1,152 @@
+"""The gate's last stage for a field: renew, replace, ask or store."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from apps.core.crypto import keyed_digest
+from apps.core.text import folded
+from apps.fields.fit import Misfit, as_text, fitted, is_same
+from apps.fields.models import Field, OnChange, Value
+from apps.fields.selectors import Holding, declared_by_key
+from apps.privacy import asks, fingerprints
+from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
+from apps.privacy.refusals import Reason
+
+CORRECTIONS = (Origin.CORRECTION, Origin.STAFF_CORRECTION)
+REPLACEMENT_LIFE = timedelta(days=30)
+
+
+def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+    # A claim can wait in a token while its field is edited, so it is checked against today's.
+    field = declared_by_key(writer.agent, claim.result["key"])
+    if field is None or str(field.id) != claim.purpose.id:
+        return Outcome.refused(claim, Reason.UNDECLARED_FIELD)
+    if field.is_special != claim.purpose.special:
+        return Outcome.refused(claim, Reason.SPECIAL_CATEGORY)
+    if claim.holds_contact_details and not field.takes_contact_details:
+        return Outcome.refused(claim, Reason.ONLY_MASKED)
+    try:
+        value = fitted(field, claim.value)
+    except Misfit:
+        return Outcome.refused(claim, Reason.DOES_NOT_FIT)
+
+    holding = _held(writer, field)
+    items: list[Any] = value if isinstance(value, list) else [value]
+    if claim.origin in CORRECTIONS:
+        return _store(writer, holding, claim, items, replacing=holding.rows)
+    (item,) = items  # what a person says arrives one item at a time
+    for row in holding.rows:
+        if holding.fitting(row) is not None and is_same(row.value, item):
+            return _renew(field, row, claim)
+    if objection := _objection(writer, holding, claim, approved):
+        return objection
+    return _store(writer, holding, claim, items, replacing=[] if field.is_list else holding.rows)
+
+
+def let_go(writer: Writer, claim: Claim) -> None:
+    waiting = Value.objects.filter(person=writer.person, field_id=claim.purpose.id)
+    waiting.update(replacement=None, waits_until=None)
+
+
+def can_decide_later(writer: Writer, fields: Collection[Field]) -> bool:
+    """Whether these can be filled from stored, masked text, with no question to the person."""
+    for field in fields:
+        asks_first = writer.agent.confirm or field.on_change == OnChange.ASK
+        is_closed = fingerprints.digest(writer.person, field.subject) in writer.fingerprints
+        if asks_first or is_closed or field.is_special or field.takes_contact_details:
+            return False
+    held = Value.objects.filter(person=writer.person, field__in=fields)
+    return not held.filter(origin=Origin.CORRECTION).exists()
+
+
+def _held(writer: Writer, field: Field) -> Holding:
+    rows = list(Value.objects.filter(person=writer.person, field=field).order_by("-confirmed_at"))
+    now = timezone.now()
+    if expired := [row.id for row in rows if row.expires_at <= now]:
+        Value.objects.filter(id__in=expired).delete()
+    return Holding(field, [row for row in rows if row.expires_at > now])
+
+
+def _objection(writer: Writer, holding: Holding, claim: Claim, approved: bool) -> Outcome | None:
+    """What stands between a new or different value and storage."""
+    field = holding.field
+    is_corrected = any(row.origin == Origin.CORRECTION for row in holding.rows)
+    # Adding to a list replaces nothing, and a value that no longer fits is not worth defending.
+    is_change = bool(holding.rows) and not field.is_list and holding.fits
+    if is_corrected and (claim.origin == Origin.INFERRED or not writer.verified):
+        return Outcome.refused(claim, Reason.CORRECTION_KEPT)
+    if is_change and claim.said_at < holding.rows[0].said_at:
+        return Outcome.refused(claim, Reason.OLDER)
+    if is_change and field.on_change == OnChange.FIRST and not is_corrected:
+        return Outcome.refused(claim, Reason.KEEPS_FIRST)
+    if approved:
+        return None
+    if is_corrected or (is_change and field.on_change == OnChange.ASK):
+        return _ask_to_replace(writer, holding, claim)
+    if writer.agent.confirm:
+        line = f"{field.label}: {as_text(field, claim.value)}"
+        return Outcome.to_confirm(claim, AskKind.CONFIRM, line)
+    return None
+
+
+def _ask_to_replace(writer: Writer, holding: Holding, claim: Claim) -> Outcome:
+    field, row = holding.field, holding.rows[0]
+    # An agent that confirms before storing leaves the new value in the token alone.
+    row.replacement = None if writer.agent.confirm else claim.to_json()
+    life = REPLACEMENT_LIFE if row.replacement else asks.LIFE
+    row.waits_until = timezone.now() + life
+    row.save(update_fields=["replacement", "waits_until"])
+    new = as_text(field, claim.value)
+    if field.is_list:
+        line = f"{field.label}: add {new}"
+    elif writer.verified:
+        line = f"{field.label}: {new} instead of {as_text(field, row.value)}"
+    else:
+        line = f"{field.label}: {new}"
+    return Outcome.to_confirm(claim, AskKind.REPLACE, line)
+
+
+def _renew(field: Field, row: Value, claim: Claim) -> Outcome:
+    if row.origin == Origin.INFERRED and claim.origin == Origin.EXTRACTED:
+        row.origin, row.quote = claim.origin, claim.quote
+    if claim.said_at >= row.said_at and claim.origin == Origin.EXTRACTED:
+        row.said_at, row.replacement, row.waits_until = claim.said_at, None, None
+    row.confirmed_at = timezone.now()
+    row.expires_at = row.confirmed_at + field.retention
+    row.save(force_update=True)
+    return Outcome(claim, Status.MERGED, row_id=row.id)
+
+
+def _store(
+    writer: Writer, holding: Holding, claim: Claim, items: list[Any], *, replacing: list[Value]
+) -> Outcome:
+    field, now = holding.field, timezone.now()
+    rows = [
+        Value(
+            field=field,
+            person=writer.person,
+            slot=_slot(writer, item) if field.is_list else "",
+            value=item,
+            quote=claim.quote,
+            origin=claim.origin,
+            holds_contact_details=claim.holds_contact_details,
+            said_at=claim.said_at,
+            confirmed_at=now,
+            expires_at=now + field.retention,
+        )
+        for item in items
+    ]
+    slots = {row.slot for row in rows}
+    if gone := [row.id for row in holding.rows if row in replacing or row.slot in slots]:
+        Value.objects.filter(id__in=gone).delete()
+    if holding.waiting and not replacing:
+        let_go(writer, claim)
+    Value.objects.bulk_create(rows)
+    return Outcome(claim, Status.SUPERSEDED if replacing else Status.CREATED, row_id=rows[0].id)
+
+
+def _slot(writer: Writer, item: str) -> str:
+    return keyed_digest("list item", writer.person.id, folded(item))[:32]

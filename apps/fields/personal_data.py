@@ -1,0 +1,173 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.forms import Form
+
+from apps.agents.models import Agent
+from apps.core.errors import found
+from apps.fields import controls, keeping
+from apps.fields.capture import STORE
+from apps.fields.fit import as_text
+from apps.fields.forms import CorrectionForm
+from apps.fields.models import Field, Tally, Value
+from apps.fields.selectors import Holding, declared, holdings, is_past_grace
+from apps.privacy import fingerprints, registry
+from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Person
+from apps.privacy.registry import Item, Store
+from apps.privacy.viewers import Viewer
+
+
+class Values(Store):
+    name = STORE
+    models = (Value,)
+
+    def purposes(self, agent: Agent) -> list[Purpose]:
+        return [field.as_purpose for field in declared(agent)]
+
+    def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        return keeping.keep(writer, claim, approved=approved)
+
+    def let_go(self, writer: Writer, claim: Claim) -> None:
+        keeping.let_go(writer, claim)
+
+    def drop_refused(self, standing: Standing, *, special: bool) -> None:
+        fields = Field.objects.filter(agent=standing.agent)
+        own = [field for field in fields if field.is_special or not special]
+        refused = [field for field in own if standing.refuses(field.as_purpose)]
+        Value.objects.filter(person=standing.person, field__in=refused).delete()
+
+    def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
+        for row in Value.objects.filter(person=person):
+            before = (row.quote, row.replacement)
+            row.quote = fingerprints.without(row.quote, forgotten)
+            if row.replacement:
+                quote = fingerprints.without(row.replacement["quote"], forgotten)
+                row.replacement = {**row.replacement, "quote": quote}
+            if (row.quote, row.replacement) != before:
+                row.save(update_fields=["quote", "replacement"])
+
+    def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
+        for holding in holdings(viewer.person, _fields_open_to(viewer)):
+            field = holding.field
+            for row in holding.oldest_first:
+                yield {
+                    "agent": field.agent.name,
+                    "key": field.key,
+                    "label": field.label,
+                    "purpose": field.purpose,
+                    "lawful_basis": field.lawful_basis,
+                    "value": row.value,
+                    "quote": row.quote or None,
+                    "origin": row.origin,
+                    "said_at": row.said_at,
+                    "confirmed_at": row.confirmed_at,
+                    "expires_at": min(row.expires_at, field.purge_at or row.expires_at),
+                    "awaiting_value": (row.replacement or {}).get("value"),
+                    "awaiting_quote": (row.replacement or {}).get("quote"),
+                }
+
+    def erase(self, person: Person) -> int:
+        return Value.objects.filter(person=person).delete()[0]
+
+    def show(self, viewer: Viewer) -> list[Item]:
+        fields = _fields_open_to(viewer)
+        held = holdings(viewer.person, fields)
+        items = [_item(viewer, holding) for holding in held if _may_read(viewer, holding.field)]
+        if viewer.is_staff:
+            return items
+        marks = set(viewer.person.fingerprints.values_list("digest", flat=True))
+        return items + [
+            Item(STORE, field.id, field.agent, field.label, purpose=field.purpose, is_closed=True)
+            for field in fields
+            if not field.removed_at and fingerprints.digest(viewer.person, field.subject) in marks
+        ]
+
+    def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
+        return CorrectionForm(_access_holding(viewer, item_id), data)
+
+    def correct(self, viewer: Viewer, item_id: UUID, answers: dict[str, Any]) -> Outcome:
+        field = _access_holding(viewer, item_id).field
+        standing = viewer.standing(field.agent)
+        return controls.correct(viewer.writer(field.agent), standing, field, answers["value"])
+
+    def choose(self, viewer: Viewer, item_id: UUID, *, replace: bool) -> Outcome | None:
+        holding = _access_holding(viewer, item_id)
+        waiting = holding.waiting
+        if viewer.is_staff or waiting is None or not waiting.replacement:
+            return None
+        return controls.settle(viewer.writer(holding.field.agent), waiting, replace=replace)
+
+    def forget(self, viewer: Viewer, item_id: UUID) -> None:
+        field = _access_holding(viewer, item_id).field
+        controls.forget(viewer.writer(field.agent), field)
+
+    def reopen(self, viewer: Viewer, item_id: UUID) -> None:
+        field = _access_field(viewer, item_id)
+        controls.reopen(viewer.writer(field.agent), field)
+
+
+def _fields_open_to(viewer: Viewer) -> list[Field]:
+    fields = Field.objects.filter(viewer.sees()).select_related("agent__organization")
+    in_order = fields.defer("agent__instructions").order_by("agent__name", "agent_id", "position")
+    return [field for field in in_order if not is_past_grace(field)]
+
+
+def _may_read(viewer: Viewer, field: Field) -> bool:
+    """A person sees all that is held. Reading by staff is a use, and ends when use does."""
+    return not (viewer.is_staff and _why_unused(viewer, field))
+
+
+def _access_field(viewer: Viewer, field_id: UUID) -> Field:
+    fields = (field for field in _fields_open_to(viewer) if field.id == field_id)
+    return found(next((field for field in fields if _may_read(viewer, field)), None), "entry")
+
+
+def _access_holding(viewer: Viewer, field_id: UUID) -> Holding:
+    held = holdings(viewer.person, [_access_field(viewer, field_id)])
+    return found(held[0] if held else None, "entry")
+
+
+def _why_unused(viewer: Viewer, field: Field) -> str:
+    standing = viewer.standing(field.agent)
+    if field.removed_at:
+        return f"{field.agent.name} no longer asks for this."
+    if standing.refuses(field.as_purpose):
+        return "You said no to this."
+    if field.is_special and not field.agent.organization.special_category:
+        return "The organization has stopped using sensitive details."
+    if not field.agent.enabled:
+        return f"{field.agent.name} is not remembering anyone at the moment."
+    if not standing.covers(field.as_purpose):
+        return "Its purpose has changed since you agreed."
+    return ""
+
+
+def _item(viewer: Viewer, holding: Holding) -> Item:
+    field, waiting = holding.field, holding.waiting
+    unused = _why_unused(viewer, field)
+    origin = Origin(holding.rows[0].origin)
+    ends = [holding.expires_at, field.purge_at, viewer.standing(field.agent).ends(field.as_purpose)]
+    replacement = waiting.replacement if waiting else None
+    return Item(
+        store=STORE,
+        id=field.id,
+        agent=field.agent,
+        title=field.label,
+        text=as_text(field, holding.value),
+        purpose=field.purpose,
+        quotes=list(dict.fromkeys(row.quote for row in holding.oldest_first if row.quote)),
+        origin=origin.told_to_staff if viewer.is_staff else origin.label,
+        expires_at=min(filter(None, ends)),
+        unused_because=unused or ("" if holding.fits else "It no longer fits what is asked for."),
+        replacement=as_text(field, replacement["value"]) if replacement else "",
+        is_prominent=field.prominent,
+        is_special=field.is_special,
+        is_correctable=not unused and (field.editable or viewer.is_staff),
+    )
+
+
+registry.personal(Values())
+registry.not_personal(Field, Tally, because="What may be stored, and counts. No values.")

@@ -1,0 +1,94 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.fields.fit import still_fitting
+from apps.fields.models import Field, Value
+from apps.privacy.claims import Scalar
+from apps.privacy.models import Person
+
+
+def declared(agent: Agent) -> tuple[Field, ...]:
+    """The fields in use, in order. The rows are shared between requests: never change them."""
+    return _declared(agent.id, agent.version)
+
+
+@lru_cache(maxsize=512)
+def _declared(agent_id: UUID, version: int) -> tuple[Field, ...]:
+    # Every change to a field raises its agent's version, so a cached list is never stale.
+    return tuple(in_use().filter(agent_id=agent_id))
+
+
+def in_use() -> QuerySet[Field]:
+    return Field.objects.filter(removed_at=None).order_by("position")
+
+
+def declared_by_key(agent: Agent, key: str) -> Field | None:
+    return next((field for field in declared(agent) if field.key == key), None)
+
+
+def restorable(agent: Agent) -> list[Field]:
+    removed = Field.objects.filter(agent=agent, removed_at__isnull=False).order_by("removed_at")
+    return [field for field in removed if not is_past_grace(field)]
+
+
+def is_past_grace(field: Field) -> bool:
+    return field.purge_at is not None and field.purge_at <= timezone.now()
+
+
+def live_values() -> QuerySet[Value]:
+    return Value.objects.filter(expires_at__gt=timezone.now())
+
+
+@dataclass(frozen=True)
+class Holding:
+    """All that one person has in one field, most recently confirmed first."""
+
+    field: Field
+    rows: list[Value]
+
+    def fitting(self, row: Value) -> Scalar | None:
+        return still_fitting(
+            self.field, row.value, slot=row.slot, holds_contact=row.holds_contact_details
+        )
+
+    @property
+    def oldest_first(self) -> list[Value]:
+        return sorted(self.rows, key=lambda row: row.created_at)
+
+    @property
+    def value(self) -> Any:
+        items = [row.value for row in self.oldest_first]
+        return items if self.field.is_list or self.rows[0].slot else items[0]
+
+    @property
+    def fits(self) -> bool:
+        return all(self.fitting(row) is not None for row in self.rows)
+
+    @property
+    def waiting(self) -> Value | None:
+        now = timezone.now()
+        return next((row for row in self.rows if row.waits_until and row.waits_until > now), None)
+
+    @property
+    def needs_review(self) -> bool:
+        return self.waiting is not None or not self.fits
+
+    @property
+    def expires_at(self) -> datetime:
+        return max(row.expires_at for row in self.rows)
+
+
+def holdings(person: Person, fields: Iterable[Field]) -> list[Holding]:
+    rows = defaultdict(list)
+    for row in live_values().filter(person=person).order_by("-confirmed_at", "-created_at"):
+        rows[row.field_id].append(row)
+    return [Holding(field, rows[field.id]) for field in fields if field.id in rows]

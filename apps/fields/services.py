@@ -1,0 +1,134 @@
+"""Changing an agent's list of fields. It is planned first, so a dry run and a Save agree."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import F
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.agents.services import Problems
+from apps.fields import rules
+from apps.fields.models import Field, Value
+from apps.fields.selectors import is_past_grace
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+
+_SHAPE = {"type", "options", "contact_detail"}
+_SWITCH_IS_OFF = "Special-category data is off for this organization. An owner can turn it on."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One field as it will be, and the stored field that it continues, if any."""
+
+    field: Field
+    before: Field | None
+
+    @property
+    def is_added(self) -> bool:
+        return self.before is None or self.before.removed_at is not None
+
+    @property
+    def changed(self) -> list[str]:
+        now, before = self.field, self.before
+        return [n for n in rules.SETTINGS if before and getattr(now, n) != getattr(before, n)]
+
+
+@dataclass
+class Plan:
+    entries: list[Entry] = field(default_factory=list)
+    removed: list[Field] = field(default_factory=list)
+    replaced: list[Field] = field(default_factory=list)  # removed earlier, key declared anew
+    problems: Problems = field(default_factory=dict)
+    is_over_limit: bool = False
+
+    @property
+    def is_reordered(self) -> bool:
+        kept = [e.before.position for e in self.entries if e.before and not e.is_added]
+        return kept != sorted(kept)
+
+    @property
+    def changes_anything(self) -> bool:
+        edited = any(entry.is_added or entry.changed for entry in self.entries)
+        return edited or self.is_reordered or bool(self.removed)
+
+
+def plan_fields(
+    *, agent: Agent, declarations: Sequence[rules.Declaration], restoring: Collection[str] = ()
+) -> Plan:
+    stored = {row.key: row for row in Field.objects.filter(agent_id=agent.id)}
+    plan = Plan()
+    for position, declaration in enumerate(declarations):
+        draft = rules.drafted(declaration)
+        draft.agent_id, draft.position = agent.id, position
+        before = stored.pop(draft.key, None)
+        if before and before.removed_at and (draft.key not in restoring or is_past_grace(before)):
+            plan.replaced.append(before)
+            before = None
+        entry = Entry(draft, before)
+        for name, message in _problems(agent, entry, plan.entries):
+            plan.problems.setdefault(f"fields.{position}.{name}", []).append(message)
+        plan.entries.append(entry)
+    plan.removed = [row for row in stored.values() if row.removed_at is None]
+
+    limit = agent.organization.field_limit
+    if len(plan.entries) > limit and any(entry.is_added for entry in plan.entries):
+        plan.is_over_limit = True
+        message = f"The limit is {limit} fields for each agent. Remove one to add another."
+        plan.problems = {"fields": [message], **plan.problems}
+    return plan
+
+
+def _problems(agent: Agent, entry: Entry, earlier: list[Entry]) -> Iterator[tuple[str, str]]:
+    yield from rules.problems_of(entry.field)
+    if entry.field.key and any(other.field.key == entry.field.key for other in earlier):
+        yield "key", "Another field has this key."
+    # In both directions: calling such data ordinary would put it back in use.
+    was_special = entry.before is not None and entry.before.is_special
+    if entry.field.is_special != was_special and not agent.organization.special_category:
+        yield "sensitivity", _SWITCH_IS_OFF
+
+
+def store_fields(*, actor: Actor, agent: Agent, plan: Plan) -> None:
+    """The agent must be locked, and its version raised in the same transaction."""
+    for row in plan.replaced:
+        purge(actor=actor, field=row)
+    for row in plan.removed:
+        row.removed_at = timezone.now()
+        row.save(update_fields=["removed_at"])
+        audit.record(actor, Action.FIELD_REMOVED, row.id, agent_id=agent.id)
+    for entry in plan.entries:
+        if entry.before is None:
+            entry.field.save(force_insert=True)
+            audit.record(actor, Action.FIELD_DECLARED, entry.field.id, agent_id=agent.id)
+        else:
+            _continue(actor, entry, entry.before)
+
+
+def _continue(actor: Actor, entry: Entry, before: Field) -> None:
+    changed = entry.changed
+    if not (changed or entry.is_added or entry.field.position != before.position):
+        return
+    Field.objects.filter(id=before.id).update(
+        **rules.declaration_of(entry.field),
+        position=entry.field.position,
+        removed_at=None,
+        reshaped_at=timezone.now() if _SHAPE.intersection(changed) else before.reshaped_at,
+    )
+    # A longer retention waits for the next confirmation: people were shown the earlier date.
+    if entry.field.retention_days < before.retention_days:
+        sooner = F("confirmed_at") + entry.field.retention
+        Value.objects.filter(field=before, expires_at__gt=sooner).update(expires_at=sooner)
+    if entry.is_added:
+        audit.record(actor, Action.FIELD_RESTORED, before.id, agent_id=before.agent_id)
+    if changed:
+        audit.record(
+            actor, Action.FIELD_CHANGED, before.id, agent_id=before.agent_id, changed=changed
+        )
+
+
+def purge(*, actor: Actor, field: Field) -> None:
+    audit.record(actor, Action.FIELD_PURGED, field.id, agent_id=field.agent_id)
+    Field.objects.filter(id=field.id).delete()

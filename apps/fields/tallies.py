@@ -1,0 +1,56 @@
+"""How many people have each field filled, or needing review. Never what they hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, F
+from django.utils import timezone
+
+from apps.fields.fit import still_fitting
+from apps.fields.models import Field, Tally
+from apps.fields.selectors import live_values
+
+COUNTED_LIVE_UP_TO = 10_000  # values of one agent; past this, pages show the scheduler's count
+
+
+@dataclass(frozen=True)
+class Counts:
+    filled: int = 0
+    needs_review: int = 0
+    counted_at: datetime | None = None  # None for a live count
+
+
+def counts_of(fields: Sequence[Field]) -> dict[UUID, Counts]:
+    """A field is missing from the result while it waits for its first scheduled count."""
+    if not has_many_values(fields):
+        return count(fields)
+    tallies = Tally.objects.filter(field__in=fields)
+    return {t.field_id: Counts(t.filled, t.needs_review, t.counted_at) for t in tallies}
+
+
+def has_many_values(fields: Sequence[Field]) -> bool:
+    return live_values().filter(field__in=fields)[COUNTED_LIVE_UP_TO:].exists()
+
+
+def count(fields: Sequence[Field]) -> dict[UUID, Counts]:
+    by_id = {field.id: field for field in fields}
+    values = live_values().filter(field__in=fields)
+    filled = dict(values.values_list("field").annotate(people=Count("person", distinct=True)))
+    to_review: dict[UUID, set[UUID]] = {field.id: set() for field in fields}
+    waiting = values.filter(waits_until__gt=timezone.now())
+    for field_id, person_id in waiting.values_list("field", "person"):
+        to_review[field_id].add(person_id)
+    from_before_an_edit = values.filter(created_at__lt=F("field__reshaped_at"))
+    columns = ("field", "person", "value", "slot", "holds_contact_details")
+    for field_id, person_id, value, slot, contact in from_before_an_edit.values_list(*columns):
+        if still_fitting(by_id[field_id], value, slot=slot, holds_contact=contact) is None:
+            to_review[field_id].add(person_id)
+    return {id: Counts(filled.get(id, 0), len(to_review[id])) for id in by_id}
+
+
+def store_count(field: Field) -> None:
+    counts = count([field])[field.id]
+    columns = {"filled": counts.filled, "needs_review": counts.needs_review}
+    Tally.objects.update_or_create(field=field, defaults={**columns, "counted_at": timezone.now()})

@@ -1,0 +1,39 @@
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import Q
+
+from apps.agents.models import Agent
+from apps.organizations.actors import Actor
+from apps.privacy.claims import Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Consent, Person
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Who is looking at one person, and through which agents (None for all of them)."""
+
+    actor: Actor
+    person: Person
+    agent_ids: Collection[UUID] | None = None
+
+    @property
+    def is_staff(self) -> bool:
+        return self.actor.membership is not None
+
+    def sees(self, agent_path: str = "agent") -> Q:
+        return Q() if self.agent_ids is None else Q(**{f"{agent_path}__in": self.agent_ids})
+
+    def writer(self, agent: Agent) -> Writer:
+        return Writer(self.actor, agent, self.person)
+
+    @cached_property
+    def consents(self) -> list[Consent]:
+        return list(self.person.consents.filter(self.sees()))
+
+    def standing(self, agent: Agent) -> Standing:
+        answers = {row.special: row for row in self.consents if row.agent_id == agent.id}
+        return Standing(self.person, agent, answers)

@@ -1,0 +1,46 @@
+"""Every route under /api/v1, on one page."""
+
+from django.urls import path, register_converter
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from apps.agents import api as agents
+from apps.conversations import api as conversations
+from apps.conversations.editing import api as editing
+from apps.core.api.views import RefConverter
+from apps.fields import api as fields
+from apps.organizations import api as organizations
+from apps.privacy.api import filter, people
+
+register_converter(RefConverter, "ref")
+
+urlpatterns = [
+    # With an agent key
+    path("turns", conversations.TurnsView.as_view()),
+    path("context", conversations.ContextView.as_view()),
+    path("answers", conversations.AnswersView.as_view()),
+    path("turns/<uuid:turn_id>", conversations.TurnView.as_view()),
+    path("people/lookup", people.LookupView.as_view()),
+    path("people/<ref:ref>", fields.PersonView.as_view()),
+    path("people/<ref:ref>/consent", people.ConsentView.as_view()),
+    path("people/<ref:ref>/fields/<str:key>", fields.PersonFieldView.as_view()),
+    path("people/<ref:ref>/pause", people.PauseView.as_view()),
+    path("people/<ref:ref>/resume", people.ResumeView.as_view()),
+    path("people/<ref:ref>/erase", people.EraseView.as_view()),
+    path("people/<ref:ref>/export", people.ExportView.as_view()),
+    path("people/<ref:ref>/link", people.LinkView.as_view()),
+    path("privacy/mask", filter.MaskView.as_view()),
+    # With an organization key
+    path("organization", organizations.OrganizationView.as_view()),
+    path("stats", filter.StatsView.as_view()),
+    path("agents", editing.AgentsView.as_view()),
+    path("agents/apply", editing.ApplyView.as_view()),
+    path("agents/<slug:slug>", editing.AgentView.as_view()),
+    path("agents/<slug:slug>/markdown", editing.AgentMarkdownView.as_view()),
+    path("agents/<slug:slug>/fields", fields.FieldsView.as_view()),
+    path("agents/<slug:slug>/fields/<str:key>/restore", editing.RestoreFieldView.as_view()),
+    path("agents/<slug:slug>/keys", agents.AgentKeysView.as_view()),
+    path("agents/<slug:slug>/keys/<uuid:key_id>", agents.AgentKeyView.as_view()),
+    # With no key
+    path("reasons", filter.ReasonsView.as_view(), name="reasons"),
+    path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+]
