@@ -33,7 +33,7 @@ def test_a_value_laid_bare_by_masking_its_neighbour_is_masked_too():
     assert masked.text == "Paid by card [CARD_1] exp [CARD_EXPIRY_1] cvc [CARD_CODE_1] [PHONE_1]"
 
 
-@settings(deadline=None, max_examples=400)
+@settings(deadline=None, max_examples=400, derandomize=True)
 @given(messages)
 def test_masking_twice_is_masking_once(text):
     assert mask(mask(text).text).spans == ()
