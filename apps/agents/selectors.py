@@ -1,7 +1,7 @@
 from django.db.models import QuerySet
 
 from apps.agents.models import Agent, AgentKey
-from apps.core.errors import found
+from apps.core.errors import Forbidden, found
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Role
 
@@ -25,3 +25,8 @@ def agent_keys(*, actor: Actor) -> QuerySet[AgentKey]:
 
 def can_delete(actor: Actor, agent: Agent) -> bool:
     return actor.is_admin or (actor.is_staff and agent.owner == actor.membership)
+
+
+def check_may_delete(actor: Actor, agent: Agent) -> None:
+    if not can_delete(actor, agent):
+        raise Forbidden("Only this agent’s owner or an admin can delete it.", code="role_too_low")

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from apps.agents.models import LOCAL_MODELS, Agent, AgentKey
-from apps.agents.selectors import access_agent, agent_keys, can_delete
-from apps.core.errors import Conflict, Forbidden
+from apps.agents.selectors import access_agent, agent_keys, can_delete, check_may_delete
+from apps.core.errors import Conflict
 from apps.organizations import audit, keys
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.members import members
@@ -128,8 +128,7 @@ def store_agent(*, actor: Actor, agent: Agent, changed: list[str]) -> None:
 def delete_agent(*, actor: Actor, slug: str) -> None:
     """Its keys, fields, values, consents, conversations and transcripts go with it."""
     agent = access_agent(actor=actor, slug=slug, lock=True)
-    if not can_delete(actor, agent):
-        raise Forbidden("Only this agent’s owner or an admin can delete it.", code="role_too_low")
+    check_may_delete(actor, agent)
     audit.record(actor, Action.AGENT_DELETED, agent.id)
     agent.delete()
 

@@ -111,7 +111,11 @@ class AnswersView(CallView):
         call = self.call_for(body)
         identity = identify(call)
         is_erased = identity is not None and identity.person_id is None
-        if call.name and not is_erased and str(identity and identity.person_id) != contents["person"]:
+        if (
+            call.name
+            and not is_erased
+            and str(identity and identity.person_id) != contents["person"]
+        ):
             raise Invalid.field("person", "This question was put to another person.")
         answered = asks.answer(
             actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]

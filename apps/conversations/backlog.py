@@ -83,7 +83,9 @@ def _finish(as_read: Turn, person_id: UUID, heard: list[Heard] | None) -> None:
     elif heard is None:
         turn.status, turn.reason = TurnStatus.FAILED, Reason.MODEL_FAULT
         sent = {data["mark"] for data in turn.pending}  # so that sending it again works
-        turn.conversation.seen = " ".join(m for m in turn.conversation.seen.split() if m not in sent)
+        turn.conversation.seen = " ".join(
+            m for m in turn.conversation.seen.split() if m not in sent
+        )
         turn.conversation.save(update_fields=["seen"])
     else:
         actor = Actor(turn.agent.organization, ActorKind.AGENT_KEY, turn.key_id)

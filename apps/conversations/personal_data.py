@@ -20,6 +20,7 @@ from apps.privacy.viewers import Viewer
 
 class Transcripts(Store):
     name = "transcripts"
+    title = "Transcript lines"
     models = (Message,)
 
     def purposes(self, agent: Agent) -> list[Purpose]:
@@ -96,6 +97,7 @@ def _item(viewer: Viewer, messages: list[Message]) -> Item:
 
 class Turns(Store):
     name = "turns"
+    title = "Processing records"
     models = (Turn,)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:

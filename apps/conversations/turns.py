@@ -193,7 +193,9 @@ def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
     unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]
     conversation.note_read(_marks([message for message in heard if message not in unread]))
     taken.outcomes += [outcome for _, outcomes in written for outcome in outcomes]
-    waiting = [m.said.position for m, outcomes in written if m.said and any(o.ask for o in outcomes)]
+    waiting = [
+        m.said.position for m, outcomes in written if m.said and any(o.ask for o in outcomes)
+    ]
     if waiting:
         again = taken.question.ask if taken.question else None
         question = asks.raise_question(

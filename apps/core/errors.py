@@ -45,6 +45,11 @@ class Conflict(KeepwellError):
     code = "conflict"
 
 
+class Gone(KeepwellError):
+    status = 410
+    code = "gone"
+
+
 class Unavailable(KeepwellError):
     status = 503
     code = "unavailable"

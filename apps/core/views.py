@@ -1,10 +1,15 @@
 """Error pages. Under the API they answer in its own format."""
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from apps.core.api.errors import envelope
+from apps.core.errors import KeepwellError
 
 _TITLES = {
     400: "That did not work",
@@ -18,6 +23,19 @@ _TITLES = {
 def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:
     title = _TITLES.get(status, "Something went wrong")
     return render(request, "core/error.html", {"title": title, "message": message}, status=status)
+
+
+def page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Shows a service's refusal as a page, after its transaction has been undone."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        try:
+            return view(request, *args, **kwargs)
+        except KeepwellError as error:
+            return error_page(request, error.status, error.message)
+
+    return guarded
 
 
 def _is_api(request: HttpRequest) -> bool:

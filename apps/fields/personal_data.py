@@ -2,10 +2,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-from django.forms import Form
-
 from apps.agents.models import Agent
 from apps.core.errors import found
+from apps.core.forms import Form
 from apps.fields import controls, keeping
 from apps.fields.capture import STORE
 from apps.fields.fit import as_text
@@ -22,6 +21,7 @@ from apps.privacy.viewers import Viewer
 
 class Values(Store):
     name = STORE
+    title = "Details"
     models = (Value,)
 
     def purposes(self, agent: Agent) -> list[Purpose]:

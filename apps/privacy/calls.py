@@ -85,7 +85,7 @@ def identify(call: Call, *, enrol: bool = False) -> Identity | None:
     """Whom the call names. A member's record is hidden from a key that may not act for members."""
     if call.name is None:
         return None
-    identity = people.find_identity(call.name) or (people.enrol(call.name) if enrol else None)
+    identity = people.enrol(call.name) if enrol else people.find_identity(call.name)
     if identity and not call.reaches_members and _is_member(identity):
         raise NotFound("There is no such person.")
     return identity

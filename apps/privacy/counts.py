@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import Count, Sum
 from django.utils import timezone
 
 from apps.core.tenancy import current_tenant
@@ -40,3 +41,8 @@ def totals(event: str) -> dict[str, int]:
 def people_remembered() -> int:
     granted = Consent.objects.filter(special=False, granted=True)
     return granted.values("person").distinct().count()
+
+
+def people_by_agent() -> dict[UUID, int]:
+    granted = Consent.objects.filter(special=False, granted=True)
+    return dict(granted.values_list("agent").annotate(people=Count("*")))

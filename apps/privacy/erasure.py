@@ -34,7 +34,7 @@ def erase_person(*, actor: Actor, person: Person) -> Erasure:
 def erase_named(*, actor: Actor, name: Name) -> Erasure:
     """Someone never seen gets a stop too, and someone already erased gets their receipt again."""
     while True:
-        identity = people.find_identity(name) or people.enrol(name)
+        identity = people.enrol(name)
         if identity.erasure:
             return identity.erasure
         if identity.person_id and (person := people.lock_person(identity.person_id)):

@@ -62,7 +62,7 @@ def _json(viewer: Viewer) -> Iterator[str]:
 def _markdown(viewer: Viewer) -> Iterator[str]:
     yield f"# Your memory\n\n{_entry(_heading(viewer))}"
     for store in registry.stores():
-        yield f"\n## {store.name.capitalize()}\n"
+        yield f"\n## {store.title}\n"
         is_empty = True
         for row in store.export(viewer):
             is_empty = False

@@ -1,48 +1,70 @@
-"""Short-lived links that a host hands to a person."""
+"""Short-lived links to one person's data. Each is checked again every time it is used."""
 
-from dataclasses import asdict, dataclass
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
+from apps.agents.models import AgentKey
 from apps.core.crypto import BrokenSeal, seal, unseal
-from apps.core.errors import KeepwellError
+from apps.core.errors import Gone
 from apps.core.links import public_url
+from apps.organizations.actors import Actor
+from apps.organizations.models import ActorKind
+from apps.privacy import people
+from apps.privacy.models import Person
+from apps.privacy.viewers import Viewer
 
-PAGE_LINK_LIFE = timedelta(minutes=15)
-EXPORT_LINK_LIFE = timedelta(minutes=5)
+PAGE = "privacy:memory"
+STAFF_PAGE = "privacy:person"
+EXPORT = "privacy:export"
+LIVES = {
+    PAGE: timedelta(minutes=30),
+    STAFF_PAGE: timedelta(minutes=30),
+    EXPORT: timedelta(minutes=5),
+}
 
 
-class LinkGone(KeepwellError):
-    status = 410
-
-    def __init__(self) -> None:
-        super().__init__("It has run out, or what it led to was erased. Ask for a new one.")
+def gone() -> Gone:
+    return Gone("It has run out, or what it led to was erased. Ask for a new one.")
 
 
 @dataclass(frozen=True)
 class Pass:
-    """What a link opens: one person, as one agent knows them, while the key that made it lasts."""
-
-    organization: str
-    person: str
-    key: str
-    format: str = ""
-
-    @classmethod
-    def of(cls, organization: UUID, person: UUID, key: UUID, format: str = "") -> "Pass":
-        return cls(str(organization), str(person), str(key), format)
+    organization: UUID
+    person: UUID
+    maker: UUID  # the agent key that asked for it, or the staff member who looked the person up
+    format: str
 
 
-def link(route: str, opens: Pass, life: timedelta) -> dict[str, Any]:
-    until = timezone.now() + life
-    return {"url": public_url(route, seal(route, asdict(opens), until=until)), "expires_at": until}
+def token_for(
+    route: str, *, actor: Actor, person: Person, format: str = ""
+) -> tuple[str, datetime]:
+    until = timezone.now() + LIVES[route]
+    contents = {"organization": person.organization_id, "person": person.id, "maker": actor.id}
+    return seal(route, {**contents, "format": format}, until=until), until
+
+
+def link(route: str, *, actor: Actor, person: Person, format: str = "") -> dict[str, Any]:
+    token, until = token_for(route, actor=actor, person=person, format=format)
+    return {"url": public_url(route, token), "expires_at": until}
 
 
 def read_link(route: str, token: str) -> Pass:
     try:
-        return Pass(**unseal(route, token))
+        contents = unseal(route, token)
     except BrokenSeal:
-        raise LinkGone from None
+        raise gone() from None
+    ids = {name: UUID(contents[name]) for name in ("organization", "person", "maker")}
+    return Pass(**ids, format=contents["format"])
+
+
+def person_behind(opens: Pass) -> Viewer:
+    """The person, as one agent knows them, for as long as the key that made the link lasts."""
+    key = AgentKey.objects.filter(id=opens.maker).select_related("organization").first()
+    person = people.lock_person(opens.person)
+    if key is None or person is None:
+        raise gone()
+    return Viewer(Actor(key.organization, ActorKind.PERSON, person.id), person, [key.agent_id])

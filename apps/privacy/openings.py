@@ -3,11 +3,22 @@
 from django.db.models import QuerySet
 
 from apps.agents.models import Agent
+from apps.core.errors import found
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
+from apps.privacy import grants, people
 from apps.privacy.models import Look, Opening, Person
+from apps.privacy.names import name_for
 from apps.privacy.viewers import Viewer
+
+
+def look_up(*, actor: Actor, kind: str, text: str) -> Person:
+    """One person by an exact name. Someone known only to other agents is hidden."""
+    agent_ids = grants.check_may_open_people(actor)
+    person = people.find_person(name_for(kind, text))
+    is_known = person is not None and person.consents.filter(agent__in=agent_ids).exists()
+    return found(person if is_known else None, "person")
 
 
 def record_opening(*, actor: Actor, person: Person, look: Look, agent: Agent | None = None) -> None:

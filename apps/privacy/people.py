@@ -24,6 +24,8 @@ def find_person(name: Name) -> Person | None:
 
 def enrol(name: Name) -> Identity:
     """The identity with this name, made with a new person if there is none."""
+    if identity := find_identity(name):
+        return identity
     ref = name.as_ref
     with connection.cursor() as cursor:  # there is no row to lock yet
         cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(ref.digest[:15], 16)])

@@ -17,6 +17,7 @@ Rows = Iterator[dict[str, Any]]
 
 class Identities(Store):
     name = "identities"
+    title = "Ways to identify you"
     models = (models.Person, models.Identity)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -29,6 +30,7 @@ class Identities(Store):
 
 class Consents(Store):
     name = "consent"
+    title = "Answers on consent"
     models = (models.Consent, models.ConsentEvent)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -51,6 +53,7 @@ class Consents(Store):
 
 class Conversations(Store):
     name = "conversations"
+    title = "Conversations"
     models = (models.Conversation, models.Ask)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -69,6 +72,7 @@ class Conversations(Store):
 
 class Fingerprints(Store):
     name = "fingerprints"
+    title = "Marks of forgotten things"
     models = (models.Fingerprint,)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -81,6 +85,7 @@ class Fingerprints(Store):
 
 class Openings(Store):
     name = "openings"
+    title = "Times your memory was opened"
     models = (models.Opening,)
 
     def export(self, viewer: Viewer) -> Rows:

@@ -7,18 +7,17 @@ export and erase what it holds, or as holding nothing personal. A test fails on 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from django.db.models import Model, Q
-from django.forms import Form
+from django.db.models import Model
 
 from apps.agents.models import Agent
 from apps.core.errors import NotFound
-from apps.organizations.actors import Actor
+from apps.core.forms import Form
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
 from apps.privacy.models import Conversation, Person
 
@@ -49,6 +48,10 @@ class Item:
     is_closed: bool = False  # forgotten, and not recorded until the person reopens it
 
     @property
+    def address(self) -> str:
+        return f"{self.store}/{self.id}"
+
+    @property
     def searchable_text(self) -> str:
         said = (words for _, words in self.lines)
         return "\n".join([self.title, self.text, self.purpose, *self.quotes, *said])
@@ -58,6 +61,7 @@ class Store(ABC):
     """One kind of personal data. Only exporting and erasing are required of every kind."""
 
     name: str
+    title: str  # as a person would call it
     models: Sequence[type[Model]]
 
     @abstractmethod

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from apps.agents.models import Agent
 from apps.organizations.actors import Actor
@@ -26,6 +26,10 @@ class Viewer:
 
     def sees(self, agent_path: str = "agent") -> Q:
         return Q() if self.agent_ids is None else Q(**{f"{agent_path}__in": self.agent_ids})
+
+    def agents(self) -> QuerySet[Agent]:
+        rows = Agent.objects.filter(self.sees("id")).select_related("organization")
+        return rows.defer("instructions").order_by("name")
 
     def writer(self, agent: Agent) -> Writer:
         return Writer(self.actor, agent, self.person)

@@ -68,7 +68,7 @@ def apply_markdown(*, actor: Actor, text: str, dry_run: bool, version: int | Non
     try:
         changes = serializers.Agent.read(_as_changes(document))
         slug = _existing_slug(actor, changes)
-        if version is not None:
+        if version is not None:  # 0 stands for an agent that did not exist yet
             changes["version"] = version
         return save_agent(actor=actor, slug=slug, changes=changes, dry_run=dry_run)
     except ValidationError as error:

@@ -151,8 +151,8 @@ class ExportView(PersonRoute):
     def post(self, request: Request, ref: str) -> Response:
         body = shapes.ExportWish.read(request.data)
         person = self.open(self.call_about(ref, body), Look.EXPORTED)
-        opens = links.Pass.of(person.organization_id, person.id, self.key.id, body["format"])
-        return Response(links.link("privacy:export", opens, links.EXPORT_LINK_LIFE))
+        link = links.link(links.EXPORT, actor=self.actor, person=person, format=body["format"])
+        return Response(link)
 
 
 class LinkView(PersonRoute):
@@ -163,8 +163,7 @@ class LinkView(PersonRoute):
     )
     def post(self, request: Request, ref: str) -> Response:
         person = self.open(self.call_about(ref, shapes.RuntimeCall.read(request.data)), Look.LINKED)
-        opens = links.Pass.of(person.organization_id, person.id, self.key.id)
-        return Response(links.link("privacy:enter", opens, links.PAGE_LINK_LIFE))
+        return Response(links.link(links.PAGE, actor=self.actor, person=person))
 
 
 def _name(call: Call) -> Name:

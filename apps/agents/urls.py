@@ -1,0 +1,19 @@
+from django.urls import path
+
+from apps.agents import views
+
+app_name = "agents"
+urlpatterns = [
+    path("start/<str:secret>", views.first_owner, name="first_owner"),
+    path("organizations/new", views.new_organization, name="new_organization"),
+    path("welcome", views.starter_keys, name="starter_keys"),
+    path("settings/keys", views.key_list, name="keys"),
+    path(
+        "settings/keys/organization/<uuid:key_id>/revoke",
+        views.revoke_organization_key,
+        name="revoke_organization_key",
+    ),
+    path(
+        "settings/keys/agent/<uuid:key_id>/revoke", views.revoke_agent_key, name="revoke_agent_key"
+    ),
+]

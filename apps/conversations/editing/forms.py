@@ -1,0 +1,73 @@
+from typing import Any
+
+from django import forms
+
+from apps.agents.models import LOCAL_MODELS, MemoryScope
+from apps.core.forms import Form, choice, switch, text, whole_number
+from apps.organizations.members import members
+from apps.organizations.models import Role
+
+
+def _owner_choices() -> list[tuple[str, str]]:
+    return [(member.email, member.email) for member in members().exclude(role=Role.USER)]
+
+
+class NewAgentForm(Form):
+    name = text("Name", "People see it on their memory page.")
+    slug = text("Slug", "Its name in the API. Left empty, it is made from the name.")
+    instructions = text("Instructions", "How it should behave. Procedures belong here.", rows=8)
+    model = text("Model", "Left empty, it is the organization’s default.")
+    memory = choice(
+        "Memory",
+        MemoryScope.choices,
+        "Whom or what it may keep memories about.",
+        required=False,
+        initial=MemoryScope.USER,
+    )
+
+
+class AgentForm(NewAgentForm):
+    slug = text("Slug", "Its name in the API. Scripts that use the old one will stop working.")
+    owner = choice("Owner", _owner_choices, "May hand it over or delete it.", required=False)
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, initial: dict[str, Any], may_hand_over: bool) -> None:
+        super().__init__(data, initial=initial)
+        owner = self.fields["owner"]
+        owner.disabled = not may_hand_over
+        if not may_hand_over:
+            owner.help_text = "Only its owner or an admin can hand it over."
+        if not initial["owner"]:
+            owner.widget.choices = [("", "Nobody"), *_owner_choices()]
+
+
+class PersonalizationForm(Form):
+    enabled = switch(
+        "Personalization", "While it is off, nothing about people is captured or used."
+    )
+    capture_model = choice(
+        "Capture model",
+        [("", "Organization default"), (LOCAL_MODELS, "Built-in local models")],
+        "Reads what people say for the declared fields.",
+        required=False,
+    )
+    budget_tokens = whole_number("Prompt budget", "Tokens for what is known of the person.")
+    shared_budget_tokens = whole_number(
+        "Shared budget", "Tokens for memories that are not about one person."
+    )
+    confirm = switch("Confirm before storing", "Asks the person about each new value first.")
+    attribute = switch(
+        "Say where it came from", "Tells the agent to mention that the person said it earlier."
+    )
+    end_legacy = switch("Switch it off", "Applied when you save. They are deleted 30 days later.")
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class FileForm(Form):
+    file = forms.FileField(label="Markdown file", required=False)
+    markdown = forms.CharField(
+        label="Or paste its text",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 14, "class": "code", "spellcheck": "false"}),
+    )

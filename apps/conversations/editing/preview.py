@@ -1,0 +1,113 @@
+"""What unsaved settings would do. Nothing here is stored or counted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from apps.agents.models import Agent
+from apps.conversations import history, prompt, reading, transcripts
+from apps.conversations.editing.editor import Editor
+from apps.fields import injection
+from apps.fields.fit import as_text
+from apps.fields.injection import Detail
+from apps.fields.models import Activation, Field, FieldType, ListSelection
+from apps.privacy import gate, questions
+from apps.privacy.claims import Claim, Outcome
+from apps.privacy.refusals import Reason
+
+_SAMPLES: dict[str, Any] = {
+    FieldType.TEXT: "Sample text",
+    FieldType.NUMBER: 42,
+    FieldType.DATE: "2030-01-31",
+    FieldType.YES_NO: True,
+}
+_SAMPLE_ITEMS = 3
+
+
+@dataclass(frozen=True)
+class Preview:
+    consent: str
+    special_consent: str
+    block: prompt.Block
+    budget: int
+    core_tokens: int  # with every core list as long as it may be
+    has_endless_core: bool
+
+    @property
+    def core_could_overrun(self) -> bool:
+        return self.core_tokens > self.budget or self.has_endless_core
+
+
+def fields_of(editor: Editor) -> list[Field]:
+    """The rows that are complete enough to try, each key once."""
+    fields: dict[str, Field] = {}
+    for position, row in enumerate(editor.rows):
+        field = row.field
+        if field.label and (field.options or field.type != FieldType.CHOICE):
+            field.position, field.key = position, field.key or row.id
+            fields.setdefault(field.key, field)
+    return list(fields.values())
+
+
+def preview_of(editor: Editor) -> Preview:
+    fields, settings = fields_of(editor), editor.settings.readable()
+    ceiling = editor.agent.organization.budget_ceiling
+    budget = min(settings.get("budget_tokens", ceiling), ceiling)
+    how = {"budget_tokens": budget, "attribute": settings["attribute"]}
+    ordinary = [field.as_purpose for field in fields if not field.is_special]
+    special = [field.as_purpose for field in fields if field.is_special]
+    injected = [field for field in fields if field.activation != Activation.ON_REQUEST]
+    core = [field for field in injected if field.core]
+    return Preview(
+        consent=questions.consent_question([*ordinary, transcripts.PURPOSE], special=False),
+        special_consent=questions.consent_question(special, special=True) if special else "",
+        block=prompt.memory_block([_sample(f, _SAMPLE_ITEMS) for f in injected], **how),
+        budget=budget,
+        core_tokens=prompt.memory_block([_sample(f, 25) for f in core], **how).tokens,
+        has_endless_core=any(
+            field.is_list and field.list_selection == ListSelection.ALL and not field.options
+            for field in core
+        ),
+    )
+
+
+def _sample(field: Field, items: int) -> Detail:
+    if field.is_list:
+        every = field.options or [f"Sample item {number + 1}" for number in range(items)]
+        return injection.narrowed(Detail(field, every[:items]), "")
+    if field.type == FieldType.CHOICE:
+        return Detail(field, max(field.options, key=len))
+    return Detail(field, _SAMPLES[field.type])
+
+
+@dataclass(frozen=True)
+class Finding:
+    label: str
+    text: str = ""
+    quote: str = ""
+    refusal: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    masked: str
+    findings: list[Finding]
+
+
+def try_sentence(agent: Agent, fields: Sequence[Field], sentence: str, question: str) -> Trial:
+    messages = [{"role": "assistant", "content": question}, {"role": "user", "content": sentence}]
+    heard = reading.masked(history.spoken(messages, salt=""))[-1:]
+    reading.skim(heard, fields)
+    reading.read(heard, fields)
+    by_key = {field.key: field for field in fields}
+    findings = [_finding(agent, by_key, claim) for message in heard for claim in message.claims]
+    return Trial("".join(message.utterance.text for message in heard), findings)
+
+
+def _finding(agent: Agent, fields: dict[str, Field], proposed: Claim | Outcome) -> Finding:
+    if isinstance(proposed, Outcome):
+        return Finding(proposed.claim.purpose.label, refusal=proposed.reason)
+    field, claim = fields[proposed.result["key"]], gate.rehearse(agent, proposed)
+    if isinstance(claim, Reason):
+        return Finding(field.label, refusal=claim)
+    return Finding(field.label, as_text(field, claim.value), claim.quote)

@@ -1,0 +1,88 @@
+"""What every form shares. Forms give answers their types; services say what is allowed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from apps.core.errors import KeepwellError, NotFound
+from apps.core.text import join_commas, split_commas
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "core/form.html"
+    field_template_name = "core/field.html"
+
+
+class Form(forms.Form):
+    use_required_attribute = False  # the server's messages say more than a browser's
+
+    def readable(self) -> dict[str, Any]:
+        """The answers on show that can be read, without marking the others as errors."""
+        answers = {}
+        for name, field in self.fields.items():
+            with suppress(forms.ValidationError):
+                answers[name] = field.clean(self[name].value())
+        return answers
+
+    def show(self, error: KeepwellError) -> None:
+        for path, messages in error.fields.items() or [("", [error.message])]:
+            name = path.rpartition(".")[2]
+            for message in messages:
+                self.add_error(name if name in self.fields else None, message)
+
+
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+@contextmanager
+def errors_shown_on(form: Form) -> Iterator[None]:
+    """A service's refusal undoes the block and appears on the form, beside what was typed."""
+    try:
+        with transaction.atomic():
+            yield
+    except NotFound:
+        raise
+    except KeepwellError as error:
+        form.show(error)
+
+
+def text(label: str, hint: str = "", *, rows: int = 0, **attrs: Any) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows, **attrs}) if rows else forms.TextInput(attrs)
+    return forms.CharField(label=label, help_text=hint, required=False, widget=widget)
+
+
+def whole_number(label: str, hint: str = "") -> forms.IntegerField:
+    message = "Enter a whole number."
+    return forms.IntegerField(
+        label=label,
+        help_text=hint,
+        # A number input would silently drop what it cannot read.
+        widget=forms.TextInput({"inputmode": "numeric", "class": "short"}),
+        error_messages={"required": message, "invalid": message},
+    )
+
+
+def choice(label: str, choices: Any, hint: str = "", **options: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, help_text=hint, choices=choices, **options)
+
+
+def switch(label: str, hint: str = "") -> forms.BooleanField:
+    widget = forms.CheckboxInput({"role": "switch"})
+    return forms.BooleanField(label=label, help_text=hint, required=False, widget=widget)
+
+
+class CommaList(forms.CharField):
+    def __init__(self, label: str, hint: str = "") -> None:
+        super().__init__(label=label, help_text=hint, required=False)
+
+    def prepare_value(self, value: Any) -> Any:
+        return join_commas(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return split_commas(super().clean(value))

@@ -1,0 +1,96 @@
+from typing import Any
+
+from django import forms
+
+from apps.core.forms import CommaList, Form, choice, switch, text, whole_number
+from apps.fields import models, rules
+from apps.fields.models import FieldType
+from apps.fields.selectors import Holding
+
+
+class FieldForm(Form):
+    """One row of the editor."""
+
+    label = text("Label", "The person sees this.", placeholder="Home city")
+    key = text("Key", "Its name in the API. A changed key is another field.", spellcheck="false")
+    purpose = text(
+        "Purpose",
+        "The exact sentence that the person is told. Changing it asks them again.",
+        placeholder="To suggest places near you.",
+    )
+    type = choice("Type", FieldType.choices, "A value that does not fit is refused.")
+    options = CommaList("Options", "Comma-separated. A list with none accepts anything.")
+    capture = choice("Capture", models.Capture.choices, "Whether a hint is enough.")
+    on_change = choice("On change", models.OnChange.choices, "When they later say otherwise.")
+    retention_days = whole_number("Retention in days", "From the last confirmation; up to 3650.")
+    activation = choice("Activation", models.Activation.choices, "When it reaches the prompt.")
+    keywords = CommaList("Keywords", "Comma-separated. Whole words only, in any letter case.")
+    tools = CommaList("Tool names", "Comma-separated. Used while one of them is on offer.")
+    priority = whole_number("Priority", "Over budget, the highest number is dropped first.")
+    list_selection = choice(
+        "List selection", models.ListSelection.choices, "Which items reach the prompt."
+    )
+    list_items = whole_number("List items", "How many reach the prompt, 1 to 25. All are stored.")
+    sensitivity = choice(
+        "Sensitivity", models.Sensitivity.choices, "Health, beliefs and the like are special."
+    )
+    lawful_basis = choice("Lawful basis", models.LawfulBasis.choices, "Why you may hold it.")
+    core = switch("Core", "Always included and never trimmed, even over budget.")
+    prominent = switch("Prominent", "Has its own place at the top of the person’s page.")
+    editable = switch("Editable", "The person may correct it. They see it either way.")
+    contact_detail = switch(
+        "Holds a contact detail", "Keeps an email, phone or address unmasked. Never a secret."
+    )
+    saved_key = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    @property
+    def title(self) -> str:
+        return self["label"].value() or self["key"].value() or "New field"
+
+    @classmethod
+    def initial_for(cls, field: models.Field) -> dict[str, Any]:
+        return {**rules.declaration_of(field), "saved_key": field.key}
+
+
+class CorrectionForm(Form):
+    def __init__(self, holding: Holding, data: Any) -> None:
+        super().__init__(data)
+        self.declared = field = holding.field
+        current: Any = holding.value if holding.fits else None
+        if field.is_list and not isinstance(current, list):
+            current = [] if current is None else [current]
+        control = _control_for(field)
+        control.label = field.label
+        control.error_messages["required"] = "Give an answer. To remove it, use Forget instead."
+        self.fields["value"] = control
+        self.initial["value"] = "\n".join(current) if _is_lines(field) else current
+
+    def clean_value(self) -> Any:
+        value = self.cleaned_data["value"]
+        if _is_lines(self.declared):
+            return [line for line in value.splitlines() if line.strip()]
+        return value.isoformat() if self.declared.type == FieldType.DATE else value
+
+
+def _is_lines(field: models.Field) -> bool:
+    return field.is_list and not field.options
+
+
+def _control_for(field: models.Field) -> forms.Field:
+    options = [(option, option) for option in field.allowed_options]
+    if _is_lines(field):
+        return forms.CharField(help_text="One on each line.", widget=forms.Textarea({"rows": 5}))
+    if field.is_list:
+        return forms.MultipleChoiceField(choices=options, widget=forms.CheckboxSelectMultiple)
+    if field.type == FieldType.CHOICE:
+        return forms.ChoiceField(choices=options)
+    if field.type == FieldType.YES_NO:
+        answers = [("True", "Yes"), ("False", "No")]
+        return forms.TypedChoiceField(
+            choices=answers, coerce=lambda answer: answer == "True", widget=forms.RadioSelect
+        )
+    if field.type == FieldType.NUMBER:
+        return forms.FloatField(widget=forms.TextInput({"inputmode": "decimal", "class": "short"}))
+    if field.type == FieldType.DATE:
+        return forms.DateField(widget=forms.DateInput({"type": "date"}))
+    return forms.CharField()

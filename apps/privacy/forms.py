@@ -1,0 +1,38 @@
+from apps.agents.forms import agent_choices
+from apps.core.forms import Form, choice, switch, text
+from apps.organizations.members import members
+from apps.organizations.models import Role
+from apps.privacy.models import IdentityKind
+
+
+def _staff_choices() -> list[tuple[str, str]]:
+    return [(str(member.id), member.email) for member in members().exclude(role=Role.USER)]
+
+
+class SwitchesForm(Form):
+    staff_access = switch(
+        "Staff access",
+        "Lets staff with a grant open one person at a time. While it is off, grants do nothing.",
+    )
+    special_category = switch(
+        "Special-category data",
+        "Lets agents ask for health, beliefs and the like, with a consent of its own. Turning it "
+        "off stops all capture and use at once.",
+    )
+
+
+class GrantForm(Form):
+    member = choice("Who", lambda: [*_staff_choices(), ("all", "All staff")])
+    agent = choice("For", lambda: [*agent_choices(), ("all", "All agents")])
+
+
+class LookUpForm(Form):
+    kind = choice("Find by", IdentityKind.choices)
+    person = text("Exact match", autocomplete="off", spellcheck="false")
+
+
+class RemovalForm(Form):
+    erase = switch(
+        "Also erase what is remembered about them",
+        "Deletes their values and transcripts across all agents. This cannot be undone.",
+    )

@@ -1,0 +1,101 @@
+"""The owner's switches and grants, looking a person up, and removing a member."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.core.errors import Invalid, NotFound
+from apps.core.forms import errors_shown_on, posted
+from apps.organizations import members
+from apps.organizations.actors import Actor
+from apps.organizations.models import Role
+from apps.organizations.pages import member_page
+from apps.organizations.views.settings import settings_page
+from apps.privacy import erasure, grants, links, openings
+from apps.privacy.forms import GrantForm, LookUpForm, RemovalForm, SwitchesForm
+from apps.privacy.names import Name
+
+
+@member_page(Role.CONTRIBUTOR)
+def access(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return settings_page(
+        request,
+        actor,
+        SwitchesForm,
+        "privacy/access.html",
+        changed_by=Role.OWNER,
+        grants=grants.grants(actor=actor),
+        grant_form=GrantForm(),
+        shares_contacts=grants.shares_contacts(actor),
+    )
+
+
+@require_POST
+@member_page(Role.OWNER)
+def give_grant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if not (form := GrantForm(request.POST)).is_valid():
+        raise Invalid("Choose a staff member and an agent that still exist.")
+    member, agent = (form.cleaned_data[name] for name in ("member", "agent"))
+    grants.give_grant(
+        actor=actor,
+        membership_id=None if member == "all" else UUID(member),
+        agent_id=None if agent == "all" else UUID(agent),
+    )
+    waits = "" if actor.organization.staff_access else " It does nothing until staff access is on."
+    messages.success(request, f"The grant is given.{waits}")
+    return redirect("privacy:access")
+
+
+@require_POST
+@member_page(Role.OWNER)
+def revoke_grant(request: HttpRequest, actor: Actor, grant_id: UUID) -> HttpResponseBase:
+    grants.revoke_grant(actor=actor, grant_id=grant_id)
+    messages.success(request, "The grant is revoked.")
+    return redirect("privacy:access")
+
+
+@require_POST
+@member_page(Role.OWNER)
+def share_contacts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    grants.share_contacts(actor=actor)
+    messages.success(request, "Keepwell is now a shared contact book for all staff.")
+    return redirect("privacy:access")
+
+
+@member_page(Role.CONTRIBUTOR)
+def look_up(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        grants.check_may_open_people(actor)
+    form = LookUpForm(posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            try:
+                wish = form.cleaned_data
+                person = openings.look_up(actor=actor, kind=wish["kind"], text=wish["person"])
+            except NotFound:
+                message = "Nobody by that exact name is remembered by the agents you may open."
+                raise Invalid.field("person", message) from None
+            token, _ = links.token_for(links.STAFF_PAGE, actor=actor, person=person)
+            return redirect(links.STAFF_PAGE, token)
+    context = {"actor": actor, "form": form, "may_open": bool(grants.agents_open_to(actor))}
+    return render(request, "privacy/look_up.html", context)
+
+
+@member_page(Role.ADMIN)
+def remove_member(request: HttpRequest, actor: Actor, membership_id: UUID) -> HttpResponseBase:
+    membership = members.access_member(membership_id)
+    members.check_may_give(actor, membership.role)
+    form = RemovalForm(posted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            members.remove_member(actor=actor, membership_id=membership_id)
+            news = "The member is removed, and their keys no longer work."
+            if form.cleaned_data["erase"]:
+                receipt = erasure.erase_named(actor=actor, name=Name.of_member(membership))
+                news += f" Their memory is erased: receipt {receipt.id}."
+            messages.success(request, news)
+            return redirect("home" if membership_id == actor.id else "organizations:members")
+    return render(request, "privacy/remove_member.html", {"form": form, "member": membership})

@@ -1,0 +1,189 @@
+"""Your memory: what is held about one person, and what they can do about it."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from apps.core.errors import Conflict, Invalid, found
+from apps.core.forms import errors_shown_on, posted
+from apps.core.tenancy import tenant
+from apps.core.text import folded
+from apps.core.views import page
+from apps.organizations.actors import Actor
+from apps.organizations.models import Role
+from apps.organizations.pages import member_page
+from apps.privacy import consent, erasure, export, links, people, registry
+from apps.privacy.claims import Outcome
+from apps.privacy.models import ConsentSource, ConsentStatus, Look
+from apps.privacy.openings import openings_seen_by
+from apps.privacy.refusals import Reason
+from apps.privacy.registry import Item
+from apps.privacy.viewers import Viewer
+from apps.privacy.views.visits import Visit, own_name
+
+OPENINGS_SHOWN = 20
+_NOT_KEPT = {
+    Reason.PAUSED: "Your memory is paused. Resume it first.",
+    Reason.ONLY_MASKED: "That looks like a contact detail or a secret, which is not kept here.",
+    Reason.SPECIAL_CATEGORY: "That looks sensitive, and sensitive details are not kept here.",
+    Reason.OTHER_PERSON: "That looks like someone else’s private detail, which is not kept.",
+}
+
+
+def _items(viewer: Viewer) -> list[Item]:
+    return [item for store in registry.stores() for item in store.show(viewer)]
+
+
+def _access_item(viewer: Viewer, store: str, item_id: UUID) -> Item:
+    shown = registry.store_named(store).show(viewer)
+    return found(next((item for item in shown if item.id == item_id), None), "entry")
+
+
+def memory(visit: Visit) -> HttpResponseBase:
+    visit.note(Look.VIEWED)
+    viewer, query = visit.viewer, visit.request.GET.get("q", "").strip()
+    items = [item for item in _items(viewer) if folded(query) in folded(item.searchable_text)]
+    details = [item for item in items if not (item.lines or item.is_closed)]
+    openings = list(openings_seen_by(viewer)[: OPENINGS_SHOWN + 1])
+    return visit.render(
+        "privacy/memory.html",
+        query=query,
+        prominent=[item for item in details if item.is_prominent],
+        details=[item for item in details if not item.is_prominent],
+        transcripts=[item for item in items if item.lines],
+        closed=[item for item in items if item.is_closed],
+        agreements=[] if viewer.is_staff else _agreements(viewer),
+        openings=openings[:OPENINGS_SHOWN],
+        has_older_openings=len(openings) > OPENINGS_SHOWN,
+        ref=people.ref_of(viewer.person) if viewer.is_staff else "",
+    )
+
+
+def _agreements(viewer: Viewer) -> list[dict[str, Any]]:
+    agreements = []
+    for agent in viewer.agents():
+        standing = viewer.standing(agent)
+        for special in (False, True):
+            purposes = consent.current_purposes(agent, special=special)
+            status = standing.status(special=special)
+            is_on_offer = agent.enabled and bool(purposes)
+            if special:
+                is_on_offer &= agent.organization.special_category
+                is_on_offer &= standing.status() == ConsentStatus.GRANTED
+            if is_on_offer or status == ConsentStatus.GRANTED:
+                agreements.append(
+                    {
+                        "agent": agent,
+                        "special": special,
+                        "status": status,
+                        "purposes": [(each, standing.covers(each)) for each in purposes],
+                        "can_agree": is_on_offer and not all(map(standing.covers, purposes)),
+                    }
+                )
+    return agreements
+
+
+def correct(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
+    item = _access_item(visit.viewer, store, item_id)
+    keeper = registry.store_named(store)
+    form = keeper.correction_form(visit.viewer, item_id, posted(visit.request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            _check_kept(keeper.correct(visit.viewer, item_id, form.cleaned_data))
+            visit.note(Look.CORRECTED)
+            return _back(visit, "Corrected.")
+    visit.note(Look.VIEWED)
+    return visit.render("privacy/correct.html", item=item, form=form)
+
+
+def _check_kept(outcome: Outcome | None) -> None:
+    if outcome and outcome.reason:
+        message = _NOT_KEPT.get(outcome.reason, "This detail is not being recorded at the moment.")
+        raise Invalid.field("value", message)
+
+
+def choose(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
+    replace = visit.request.POST.get("replace") == "yes"
+    _check_kept(registry.store_named(store).choose(visit.viewer, item_id, replace=replace))
+    return _back(visit, "Updated." if replace else "Kept as it was.")
+
+
+def forget(visit: Visit) -> HttpResponseBase:
+    request = visit.request
+    wanted = (request.POST if request.method == "POST" else request.GET).getlist("item")
+    items = [i for i in _items(visit.viewer) if i.address in wanted and not i.is_closed]
+    if not items:
+        messages.info(request, "Tick what should be forgotten first.")
+        return redirect(visit.url)
+    if request.method != "POST":
+        visit.note(Look.VIEWED)
+        return visit.render("privacy/forget.html", items=items)
+    for item in items:
+        registry.store_named(item.store).forget(visit.viewer, item.id)
+    visit.note(Look.FORGOT)
+    return _back(visit, "Forgotten.")
+
+
+def reopen(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
+    registry.store_named(store).reopen(visit.viewer, item_id)
+    return _back(visit, "It can be remembered again when you next mention it.")
+
+
+def pause(visit: Visit) -> HttpResponseBase:
+    paused = visit.request.POST.get("paused") == "yes"
+    people.set_paused(actor=visit.viewer.actor, person=visit.viewer.person, paused=paused)
+    return _back(visit, "Paused. Nothing was deleted." if paused else "Resumed.")
+
+
+def answer(visit: Visit, agent_id: UUID) -> HttpResponseBase:
+    viewer, sent = visit.viewer, visit.request.POST
+    agent = found(viewer.agents().filter(id=agent_id).first(), "agent")
+    granted = sent.get("granted") == "yes"
+    if granted and sent.get("version") != str(agent.version):
+        raise Conflict("What this asks for has just changed. Go back, reload and read it again.")
+    consent.answer_for_all(
+        viewer.standing(agent),
+        granted=granted,
+        special=sent.get("special") == "yes",
+        actor=viewer.actor,
+        source=ConsentSource.PAGE,
+    )
+    stopped = "Stopped. What was kept is no longer used, and is deleted in 30 days."
+    return _back(visit, "Your yes is recorded." if granted else stopped)
+
+
+def download(visit: Visit) -> HttpResponseBase:
+    is_json = visit.request.GET.get("format") == "json"
+    return export.download(visit.viewer, "json" if is_json else "markdown")
+
+
+def erase(visit: Visit) -> HttpResponseBase:
+    if visit.request.method != "POST":
+        return visit.render("privacy/erase.html")
+    receipt = erasure.erase_person(actor=visit.viewer.actor, person=visit.viewer.person)
+    counts = [(store.title, receipt.counts[store.name]) for store in registry.stores()]
+    return visit.render("privacy/receipt.html", receipt=receipt, counts=counts, note=erasure.LIMITS)
+
+
+def _back(visit: Visit, news: str) -> HttpResponseBase:
+    messages.success(visit.request, news)
+    return redirect(visit.url)
+
+
+@page
+def exported(request: HttpRequest, token: str) -> HttpResponseBase:
+    opens = links.read_link(links.EXPORT, token)
+    with tenant(opens.organization):
+        return export.download(links.person_behind(opens), opens.format)
+
+
+@require_POST
+@member_page(Role.USER)
+def opt_in_again(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    erasure.opt_in_again(actor=actor, name=own_name(actor))
+    messages.success(request, "Agents may ask again whether to remember you.")
+    return redirect("privacy:own")

@@ -1,0 +1,123 @@
+"""A real `keepwell up` in a throwaway home, and a client for its API.
+
+with served() as server:
+    agent = server.organization().agent(fields=[...])
+    turn = agent.post("/turns", {...})
+"""
+
+import json
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+KEEPWELL = [sys.executable, "-m", "config.cli"]
+PROJECT = Path(__file__).resolve().parent.parent
+IDLE_SECONDS = 2  # the server closes a connection that has been idle for five
+
+
+class Client:
+    """One key on one kept-alive connection. `milliseconds` is the last call's round trip."""
+
+    def __init__(self, port: int, key: str) -> None:
+        self.port, self.key = port, key
+        self.milliseconds = 0.0
+        self._connection = HTTPConnection("127.0.0.1", port, timeout=300)
+        self._used_at = time.perf_counter()
+
+    def call(self, method: str, path: str, body: Any = None) -> Any:
+        if time.perf_counter() - self._used_at > IDLE_SECONDS:
+            self._connection.close()
+        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+        content = None if body is None else json.dumps(body).encode()
+        started = time.perf_counter()
+        self._connection.request(method, f"/api/v1{path}", content, headers)
+        response = self._connection.getresponse()
+        answer = response.read()
+        self._used_at = time.perf_counter()
+        self.milliseconds = (self._used_at - started) * 1000
+        if response.status >= 400:
+            raise RuntimeError(f"{method} {path} gave {response.status}: {answer.decode()}")
+        return json.loads(answer) if answer else None
+
+    def get(self, path: str) -> Any:
+        return self.call("GET", path)
+
+    def post(self, path: str, body: Any = None) -> Any:
+        return self.call("POST", path, body)
+
+    def put(self, path: str, body: Any = None) -> Any:
+        return self.call("PUT", path, body)
+
+    def patch(self, path: str, body: Any = None) -> Any:
+        return self.call("PATCH", path, body)
+
+
+class Organization(Client):
+    slug: str
+    login_url: str
+
+    def agent(self, **settings: Any) -> Client:
+        """A new agent that remembers people, and a client with its key."""
+        agent = self.post("/agents", {"name": uuid4().hex, "memory": "user", **settings})
+        key = self.post(f"/agents/{agent['slug']}/keys", {"name": "Benchmark"})
+        return Client(self.port, key["key"])
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    environment: dict[str, str]
+    process: subprocess.Popen[bytes]
+
+    def organization(self) -> Organization:
+        owner = f"{uuid4().hex}@example.com"
+        command = [*KEEPWELL, "bootstrap", "--org", "Benchmark", "--email", owner, "--json"]
+        made = json.loads(subprocess.check_output(command, env=self.environment, cwd=PROJECT))
+        organization = Organization(self.port, made["api_key"])
+        organization.slug, organization.login_url = made["organization"], made["login_url"]
+        return organization
+
+
+@contextmanager
+def served(**variables: str) -> Iterator[Server]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        home, log = Path(folder) / "home", Path(folder) / "up.log"
+        environment = {
+            **os.environ,
+            "KEEPWELL_HOME": str(home),
+            "KEEPWELL_MAX_REQUESTS_PER_MINUTE": "10000000",
+            **variables,
+        }
+        with log.open("w") as output:
+            command = [*KEEPWELL, "up", f"--port={port}"]
+            process = subprocess.Popen(
+                command, env=environment, cwd=PROJECT, stdout=output, stderr=output
+            )
+        try:
+            while "Keepwell is ready" not in log.read_text():
+                if process.poll() is not None:
+                    raise RuntimeError(f"Keepwell did not start:\n{log.read_text()}")
+                time.sleep(0.1)
+            yield Server(port, environment, process)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def summary(milliseconds: Sequence[float]) -> str:
+    p95 = statistics.quantiles(milliseconds, n=20)[-1]
+    return f"p50 {statistics.median(milliseconds):.1f} ms, p95 {p95:.1f} ms (n={len(milliseconds)})"
