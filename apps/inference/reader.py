@@ -4,8 +4,6 @@ import numpy as np
 
 from apps.inference.runtime import get_model
 
-MAX_ANSWER_TOKENS = 16
-
 
 class Answers:
     """Margins are log-odds of a span against "the text does not say". Spans are in characters."""
@@ -17,17 +15,6 @@ class Answers:
         in_text = np.array([part == 1 for part in encoding.sequence_ids])
         self._offsets = np.array(encoding.offsets)[in_text]
         self._logits = logits[in_text] - logits[0]
-
-    def best(self, start: int, end: int) -> tuple[int, int] | None:
-        """The likeliest answer between these offsets."""
-        tokens = self._tokens(start, end)
-        if not tokens:
-            return None
-        margins = np.add.outer(self._logits[tokens, 0], self._logits[tokens, 1])
-        lengths = -np.subtract.outer(tokens, tokens)
-        margins[(lengths < 0) | (lengths >= MAX_ANSWER_TOKENS)] = -np.inf
-        first, last = np.unravel_index(margins.argmax(), margins.shape)
-        return int(self._offsets[tokens[first], 0]), int(self._offsets[tokens[last], 1])
 
     def margin(self, start: int, end: int) -> float:
         """The margin of the likeliest answer that overlaps this span and keeps close to it."""

@@ -3,23 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from apps.inference.extraction.evidence import (
-    BY_RULE,
-    Candidate,
-    Evidence,
-    entailment,
-    follows_cue,
-    modifies_another_word,
-    surroundings,
-)
-from apps.inference.extraction.meaning import phrase_vectors
+from apps.inference.extraction.cues import following_noun
+from apps.inference.extraction.evidence import IMPLIED, Candidate, candidate_at
+from apps.inference.extraction.meaning import phrase_vectors, ramp, word_vectors
+from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
-from apps.inference.extraction.reading import Part, Reading
-from apps.inference.extraction.stance import Stance, stance_on
+from apps.inference.extraction.reading import Reading
+from apps.inference.extraction.stance import Stance, stance_on, stands_behind
 from apps.inference.extraction.words import Span, Word, find_words, plain, singular, stem
 from apps.inference.runtime import Floats
 
@@ -43,6 +37,9 @@ SCALES = (
 )
 MAX_COMPARED_OPTIONS = 64
 MISSPELLING = 0.88
+SAME_WORD = 0.85
+MIN_LIKENESS = 0.35
+MAX_GUESSES = 3
 
 Stems = tuple[str, ...]
 
@@ -55,50 +52,67 @@ class Wording:
 
 
 def choice_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
-    mentions = find_options(reading.text, part.clause, profile)
+    text = reading.text
+    mentions = _find_options(part.words, profile) or _respelled_options(part, profile)
     for span, wording in mentions:
-        stance = stance_on(reading.text, part.clause, span, profile)
-        if stance is Stance.NONE or (stance is Stance.DENIED and not profile.is_aversion):
+        if not stands_behind(text, part.clause, span, profile):
             continue
-        evidence = surroundings(reading, part, profile, reading.around(part, span))
+        candidate = candidate_at(reading, part, profile, span, wording.option, "choice")
+        evidence = candidate.evidence
+        evidence.exact = wording.strength
         if _offers_options(reading, profile):
-            evidence = replace(evidence, asked=1, answered=part.is_bare)
-        said = span.of(reading.text)
-        evidence = replace(
-            evidence,
-            entailed=entailment(reading, reading.premise(part), profile, said),
-            cued=follows_cue(reading, part, profile, span),
-            fitting=wording.strength,
-            misfit=modifies_another_word(reading.text, span, part.clause, profile),
-        )
-        yield Candidate(profile, part, span, wording.option, "choice", evidence)
-    if not mentions:
-        yield from _unnamed_option(reading, part, profile)
+            evidence.asked = evidence.asked_only = 1
+            evidence.answered = part.is_bare
+            evidence.unrivalled = 0
+        if head := following_noun(text, span, part.clause):
+            evidence.headed = head.keeps_to(profile)
+            evidence.attached = evidence.headed - 1
+        # "Oily" is a kind of skin wherever it is said, but "dry" could be anything.
+        vector = _option_vectors(profile).get(wording.option)
+        if vector is not None:
+            evidence.fitting = (
+                2 * ramp((profile.description_vectors @ vector).max(), 0.05, 0.55) - 1
+            )
+        if profile.spec.type == "list" and len(mentions) > 1:
+            candidate.list_start = part.opening
+        yield candidate
+    if not mentions and profile.spec.may_infer:
+        yield from _unnamed_options(reading, part, profile)
 
 
 def _offers_options(reading: Reading, profile: Profile) -> bool:
     """As in "Window or aisle?"."""
     return any(
-        len(find_options(question.text, Span(0, len(question.text)), profile)) > 1
-        for question in reading.questions
+        len(_find_options(find_words(question.text), profile)) > 1 for question in reading.questions
     )
 
 
-def find_options(text: str, within: Span, profile: Profile) -> list[tuple[Span, Wording]]:
-    words = find_words(text, within)
+def _find_options(words: list[Word], profile: Profile) -> list[tuple[Span, Wording]]:
     stems = [singular(word.lower) for word in words]
+    by_initial = _wordings(profile)
     found: list[tuple[Span, Wording]] = []
-    for wording in _wordings(profile):
-        size = len(wording.stems)
-        for index in range(len(words) - size + 1):
-            if not all(map(_same_word, stems[index : index + size], wording.stems)):
+    for index, word in enumerate(words):
+        if found and word.start < found[-1][0].end:
+            continue
+        for wording in by_initial.get(stems[index][0], ()):
+            said = stems[index : index + len(wording.stems)]
+            if len(said) < len(wording.stems) or not all(map(_same_word, said, wording.stems)):
                 continue
-            span = Span(words[index].start, words[index + size - 1].end)
-            if not _is_incidental(words[index], wording) and not any(
-                span.overlaps(other) for other, _ in found
-            ):
-                found.append((span, wording))
+            if not _is_incidental(word, wording):
+                found.append((Span(word.start, words[index + len(said) - 1].end), wording))
+                break
     return found
+
+
+def _respelled_options(part: Part, profile: Profile) -> list[tuple[Span, Wording]]:
+    """ "Theatre" for "Theater"."""
+    return [
+        (word, Wording(option, (), 0))
+        for option, vector in _option_vectors(profile).items()
+        if (part.phrase.word_vectors @ vector).max(initial=0) > SAME_WORD and " " not in option
+        for word in part.words
+        if word_vectors([word.lower])[0] @ vector > SAME_WORD
+    ]
 
 
 def _same_word(said: str, listed: str) -> bool:
@@ -119,9 +133,9 @@ def _stems(phrase: str) -> Stems:
     return tuple(singular(word.lower) for word in find_words(plain(phrase)))
 
 
-@lru_cache(maxsize=2048)
-def _wordings(profile: Profile) -> list[Wording]:
-    """The ways of naming each option, longest first so that "premium economy" beats "economy"."""
+@lru_cache(maxsize=1024)
+def _wordings(profile: Profile) -> dict[str, list[Wording]]:
+    """The ways of naming each option, by first letter. "Economy extra" comes before "economy"."""
     options = {option: stems for option in profile.spec.options if (stems := _stems(option))}
     uses = Counter(word for stems in options.values() for word in set(stems))
     wordings = {
@@ -131,32 +145,44 @@ def _wordings(profile: Profile) -> list[Wording]:
     for option, stems in options.items():
         others = [("".join(stems),)]
         # "Delta" for "Delta Airlines": what is left without the words that the field implies.
-        others.append(tuple(w for w in stems if stem(w) not in profile.vocabulary and uses[w] < 3))
+        implied = profile.vocabulary.stems
+        others.append(tuple(word for word in stems if stem(word) not in implied and uses[word] < 3))
         for scale in SCALES:
             steps = [_stems(step) for step in re.split(r",\s+", scale)]
             if stems in steps and sum(listed in steps for listed in options.values()) == 1:
                 others += steps
         for other in filter(None, others):
             wordings.setdefault(other, Wording(option, other, 0))
-    return sorted(wordings.values(), key=lambda wording: -len(wording.stems))
+    by_initial: dict[str, list[Wording]] = {}
+    for wording in sorted(wordings.values(), key=lambda wording: -len(wording.stems)):
+        by_initial.setdefault(wording.stems[0][0], []).append(wording)
+    return by_initial
 
 
-@lru_cache(maxsize=2048)
-def option_vectors(profile: Profile) -> Floats:
-    return phrase_vectors(profile.spec.options[:MAX_COMPARED_OPTIONS])
+@lru_cache(maxsize=1024)
+def _option_vectors(profile: Profile) -> dict[str, Floats]:
+    options = profile.spec.options[:MAX_COMPARED_OPTIONS]
+    return dict(zip(options, phrase_vectors(options), strict=True))
 
 
-def _unnamed_option(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
-    """An option that the clause describes without naming it: only ever a guess."""
-    if not (profile.spec.may_infer and profile.spec.options and part.phrase.words):
-        return
-    likeness = (option_vectors(profile) @ part.phrase.vector.T)[:, 0]
+def _unnamed_options(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
+    """Options that the clause may describe without naming them: only ever a guess."""
+    likeness = {
+        option: float((part.phrase.word_vectors @ vector).max(initial=0))
+        for option, vector in _option_vectors(profile).items()
+    }
     end = Span(part.clause.end, part.clause.end)
-    if likeness.max() < 0.3 or stance_on(reading.text, part.clause, end, profile) is Stance.NONE:
+    if stance_on(reading.text, part.clause, end, profile) is Stance.NONE:
         return
-    nearest = [profile.spec.options[index] for index in likeness.argsort()[::-1][:3]]
-    premise = reading.premise(part)
-    entailed, option = max((entailment(reading, premise, profile, o), o) for o in nearest)
-    if entailed > 0.6:
-        span = Span(part.opening, part.clause.end)
-        yield Candidate(profile, part, span, option, BY_RULE, Evidence(), is_guess=True)
+    for option in sorted(likeness, key=lambda option: -likeness[option])[:MAX_GUESSES]:
+        if likeness[option] >= MIN_LIKENESS:
+            yield Candidate(
+                profile,
+                part,
+                Span(part.opening, part.clause.end),
+                option,
+                "choice",
+                claims=tuple(claim.format(option) for claim in profile.claims),
+                is_guess=True,
+                ruled=IMPLIED + likeness[option],
+            )

@@ -39,7 +39,7 @@ NEW_SUBJECT = r"""(?:i|im|we|he|she|they|it|my|our|his|her|their|you|there|now|p
 CLAUSE_BREAK = pattern(rf"""
     ;|(?<=i don't know),|\s[-–]\s|—|[()]
     |,?\s(?<!anything\s)(?=(?:but|though|although|however|because|whereas|while|unlike)\b)
-    |,?\s(?=(?:and|so|since|as|plus|then)\s(?:also\s|now\s)?{NEW_SUBJECT})
+    |,?\s(?=(?:and|so|since|as(?! my| our)|plus|then)\s(?:also\s|now\s)?{NEW_SUBJECT})
     |[,:]\s?(?=(?:also\s|actually\s)?{NEW_SUBJECT})
 """)
 JOINT_SUBJECT = pattern(r"(?:^|\W)(?:me|(?:my|our)(?: \w+){1,2})$")

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from apps.inference.extraction.evidence import BY_RULE, Candidate, Evidence
+from apps.inference.extraction.evidence import Candidate
+from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
-from apps.inference.extraction.reading import Part, Reading
+from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.stance import Stance, stance_on
 from apps.inference.extraction.words import PLACEHOLDER, Span, pattern
 
@@ -46,7 +47,7 @@ def contact_candidates(reading: Reading, part: Part, profile: Profile) -> Iterat
             continue
         wanted = set(QUALIFIER.findall(profile.label))
         said = set(QUALIFIER.findall(nearby.lower()))
-        named, asked = part.phrase.names(profile), reading.asks_for(profile)
+        named, asked = part.phrase.names(profile), reading.asks_for(profile).strength
         if profile.relations:
             is_meant = (
                 named > 0.7 or asked > 0.7 or profile.concerns(part.clause.subject.group or "pet")
@@ -54,5 +55,5 @@ def contact_candidates(reading: Reading, part: Part, profile: Profile) -> Iterat
         else:
             is_meant = bool(OWNED.search(part.phrase.text)) or asked >= 0.5
         if is_meant and not ("work" in said ^ wanted and said and wanted):
-            evidence = Evidence(asked=asked, fitting=len(wanted & said) - len(wanted - said) / 5)
-            yield Candidate(profile, part, span, match[0], BY_RULE, evidence)
+            score = 1 + asked + len(wanted & said) - len(wanted - said) / 3
+            yield Candidate(profile, part, span, match[0], "text", ruled=score)

@@ -1,103 +1,147 @@
 """A possible value, the evidence for it, and how that evidence adds up."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from apps.inference.extraction.meaning import closest, ramp, word_vectors
+from apps.inference.extraction import cues
+from apps.inference.extraction.matching import Phrase
+from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
-from apps.inference.extraction.reading import Part, Phrase, Reading
-from apps.inference.extraction.weights import WEIGHTS
-from apps.inference.extraction.words import Span, find_words
+from apps.inference.extraction.reading import Reading
+from apps.inference.extraction.words import Span
 
 Value = str | int | float | bool
 
+# Written by benchmarks.capture_cases.fit. A candidate adds up the weights of each of its groups.
+WEIGHTS: dict[str, dict[str, float]] = json.loads(
+    Path(__file__).with_name("weights.json").read_text()
+)
 # Scores are log-odds. A wrong value costs more than a missing one, so the bar is above even.
-STATED = 0.4
-IMPLIED = -0.6
+STATED = 0.3
+IMPLIED = -0.7
+MIN_ASKED = 0.3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Evidence:
-    """Each runs from 0 to 1, except `read` and `typical`, which start at -1."""
+    """Each runs from -1 to 1. Above 0 speaks for the value, and below 0 against it."""
 
+    # From the words around the value
+    named: float = 0  # they name the field
+    echoed: float = 0  # they use a word with which it describes its value
+    cued: float = 0  # the value stands where this field's would: "moved to ...", "my bank is ..."
+    idiomatic: float = 0  # and that is a known wording for a familiar field
+    hinted: float = 0  # it stands where the field's value might: "I have ..."
+    governed: float = 0  # it hangs on one of the field's words
+    ungoverned: float = 0  # against: it hangs on an unrelated verb, as in "I teach 30 children"
+    undiverted: float = 0  # against: the label is part of something else, as in "birthday party"
+    headed: float = 0  # one of them follows it: "Thai food", "two bedrooms"
+    directed: float = 0  # it is at the field's end of "from ... to ..."
+    attached: float = 0  # against: it belongs to another word, as in "two towels"
+    # From the clause
+    wished: float = 0  # the field holds a wish, and the clause does or does not express one
+    personal: float = 0  # it is in the first person, or (against) about some other thing
+    lasting: float = 0  # against: it tells of a one-off event
+    recalled: float = 0  # the exchange as a whole is on the field's subject
+    # From the assistant's question
+    asked: float = 0  # it names the field
+    asked_only: float = 0  # it asks about nothing else
+    asked_form: float = 0  # "when" for a date, "how many" for a number
+    answered: float = 0  # it clearly asks for the field, and the clause offers only this value
+    unrivalled: float = 0  # against: the question fits another field better
+    # From the value
+    exact: float = 0  # it is an option as listed, a name in capitals, a code with digits
+    substantial: float = 0  # against: it is a passing state, as in "my bank is terrible"
+    # From the models
+    related: float = 0  # the clause is on the field's subject
+    asked_related: float = 0  # the question is
+    fitting: float = 0  # the value resembles the label
+    typical: float = 0  # it is more like the examples of its sort than their lookalikes
     entailed: float = 0  # the clause entails "my <label> is <value>"
-    named: float = 0  # the words around the value name the field
-    echoed: float = 0  # they use a word of its purpose
-    related: float = 0  # the clause as a whole is on its subject
-    cued: float = 0  # the value stands where this kind of value stands: "moved to ..."
-    wished: float = 0  # the field holds a wish and the clause expresses one
-    asked: float = 0  # the assistant asked for the field
-    answered: float = 0  # and the clause is little more than the value
-    fitting: float = 0  # the value looks like the field: an exact option, the right unit
-    typical: float = 0  # it is more like the field's examples than its lookalikes
-    read: float = 0  # the reader picks it as the answer
-    misfit: float = 0  # it belongs to another word: "two towels", "smoked salmon"
-
-    def score(self, kind: str) -> float:
-        weights = WEIGHTS[kind]
-        return weights["bias"] + sum(weights.get(n, 0) * value for n, value in vars(self).items())
+    read: float = 0  # the reader prefers it to no answer
+    picked: float = 0  # and to any other answer
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Candidate:
     profile: Profile
     part: Part
     span: Span
     value: Value
-    kind: str  # which weights apply
-    evidence: Evidence
+    kind: str  # text, choice, number, date or yes_no
+    evidence: Evidence = field(default_factory=Evidence)
+    is_answer: bool = False  # it means something only through the assistant's question
+    claims: tuple[str, ...] = ()  # one of which should follow from the premise
+    premise: str = ""  # when that is not the clause
     is_guess: bool = False  # the words imply the value and do not say it
+    list_start: int | None = None  # shared by the items of one enumeration
+    ruled: float | None = None  # a score that stands in for weighing, if the claims hold
 
-    @cached_property
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return ("any", self.kind, "answer" if self.is_answer else "statement")
+
+    @property
     def score(self) -> float:
-        return self.evidence.score(self.kind)
+        if self.ruled is not None:
+            return self.ruled
+        values = {"bias": 1, **vars(self.evidence)}
+        return sum(w * values[name] for g in self.groups for name, w in WEIGHTS[g].items())
 
     @property
-    def is_stated(self) -> bool:
-        return self.score >= STATED and not self.is_guess
+    def bar(self) -> float:
+        return IMPLIED if self.profile.spec.may_infer else STATED
 
-    @property
-    def is_worth_proposing(self) -> bool:
-        return self.is_stated or (self.profile.spec.may_infer and self.score >= IMPLIED)
-
-
-# For what rules settle by themselves: a yes to a plain question, "my email is [EMAIL_1]".
-BY_RULE = "rule"
+    def weight_of(self, *names: str) -> float:
+        return sum(WEIGHTS[group].get(name, 0) for group in self.groups for name in names)
 
 
-def surroundings(reading: Reading, part: Part, profile: Profile, around: Phrase) -> Evidence:
-    """The evidence that does not depend on the value. `around` is the clause without it."""
-    asked = reading.asks_for(profile)
-    return Evidence(
+def candidate_at(
+    reading: Reading,
+    part: Part,
+    profile: Profile,
+    span: Span,
+    value: Value,
+    kind: str,
+    *,
+    around: Phrase | None = None,
+    position: Span | None = None,
+) -> Candidate:
+    """With the evidence that every type shares. A list's items take the position of the first."""
+    text, position = reading.text, position or span
+    around = around or reading.around(part, span)
+    asking = reading.asks_for(profile)
+    cued = cues.strength_at(text, cues.cue_starts(part, profile), position)
+    is_answer = asking.strength >= MIN_ASKED and part.is_bare and not cued
+    governed = cues.governed(text, part, profile, position)
+    is_all_it_says = all(map(position.overlaps, part.noun_phrases)) or part.is_bare
+    evidence = Evidence(
         named=around.names(profile),
-        echoed=reading.echoes(around, profile),
-        related=part.phrase.relates_to(profile),
-        wished=profile.is_wish and part.is_wish,
-        asked=asked,
-        answered=asked * (part.is_bare or not around.words),
+        echoed=around.echoes(profile),
+        cued=cued,
+        idiomatic=cued * bool(profile.familiar and profile.familiar.cue.search(part.body)),
+        hinted=cues.strength_at(text, cues.hint_starts(part, profile), position),
+        governed=max(governed, 0),
+        ungoverned=min(governed, 0) * (not cued),
+        undiverted=-cues.diverted(text, part, profile, span),
+        directed=cues.direction(text, part, profile, position),
+        wished=profile.is_wish * (1 if part.is_wish or cued else -1),
+        personal=_personal(part, profile),
+        lasting=-(part.is_episode and not cued and kind != "date"),
+        recalled=reading.recalls(profile),
+        answered=asking.clarity * is_all_it_says,
+        asked=asking.named,
+        asked_only=asking.kept_to,
+        asked_form=asking.form,
+        unrivalled=-reading.asks_for_rival(profile),
     )
+    claims = () if is_answer else tuple(claim.format(span.of(text)) for claim in profile.claims)
+    return Candidate(profile, part, span, value, kind, evidence, is_answer, claims)
 
 
-def entailment(reading: Reading, premise: str, profile: Profile, value: str) -> float:
-    """How surely the premise says that the field has this value, in the best of its wordings."""
-    return reading.entails(premise, [claim.format(value) for claim in profile.claims])
-
-
-def follows_cue(reading: Reading, part: Part, profile: Profile, span: Span) -> bool:
-    clause = reading.text[part.opening : part.clause.end]
-    return any(
-        0 <= span.start - part.opening - match.end() <= len(" the ")
-        for cue in profile.cues
-        for match in cue.finditer(clause)
-    )
-
-
-def modifies_another_word(text: str, span: Span, clause: Span, profile: Profile) -> float:
-    """Whether the span only describes a noun that has nothing to do with the field."""
-    following = find_words(text, Span(span.end, clause.end))[:1]
-    if not following or not following[0].is_content or text[span.end : following[0].start] != " ":
-        return 0
-    if following[0].stem in profile.vocabulary:
-        return 0
-    likeness = closest(word_vectors([following[0].lower]), profile.description_vectors)
-    return 1 - ramp(likeness, 0.2, 0.45)
+def _personal(part: Part, profile: Profile) -> float:
+    if part.thing is None:
+        return part.is_personal / 2
+    is_owned = part.body.lower().startswith(("my", "our"))
+    return part.thing.keeps_to(profile) * (1.5 if is_owned else 1) - 1

@@ -2,135 +2,155 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
 
-from apps.inference.extraction.evidence import Candidate, entailment, follows_cue, surroundings
-from apps.inference.extraction.meaning import closest, phrase_vectors, word_vectors
-from apps.inference.extraction.phrases import list_from, phrase_around, phrase_at
-from apps.inference.extraction.profile import Profile
-from apps.inference.extraction.reading import Part, Reading
-from apps.inference.extraction.stance import Stance, stance_on
-from apps.inference.extraction.words import Span, find_words
-from apps.inference.reader import Answers
+from apps.inference.extraction import sorts
+from apps.inference.extraction.cues import cue_starts, following_noun, hint_starts
+from apps.inference.extraction.evidence import MIN_ASKED, Candidate, candidate_at
+from apps.inference.extraction.matching import Phrase
+from apps.inference.extraction.meaning import closest, is_rare, ramp, word_vectors
+from apps.inference.extraction.parts import Part
+from apps.inference.extraction.phrases import list_from, phrase_at, with_second_name
+from apps.inference.extraction.profile import GENERIC, Profile
+from apps.inference.extraction.reading import Reading
+from apps.inference.extraction.stance import stands_behind
+from apps.inference.extraction.words import PLACEHOLDER, Span, find_words, pattern
 from apps.inference.runtime import Floats
 
-# The reader was trained on prose about other people, and reads a reported speech far better.
-INTRODUCTION = 'The customer said: "'
-FULL_MARGIN = 12
-MIN_RELATED = 0.3
-MIN_WORD_LIKENESS = 0.5
-MIN_TYPICAL = -0.04
-SAME_WORD = 0.75
-NAME_AFTER_PREPOSITION = re.compile(r"\b(?:in|near|around|from|to)(?: the)?(?= [A-Z])")
+STATES = """slow broken terrible wonderful expensive dirty late busy sick closed missing wrong
+    important ready tired old stuck annoying private different unknown better happy hard later
+    wait moment nothing whatever"""
+MIN_LIKENESS = 0.36
+SAME_WORD = 0.72
+SAME_ALONE = 0.78  # higher, since "red" is close to "colour"
+CUED = 0.5
+PROSE_EDGE = pattern(r"^(?:[\s:]|to\b|that\b)+|[\s.!]+$")
+EVASION = pattern(r"""
+    \b(?:not sure|no idea|don't know|rather not|let me|hold on|hang on|never mind|no thanks)\b
+    |^\W*(?:no|none|nothing|nope|yes|thanks|ok|okay)\b
+""")
 
 
 def text_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
-    text, clause = reading.text, part.clause
-    spans = [
-        s
-        for s in _expected_spans(reading, part, profile)
-        if _typical(text, s, profile) > MIN_TYPICAL
-    ]
-    if not (spans or is_on_subject(reading, part, profile)) or not reading.spend_model_call():
+    if profile.sort is sorts.PROSE:
+        yield from _prose(reading, part, profile)
         return
-    passage = reading.passage(part)
-    shift = len(INTRODUCTION) - passage.start
-    answers = Answers(profile.question, f'{INTRODUCTION}{passage.of(text)}"')
-    if best := answers.best(part.opening + shift, clause.end + shift):
-        answer = Span(best[0] - shift, best[1] - shift)
-        found = phrase_around(text, answer, clause, is_list=profile.spec.type == "list")
-        if found and not any(map(found.overlaps, spans)):
-            spans.append(found)
-    seen: set[Span] = set()
-    for first in spans:
-        items = list(list_from(text, first, clause.end)) if profile.spec.type == "list" else [first]
-        margin = answers.margin(first.start + shift, items[-1].end + shift)
+    text, is_list = reading.text, profile.spec.type == "list"
+    taken: list[Span] = []
+    for first in _likely_spans(reading, part, profile):
+        if any(map(first.overlaps, taken)):
+            continue
+        end = part.clause.end
+        items = list_from(text, first, end) if is_list else [with_second_name(text, first, end)]
+        taken += items
         for item in items:
             span = _without_label_words(text, item, profile)
-            if span and span not in seen:
-                seen.add(span)
-                cued = follows_cue(reading, part, profile, first)
-                yield from _candidate(reading, part, profile, span, margin=margin, cued=cued)
+            if not span or profile.sort.rules_out(span.of(text)):
+                continue
+            if not stands_behind(text, part.clause, span, profile):
+                continue
+            value = span.of(reading.utterance.text)
+            candidate = candidate_at(reading, part, profile, span, value, "text", position=first)
+            candidate.list_start = first.start if len(items) > 1 else None
+            _judge_wording(text, candidate, last=items[-1])
+            evidence = candidate.evidence
+            # A place that is only mentioned is neither end of a journey.
+            if not profile.side or part.is_wish or evidence.directed or evidence.recalled > 0.7:
+                yield candidate
 
 
-def is_on_subject(reading: Reading, part: Part, profile: Profile) -> bool:
-    phrase = part.phrase
-    if not phrase.words and not re.search(r"[\d/]", phrase.text):
-        return False
-    if reading.asks_for(profile) >= 0.4 or phrase.names(profile) >= 0.75:
-        return True
-    if profile.familiar and not (profile.is_wish or profile.spec.may_infer):
+def _likely_spans(reading: Reading, part: Part, profile: Profile) -> Iterator[Span]:
+    """Phrases that follow a cue, and then any others that are worth a model's look."""
+    text, sort = reading.text, profile.sort
+    # "Python developer" is one job, but only "Thai" of "Thai restaurants" is a cuisine.
+    whole = profile.familiar is not None and not sort.is_proper_name
+    for start in sorted(cue_starts(part, profile) | hint_starts(part, profile)):
+        if span := phrase_at(text, start, part.clause.end, past_capitals=whole):
+            yield span
+    if not part.noun_phrases:
+        return
+    if reading.asks_for(profile).strength >= MIN_ASKED:
+        yield from part.noun_phrases
+    elif profile.familiar and not profile.spec.may_infer:
         # Its wordings are known, and a city that is merely mentioned is not a home.
-        return not phrase.stems.isdisjoint(profile.keyword_stems)
-    return (
-        phrase.relates_to(profile) >= MIN_RELATED
-        or closest(phrase.word_vectors, profile.keyword_vectors) >= MIN_WORD_LIKENESS
-    )
+        if not part.phrase.stems.isdisjoint(profile.keywords.stems):
+            yield from part.noun_phrases
+    elif part.phrase.echoes(profile) >= 0.5:
+        yield from part.noun_phrases
+    elif part.is_wish or part.is_personal:
+        yield from (span for span in part.noun_phrases if _may_resemble(text, span, profile))
 
 
-def _candidate(
-    reading: Reading, part: Part, profile: Profile, span: Span, *, margin: float, cued: bool
-) -> Iterator[Candidate]:
-    text = reading.text
-    stance = stance_on(text, part.clause, span, profile)
-    if stance is Stance.NONE or (stance is Stance.DENIED and not profile.is_aversion):
-        return
-    typical = _typical(text, span, profile)
-    if typical <= MIN_TYPICAL:
-        return
-    evidence = replace(
-        surroundings(reading, part, profile, reading.around(part, span)),
-        entailed=entailment(reading, reading.premise(part), profile, span.of(text)),
-        cued=cued,
-        fitting=closest(phrase_vectors([span.of(text)]), profile.description_vectors),
-        typical=min(1, 4 * typical),
-        read=max(-1, min(1, margin / FULL_MARGIN)),
-        misfit=_is_oddly_written(text, span, profile),
-    )
-    yield Candidate(profile, part, span, span.of(reading.utterance.text), "text", evidence)
+def _may_resemble(text: str, span: Span, profile: Profile) -> bool:
+    words = [word.lower for word in find_words(text, span)]
+    if any(map(is_rare, words)) or (span.start and not span.of(text).islower()):
+        return True
+    return closest(word_vectors(words), profile.description_vectors) >= MIN_LIKENESS
 
 
-def _expected_spans(reading: Reading, part: Part, profile: Profile) -> list[Span]:
-    """Phrases that stand where a value would: after a cue, or alone as an answer."""
-    clause = reading.text[part.opening : part.clause.end]
-    cues = (
-        [*profile.cues, NAME_AFTER_PREPOSITION]
-        if profile.is_place and profile.is_wish
-        else profile.cues
-    )
-    starts = {match.end() for cue in cues for match in cue.finditer(clause)}
-    if part.is_bare and clause and reading.asks_for(profile) >= 0.4:
-        starts.add(0)
-    spans = (phrase_at(reading.text, part.opening + start, part.clause.end) for start in starts)
-    return sorted({span for span in spans if span}, key=lambda span: span.start)
-
-
-def _typical(text: str, span: Span, profile: Profile) -> float:
-    if not len(profile.example_vectors):
-        return 0
-    vector = phrase_vectors([span.of(text)])[0]
-    return _nearness(vector, profile.example_vectors) - _nearness(vector, profile.lookalike_vectors)
-
-
-def _nearness(vector: Floats, group: Floats) -> float:
-    """Over the nearest few, since Lisbon is nearer to Portugal than to any one other city."""
-    nearest = sorted((group @ vector).tolist(), reverse=True)
-    return nearest[0] if nearest[0] > 0.95 else sum(nearest[:4]) / 4
-
-
-def _is_oddly_written(text: str, span: Span, profile: Profile) -> bool:
-    """A name in lower case, from someone who does use capitals."""
-    is_name = profile.is_place or bool(profile.familiar and profile.familiar.is_proper_name)
-    return is_name and span.of(text).islower() and not text[:1000].islower()
+def _judge_wording(text: str, candidate: Candidate, *, last: Span) -> None:
+    profile, span, evidence = candidate.profile, candidate.span, candidate.evidence
+    said = span.of(text)
+    has_digit = any(map(str.isdigit, said))
+    if profile.sort is sorts.CODE:
+        evidence.exact = 1 if has_digit else -1
+    elif profile.sort.is_proper_name:
+        # Lower case says nothing about someone who never uses capitals.
+        evidence.exact = -1 if said[0].isdigit() else 0
+        if not text[:1000].islower():
+            evidence.exact = evidence.exact or (-1 if said.islower() else 1)
+    elif not profile.familiar and not said.islower() and span.start > candidate.part.opening:
+        evidence.exact = 0.5
+    evidence.idiomatic *= evidence.exact >= 0
+    if said.islower() or span.start == candidate.part.opening:
+        likeness = closest(Phrase(said).word_vectors, _states())
+        evidence.substantial = -ramp(likeness, 0.55, 0.85)
+    head_end = span if span.end < last.end and last.start <= span.start else last
+    head = following_noun(text, head_end, candidate.part.clause)
+    if head:
+        evidence.headed = max(head.echoes(profile), 0.7 * head.keeps_to(profile) * head.is_specific)
+        evidence.attached = min(0, 2 * evidence.headed - 1)
 
 
 def _without_label_words(text: str, span: Span, profile: Profile) -> Span | None:
-    """Only "Thai" of "Thai food", and "peanut" of "peanut allergy"."""
+    """Only "Thai" of "Thai food", "peanut" of "peanut allergy" and "42" of "size 42"."""
     words = find_words(text, span)
+    terms = profile.keywords if profile.familiar else profile.vocabulary
     while words and not (words[-1].text.istitle() and len(words) > 1):
         last = words[-1]
-        is_synonym = closest(word_vectors([last.lower]), profile.keyword_vectors) > SAME_WORD
-        if last.stem not in profile.vocabulary and not (is_synonym and not profile.familiar):
+        if text[last.start - 1 : last.start] == "-":
+            break
+        likeness = closest(word_vectors([last.lower]), profile.keywords.vectors)
+        is_synonym = last.text.islower() and likeness > (SAME_WORD if words[1:] else SAME_ALONE)
+        if not (last.stem in terms.stems or last.lower in GENERIC or is_synonym):
             break
         words.pop()
-    return Span(span.start, words[-1].end) if words else None
+    while words[1:] and words[0].stem in profile.keywords.stems and not words[1].text.islower():
+        if words[0].text.istitle() and words[1].text.isalpha():
+            break  # "Bank Leumi"
+        words.pop(0)
+    if not words:
+        return None
+    return Span(words[0].start, span.end if words[-1].end >= span.end - 2 else words[-1].end)
+
+
+def _prose(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
+    """The rest of the clause after "my goal is", or a whole answer to a clear question."""
+    starts = [start for start, strength in cue_starts(part, profile).items() if strength >= CUED]
+    asking = reading.asks_for(profile)
+    if not starts and part is reading.parts[0] and asking.named > 0.6 and asking.kept_to > 0.4:
+        starts = [] if EVASION.search(part.body) else [part.answer_start]
+    for start in starts:
+        rest = reading.text[start : part.clause.end]
+        said = PROSE_EDGE.sub("", rest)
+        if not Phrase(said).words or PLACEHOLDER.search(said) or re.match(r"(?i)not\b", said):
+            continue
+        span = Span(start + rest.index(said), start + rest.index(said) + len(said))
+        if stands_behind(reading.text, part.clause, Span(span.start, span.start), profile):
+            value = span.of(reading.utterance.text)
+            yield Candidate(profile, part, span, value, "text", ruled=1 + asking.strength)
+
+
+@cache
+def _states() -> Floats:
+    return word_vectors(STATES.split())

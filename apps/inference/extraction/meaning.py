@@ -1,31 +1,43 @@
-"""Cheap similarity of words and phrases, from the small matcher model."""
+"""Cheap similarity: of words from the lexicon, and of phrases from the small matcher model."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from apps.inference.embedding import Embedder
+from apps.inference.extraction.words import singular
 from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats, get_model
 
 
 def phrase_vectors(phrases: Sequence[str]) -> Floats:
-    return Embedder(get_model("matcher")).embed_queries(phrases)
+    lexicon, matcher = get_lexicon(), Embedder(get_model("matcher"))
+    lowered = [phrase.lower() for phrase in phrases]
+    vectors = lexicon.vectors(lowered)
+    unlisted = [row for row, phrase in enumerate(lowered) if phrase not in lexicon]
+    vectors[unlisted] = matcher.embed_queries([phrases[row] for row in unlisted])
+    return vectors
 
 
 def word_vectors(words: Sequence[str]) -> Floats:
-    """Only words of the model's own vocabulary are cached, so no rare name lingers in memory."""
-    model = get_model("matcher")
-    vectors = np.empty((len(words), model.config["hidden_size"]), dtype=np.float32)
-    for row, word in enumerate(words):
-        is_common = word in get_lexicon()
-        vectors[row] = get_lexicon().vectors([word])[0] if is_common else phrase_vectors([word])[0]
-    return vectors
+    """Without a model call, so a rare word resembles nothing."""
+    lexicon = get_lexicon()
+    return lexicon.vectors([word if word in lexicon else singular(word) for word in words])
+
+
+def is_rare(word: str) -> bool:
+    return word not in get_lexicon() and singular(word) not in get_lexicon()
 
 
 def closest(vectors: Floats, others: Floats) -> float:
     """The similarity of the closest pair, one from each side."""
     return float((vectors @ others.T).max(initial=0))
+
+
+def nearness(vector: Floats, group: Floats) -> float:
+    """Over the nearest few, since Lisbon is nearer to Portugal than to any one other city."""
+    nearest = np.sort(group @ vector)[::-1]
+    return float(nearest[0] if nearest[0] > 0.95 else nearest[:4].mean())
 
 
 def ramp(value: float, low: float, high: float) -> float:

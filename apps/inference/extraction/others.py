@@ -26,10 +26,14 @@ UNKNOWN = "unknown"
 
 MENTION = pattern(rf"""
     \b(?:my|our|his|her|their|your|a|the|this|that)\s(?:[\w'-]+[\s-]){{0,3}}?({RELATION})\b
-    (?:'s)?(?!-)
+    (?:'s)?(?!-| (?:id|number|account|code|card|plan|discount|size)\b)
 """)
 BARE_RELATION = pattern(rf"({RELATION})(?:'s| is| are| has| was| \w+s)\b")
 JOINT = pattern(r"(?:me and\b|(?:\S+ ){1,3}and (?:i|me)\b)")
+ABOUT_THE_SPEAKER = pattern(rf"""
+    \bcalls? me\b|\b(?:works|is \w+) for (?:me|us)\b|\bis a (?:good|great|fine) (?:area|choice|option)
+    |\bbeen (?:my|our) (?!(?:\w+ )?{RELATION})
+""")
 FIRST_PERSON = pattern(r"\b(?:i|im|we|me|my|mine|our|us|myself)\b")
 THIRD_PERSON = pattern(r"(?:he|she|his|her|they|their|you|your|people)\b(?!/)")
 NAMED_SUBJECT = re.compile(
@@ -58,7 +62,7 @@ def group_of(word: str) -> str:
 def subject_of(clause: str, start: int, *, before: Subject, continues: bool) -> Subject:
     mention = MENTION.search(clause) or BARE_RELATION.match(clause)
     last = (group_of(mention[1]), start) if mention else (before.last_group, before.last_named_at)
-    if JOINT.match(clause):
+    if JOINT.match(clause) or ABOUT_THE_SPEAKER.search(clause):
         return Subject("", *last)
     if mention and mention.start() == 0:
         return Subject(last[0], *last)

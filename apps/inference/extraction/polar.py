@@ -2,88 +2,99 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
-from apps.inference.extraction.evidence import (
-    BY_RULE,
-    Candidate,
-    Evidence,
-    modifies_another_word,
-    surroundings,
-)
-from apps.inference.extraction.meaning import word_vectors
-from apps.inference.extraction.profile import Profile, in_first_person
-from apps.inference.extraction.reading import CONVINCING, MAX_WORDS, Part, Reading
+from apps.inference.extraction.claims import WISH, in_first_person, negated
+from apps.inference.extraction.cues import following_noun
+from apps.inference.extraction.evidence import IMPLIED, Candidate, candidate_at
+from apps.inference.extraction.matching import Phrase
+from apps.inference.extraction.meaning import closest, word_vectors
+from apps.inference.extraction.parts import Part
+from apps.inference.extraction.profile import Profile
+from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.stance import DOUBT, NEGATION, Stance, stance_on
-from apps.inference.extraction.words import Span, find_words, pattern, stem
+from apps.inference.extraction.words import Span, Word, pattern, stem
 
 YES = pattern(r"""
     (?:yes|yeah|yep|yup|sure|of course|absolutely|definitely|certainly|please do|go ahead|why not
-    |ok(?:ay)?(?=[.!]*$)|(?:i|we) (?:do|am|are|have|would)(?=[.!,]|$)|sign me up|count me in)\b
+    |ok(?:ay)?(?=[.!]*$)|(?:i|we) (?:do|am|are|have|would)(?=[.!,]|$)|sign me up|count me in
+    |(?:that's|that is|that would be) (?:fine|ok|okay|great)|sounds good)\b
 """)
 NO = pattern(r"""
     (?:no(?! (?:idea|problem|preference|worries|clue))|nope|nah|never(?! mind)|not (?:really|at all|for me|interested)
-    |(?:i|we)(?: don't| do not|'m not| am not| haven't|'d rather not)(?=[.!,]|$)|please don't
+    |(?:i|we)(?: don't| do not|'m not| am not| haven't|'d rather (?:not|you didn't))(?=[.!,]|$)|please don't
     |(?:absolutely|definitely|certainly|of course) not)\b
 """)
 HEDGE = pattern(r"\b(?:but|maybe|later|unless|if|depends|yet|not sure)\b")
 YES_NO_QUESTION = pattern(r"""
     (?:^|, |and )(?:(?P<verb>do|are|would|have|will) you|(?P<offer>shall|should|can|may) (?:i|we)
-    |(?P<short>want|need|any)) (?P<rest>[^,]*)\?$
+    |(?P<short>want|need|any|is|would)) (?P<rest>[^,]*?)(?: (?:be )?(?:ok|okay|fine|alright))?\?$
 """)
 EITHER = pattern(r"\bor\b(?! not)")
 SWITCHING = pattern(r"""
     \b(?:sign (?:me|us) up|(?:un)?subscribe|opt (?:me )?(?:in|out)|(?:add|put|take|remove) (?:me|us)
     |stop sending|(?:don't|do not|please) (?:send|include|add)|(?:turn|switch) (?:on|off)|no more)\b
 """)
-FIRST_PERSON_VERBS = {"do": "", "are": "am", "any": "have"}
+FIRST_PERSON_VERBS = {"do": "", "are": "am", "any": "have", "is": "want"}
 MIN_NAMED = 0.5
-MIN_RELATED = 0.25
+MIN_SHARE = 0.42
+MIN_LIKENESS = 0.35
 OPENING = pattern(r"\W*(?:(?:oh|well|um|hmm)\W+)?")
 
 
 def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     if part is reading.parts[0]:
         yield from _answer(reading, part, profile)
-    is_named = max(part.phrase.keyword_matches(profile)) >= MIN_NAMED
-    may_guess = profile.spec.may_infer and part.phrase.relates_to(profile) > MIN_RELATED
-    topic = _topic(reading.text, part, profile) if is_named or may_guess else None
-    if topic is None:
+    opposite = next((word for word in part.words if _is_opposite(word, profile)), None)
+    is_named = opposite is not None or _is_named(part.phrase, profile)
+    if not is_named and not (
+        profile.spec.may_infer
+        and closest(part.phrase.word_vectors, profile.subject.vectors) > MIN_LIKENESS
+    ):
         return
+    topic = opposite or _topic(part, profile)
     stance = stance_on(reading.text, part.clause, topic, profile)
     if stance is Stance.NONE:
         return
-    value = stance is Stance.AFFIRMED
-    entailed = _support(reading, reading.premise(part), profile, value)
-    if is_named:
-        evidence = replace(
-            surroundings(reading, part, profile, part.phrase),
-            entailed=entailed,
-            cued=bool(SWITCHING.search(part.phrase.text)),
-            misfit=modifies_another_word(reading.text, topic, part.clause, profile),
+    value = (stance is Stance.AFFIRMED) == (opposite is None)
+    claims = _claims(profile, value)
+    if not is_named:
+        span = Span(part.opening, part.clause.end)
+        yield Candidate(
+            profile, part, span, value, "yes_no", claims=claims, is_guess=True, ruled=IMPLIED
         )
-        yield Candidate(profile, part, topic, value, "yes_no", evidence)
-    elif entailed > CONVINCING:
-        yield Candidate(profile, part, topic, value, BY_RULE, Evidence(), is_guess=True)
+        return
+    candidate = candidate_at(reading, part, profile, topic, value, "yes_no", around=part.phrase)
+    candidate.claims, candidate.is_answer = claims, False
+    evidence = candidate.evidence
+    evidence.cued, evidence.governed = bool(SWITCHING.search(part.phrase.text)), 0
+    if opposite:
+        evidence.named = evidence.echoed = evidence.recalled = 1
+    if head := following_noun(reading.text, topic, part.clause):
+        evidence.attached = head.keeps_to(profile) - 1
+    yield candidate
 
 
-def _support(reading: Reading, premise: str, profile: Profile, value: bool) -> float:
-    return reading.entails(premise, profile.claims if value else map(_negated, profile.claims))
+def _is_named(phrase: Phrase, profile: Profile) -> bool:
+    """ "Tickets" alone does not name "Refundable tickets"."""
+    return phrase.touches(profile) >= MIN_NAMED and phrase.names(profile) >= MIN_SHARE
 
 
-def _negated(claim: str) -> str:
-    negated, count = re.subn(r"^(.*?\b(?:am|is|are|may|can|would|should))\b", r"\1 not", claim[:24])
-    return negated + claim[24:] if count else re.sub(r"^I ", "I do not ", claim)
+def _claims(profile: Profile, value: bool) -> tuple[str, ...]:
+    return profile.claims if value else tuple(map(negated, profile.claims))
 
 
-def _topic(text: str, part: Part, profile: Profile) -> Span | None:
+def _is_opposite(word: Word, profile: Profile) -> bool:
+    """ "Unfurnished" for "Furnished"."""
+    prefix = re.match(r"un|non", word.lower)
+    return bool(prefix and stem(word.lower[prefix.end() :]) in profile.keywords.stems)
+
+
+def _topic(part: Part, profile: Profile) -> Span:
     """The last word that names the field, so that any negation before it is seen."""
-    words = find_words(text, part.clause)
-    if named := [word for word in words if word.stem in profile.keyword_stems]:
+    if named := [word for word in part.words if word.stem in profile.keywords.stems]:
         return named[-1]
-    words = [word for word in words if word.is_content][:MAX_WORDS]
-    likeness = word_vectors([word.lower for word in words]) @ profile.keyword_vectors.T
-    return words[int(likeness.max(axis=1).argmax())] if words else None
+    likeness = word_vectors([word.lower for word in part.words]) @ profile.keywords.vectors.T
+    return part.words[int(likeness.max(axis=1).argmax())]
 
 
 def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
@@ -100,18 +111,29 @@ def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidat
         not asked
         or EITHER.search(question.text)
         or HEDGE.search(sentence)
-        or DOUBT.search(sentence)
+        or DOUBT.search(sentence.replace("don't mind", ""))
     ):
         return
-    if max(question.keyword_matches(profile)) < MIN_NAMED or not reading.asks_for(profile):
+    if max(question.touches(profile), 0.7 * question.echoes(profile)) < MIN_NAMED:
         return
+    if reading.asks_for(profile).question is not question:
+        return
+    minds = asked["rest"].startswith("mind ")
+    if minds and not no:
+        return  # people say yes to "do you mind" and mean either
     yes_means = not NEGATION.search(asked["rest"])
     if no and not yes_means:
         return  # declining to unsubscribe is not asking to subscribe
-    is_plain = all(word in profile.vocabulary for word in map(stem, question.words))
-    if is_plain or _support(reading, _as_statement(asked), profile, yes_means) > 0.5:
-        evidence = Evidence(asked=1, named=1)
-        yield Candidate(profile, part, Span(*reply.span()), yes_means and not no, BY_RULE, evidence)
+    value = yes_means and (minds or not no)
+    candidate = Candidate(profile, part, Span(*reply.span()), value, "yes_no", ruled=2)
+    rest = Phrase(asked["rest"].removeprefix("mind "))
+    # Wanting something to do with glasses is not wearing them.
+    is_offer = asked["offer"] or WISH.search(question.text)
+    if is_offer and not any(WISH.search(claim) for claim in profile.claims):
+        return
+    if rest.keeps_to(profile) < 0.9 or rest.names(profile) < 0.5:
+        candidate.premise, candidate.claims = _as_statement(asked), _claims(profile, yes_means)
+    yield candidate
 
 
 def _as_statement(question: re.Match[str]) -> str:
@@ -119,5 +141,6 @@ def _as_statement(question: re.Match[str]) -> str:
     rest = in_first_person(question["rest"])
     if question["offer"]:
         return "I want you to " + re.sub(r"\bI\b", "me", rest) + "."
+    rest = re.sub(r"^mind ", "want ", rest)
     verb = (question["verb"] or question["short"]).lower()
     return " ".join(filter(None, ["I", FIRST_PERSON_VERBS.get(verb, verb), rest])) + "."

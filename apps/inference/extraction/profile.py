@@ -1,12 +1,15 @@
 """Everything that can be worked out from a field's definition alone, once per field."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from apps.inference.extraction.claims import WISH, claims_for
 from apps.inference.extraction.familiar import Attribute, attribute_for
-from apps.inference.extraction.meaning import phrase_vectors, word_vectors
+from apps.inference.extraction.meaning import phrase_vectors
 from apps.inference.extraction.others import UNKNOWN, group_of
+from apps.inference.extraction.sorts import NAME, PLACES, Sort, sort_of
 from apps.inference.extraction.types import FieldSpec
 from apps.inference.extraction.words import (
     FUNCTION_WORDS,
@@ -17,35 +20,37 @@ from apps.inference.extraction.words import (
     terms_in,
     word_set,
 )
+from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 
 MAX_DESCRIPTION_CHARACTERS = 300
 # Words that say what shape a value has, not what it is about.
 GENERIC = word_set("""
-    date day number count amount type kind preferred preference preferences current usual main
-    primary default range level status opt needed wanted required
+    date day number count amount type kind preferred preference preferences current currently usual
+    main primary default range level status opt needed wanted required used new favourite favorite
+    particular specific today exactly interested mood full own id owns needs wants uses likes wears
 """)
-WISH = pattern(r"\b(?:wants?|needs?|like|prefer\w*|look|looking|book|wish|search|order)\b")
 AVERSION = pattern(r"\b(?:allerg|intoleran|dislik|avoid|restrict|exclu|hate|can't|cannot|don't)")
-PLACE = pattern(r"\b(?:city|town|area|location|destination|region|country|neighbou?rhood)$")
-WHERE = pattern(r"\b(?:where|whereabouts|(?:which|what) (?:area|city|town|location))\b")
 # The part of a purpose that says why, which tells nothing about the value.
-REASON = pattern(r"(?:,? so (?:that )?(?:we|i|you|the)\b|,? in order to|, to |[.;:(]).*")
-FIRST_PERSON = {"you are": "I am", "you were": "I was", "you're": "I'm", "yourself": "myself"} | {
-    "your": "my",
-    "to you": "to me",
-    "for you": "for me",
-    "send you": "send me",
-    "call you": "call me",
-    "contact you": "contact me",
-    "you": "I",
-    "us": "you",
-    "we": "you",
-    "our": "your",
-}
-THIRD_PERSON_VERBS = {"has": "have", "is": "am"} | {
-    f"{verb}s": verb for verb in ("want", "need", "own", "like", "prefer", "use", "accept")
-}
+REASON = pattern(r"""
+    (?:,? so (?:that )?(?:we|i|you|the)\b|,? in order to|, (?:to|for|so) |[.;:(]).*
+    |^(?:to|so|for|used|we|helps?|lets?)\b.*
+""")
+SETTING_OUT = pattern(
+    r"\b(?:start|begin|check.?in|depart|origin|pick.?up|outbound|leave from|from$)"
+)
+ARRIVING = pattern(r"\b(?:end\b|check.?out|return|drop.?off|until|destination|(?:ing|go) to$)")
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    stems: tuple[str, ...]
+    vectors: Floats
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Terms":
+        distinct = list(dict.fromkeys(words))
+        return cls(tuple(map(stem, distinct)), phrase_vectors(distinct))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,81 +58,72 @@ class Profile:
     spec: FieldSpec
     label: str
     familiar: Attribute | None
+    sort: Sort
     is_wish: bool  # about what the person wants, as opposed to what is true of them
     is_aversion: bool  # filled by "I can't have nuts"
-    relations: frozenset[str]  # whom it is about, when that is not the person
-    is_place: bool
-    keyword_stems: tuple[str, ...]  # of the words that the label is about
-    keyword_vectors: Floats
-    vocabulary: frozenset[str]  # the stems of the label and the purpose
-    cues: tuple[re.Pattern[str], ...]  # a value follows these
-    asked_by: re.Pattern[str] | None
+    relations: frozenset[str]  # the people or pets that its label mentions
+    is_about_relation: bool  # "Partner's name", but not "Number of children"
+    side: str  # "from" or "to", when it is one end of a journey or a period
+    keywords: Terms  # what the label is about
+    keyword_shares: tuple[float, ...]
+    subject: Terms  # those, and the words with which the purpose describes the value
+    vocabulary: Terms  # every word of the label and the purpose
     question: str  # for the reader
+    claims: tuple[str, ...]  # for the entailment model
     description_vectors: Floats
     example_vectors: Floats
     lookalike_vectors: Floats
-    claims: tuple[str, ...]  # what the person would be saying, with {} for the value
+
+    @property
+    def is_place(self) -> bool:
+        return self.sort in PLACES
 
     def concerns(self, group: str) -> bool:
         return group in self.relations or (UNKNOWN in self.relations and group != "pet")
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def profile_of(spec: FieldSpec) -> Profile:
     label = _plain_label(spec.label or spec.key)
     purpose = plain(spec.purpose[:MAX_DESCRIPTION_CHARACTERS])
     subject = REASON.sub("", purpose).strip()
-    terms = [term for term in terms_in(label) if term not in FUNCTION_WORDS]
-    keywords = (
-        [term.removesuffix("'s") for term in terms if term not in GENERIC] or terms or [label]
-    )
-    familiar = attribute_for(label)
-    describes_value = not re.match(r"(?i)(?:to|so|for|used|we|helps?|lets?)\b", subject)
-    claims = _claims(spec.type, label, subject, familiar)
-    is_wish = bool(
-        (describes_value and WISH.search(subject)) or (not familiar and WISH.search(label))
-    )
-    is_place = bool(PLACE.search(label))
+    terms = [term.removesuffix("'s") for term in terms_in(label) if term not in FUNCTION_WORDS]
+    keywords = list(dict.fromkeys([t for t in terms if t not in GENERIC] or terms or [label]))
+    described = [word for word in content_words(subject) if word not in GENERIC]
+    rarities = [(get_lexicon().rarity(word) + 0.02) ** 0.5 for word in keywords]
+    is_wish = bool(WISH.search(subject))
+    familiar = attribute_for(label, is_wish=is_wish)
+    is_wish = is_wish or (not familiar and bool(WISH.search(label)))
+    sort = familiar.sort if familiar else sort_of(label)
+    relations = _relations(label)
     return Profile(
         spec=spec,
         label=label,
         familiar=familiar,
+        sort=sort,
         is_wish=is_wish,
         is_aversion=spec.type != "yes_no" and bool(AVERSION.search(f"{label} {subject}")),
-        relations=_relations(label),
-        is_place=is_place,
-        keyword_stems=tuple(map(stem, keywords)),
-        keyword_vectors=word_vectors(keywords),
-        vocabulary=frozenset(map(stem, content_words(f"{spec.label} {purpose}") + keywords)),
-        cues=(
-            _label_cue(keywords[-1], terms[-1] if terms else label),
-            *([familiar.cue] if familiar else []),
-        ),
-        asked_by=WHERE if is_place and is_wish else familiar.asked_by if familiar else None,
+        relations=relations,
+        is_about_relation=bool(relations)
+        and ("'" in label or sort is NAME or _is_detail(label, relations)),
+        side=_side(label) or _side(subject),
+        keywords=Terms.of(keywords),
+        keyword_shares=tuple(rarity / sum(rarities) for rarity in rarities),
+        subject=Terms.of([*keywords, *described]),
+        vocabulary=Terms.of([*keywords, *content_words(f"{spec.label[:99]} {purpose}")]),
         question=(
             f"What {label} does the customer want?"
             if is_wish
             else f"What {'are' if spec.type == 'list' else 'is'} the customer's {label}?"
         ),
+        claims=claims_for(spec.type, label, subject, familiar),
         description_vectors=phrase_vectors([label, f"{label}. {purpose}"]),
-        example_vectors=phrase_vectors(familiar.examples if familiar else ()),
-        lookalike_vectors=phrase_vectors(familiar.lookalikes if familiar else ()),
-        claims=claims,
+        example_vectors=_vectors_of(sort.examples),
+        lookalike_vectors=_vectors_of(sort.lookalikes),
     )
 
 
-def in_first_person(text: str) -> str:
-    """The organization's or the assistant's words, as the person would say them."""
-    swapped = rf"(?i)\b(?:{'|'.join(FIRST_PERSON)})\b"
-    return re.sub(swapped, lambda match: FIRST_PERSON[match[0].lower()], text)
-
-
-def _label_cue(*heads: str) -> re.Pattern[str]:
-    """Matches "my bank is" and "bank:", whatever the label."""
-    head = "|".join(re.escape(word) for word in heads)
-    return pattern(
-        rf"\b(?:(?:my|our) (?:[\w'-]+ ){{0,3}}(?:{head})s?(?: is| are|'s)\b|(?:{head}):)"
-    )
+_vectors_of = lru_cache(maxsize=None)(phrase_vectors)
 
 
 def _plain_label(label: str) -> str:
@@ -137,41 +133,17 @@ def _plain_label(label: str) -> str:
 
 
 def _relations(label: str) -> frozenset[str]:
-    groups = {group_of(word) for word in content_words(label)} - {""}
+    groups = {group_of(word) for word in content_words(label)} - {"", "colleague"}
     if re.search(r"emergency|next of kin|family|household", label):
         groups.add(UNKNOWN)
     return frozenset(groups)
 
 
-def _claims(kind: str, label: str, subject: str, familiar: Attribute | None) -> tuple[str, ...]:
-    subject = re.sub(r"[{}]", "", subject)
-    if kind == "yes_no":
-        return _yes_claims(label, subject)
-    claims = [f"My {label} include {{}}." if kind == "list" else f"My {label} is {{}}."]
-    if counted := re.search(r"(?i)\bhow many ([\w ]+?) (you(?:r)? \w+)(.*)", subject):
-        things, verb, rest = counted.groups()
-        parts = (verb, rest, "{}", things) if rest.endswith(" for") else (verb, "{}", things, rest)
-        claims.append(in_first_person(" ".join(map(str.strip, parts)).strip()) + ".")
-    elif re.match(r"(?i)(?:the|your|which|what) ", subject):
-        described = re.sub(r"(?i)^(?:which|what) ", "The ", in_first_person(subject))
-        claims.append(f"{described[0].upper()}{described[1:]} is {{}}.")
-    if familiar:
-        claims.insert(0, familiar.claim)
-    return tuple(claims)
+def _is_detail(label: str, relations: frozenset[str]) -> bool:
+    if UNKNOWN in relations and "emergency" not in label:
+        return False
+    return bool(re.search(r"\b(?:age|birth\w*|breed|weight|school|phone|e-?mail|size)s?$", label))
 
 
-def _yes_claims(label: str, subject: str) -> tuple[str, ...]:
-    if asked := re.match(r"(?:do|are) you (.*)", label):
-        return (in_first_person(f"I {'am ' * label.startswith('are')}{asked[1]}."),)
-    first, _, rest = label.partition(" ")
-    if first in THIRD_PERSON_VERBS and rest:
-        return (f"I {THIRD_PERSON_VERBS[first]} {rest}.",)
-    topic = re.sub(r" (?:opt[ -]in|consent|subscription|subscriber|needed|required)$", "", label)
-    if stated := re.search(r"(?i)\b(?:whether|if)(?: or not)? ((?:you|your|we)\b.*)", subject):
-        claim = in_first_person(stated[1]) + "."
-        return (claim, f"I want {topic}.") if WISH.search(subject) else (claim,)
-    if re.search(r"(?:[^t]er|or|ist|ian|ent|an)$", topic):
-        return (f"I am a {topic}.",)
-    if re.fullmatch(r"\w+(?:ed|ic|ant)", topic):
-        return (f"I am {topic}.",)
-    return (f"I want {topic}.", f"I have {topic}.")
+def _side(description: str) -> str:
+    return "from" if SETTING_OUT.search(description) else "to" * bool(ARRIVING.search(description))

@@ -12,7 +12,7 @@ REACH_WORDS = 5
 def quote_for(text: str, candidate: Candidate) -> Span:
     part, value = candidate.part, candidate.span
     start = min(part.opening, value.start)
-    keywords = candidate.profile.keyword_stems
+    keywords = candidate.profile.keywords.stems
     named_before = [w for w in find_words(text, Span(start, value.start)) if w.stem in keywords]
     # Start at the last "I" that leaves the naming of the field in, so the words before it go.
     limit = named_before[0].start if named_before else value.start

@@ -1,60 +1,20 @@
-"""One utterance, taken apart once and then measured against each field."""
+"""One utterance, taken apart once and then measured against each field. No model runs here."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
-from apps.inference.entailment import judge
-from apps.inference.extraction.clauses import (
-    MAX_CLAUSE_CHARACTERS,
-    Clause,
-    Mood,
-    opening_of,
-    split_clauses,
-    split_sentences,
-)
-from apps.inference.extraction.meaning import closest, phrase_vectors, ramp, word_vectors
-from apps.inference.extraction.others import FIRST_PERSON, MENTION, group_of
+from apps.inference.extraction.asking import Asking, asking, questions_in
+from apps.inference.extraction.clauses import MAX_CLAUSE_CHARACTERS, Clause, Mood, split_clauses
+from apps.inference.extraction.dates import Clock
+from apps.inference.extraction.matching import Phrase
+from apps.inference.extraction.others import FIRST_PERSON
+from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
 from apps.inference.extraction.types import Utterance
-from apps.inference.extraction.words import (
-    Span,
-    content_words,
-    find_words,
-    pattern,
-    plain,
-    stem,
-    stems_in,
-)
-from apps.inference.runtime import Floats
+from apps.inference.extraction.words import Span, content_words, pattern, plain, stem, stems_in
 
-# Together these bound the work on a long message.
+# Of a longer message, only the most promising clauses are read.
 MAX_CLAUSES = 24
-MAX_WORDS = 24
-MAX_QUESTIONS = 3
-MAX_MODEL_CALLS = 150
 
-# Similarities between which words, and then sentences, go from unrelated to the same subject.
-WORD_RANGE = (0.45, 0.75)
-QUESTION_RANGE = (0.3, 0.6)
-CONVINCING = 0.9
-MAX_BARE_WORDS = 7
-
-INVITATION = pattern(r"""
-    (?:\w+, )?(?:tell me|let me know|please (?!confirm)|what|which|when|where|how|(?:do|are|is) )
-""")
-SUBJECT_OR_VERB = pattern(r"""
-    \b(?:i|im|we|he|she|they|you|my|our|was|were|has|have|had|do|does|did|\w+ed(?= (?:the|an?|on)\b)
-    |(?:is|are|'s)(?! (?:fine|good|great|best|ok|okay|perfect|ideal)\b))\b
-""")
-PRONOUN_ANSWER = pattern(r"(?:it|that)(?:'s|'ll| is| will| would| should)(?: be)? |make it ")
-DESIRE = pattern(r"""
-    \b(?:want|wanna|needs?|like|love|enjoy|prefer\w*|rather|wish|looking|look|search\w*|find|book
-    |reserve|please|interested|should|must|has to|have to|make (?:it|sure)|i'll|we'll|ideally
-    |(?:would|will) be|planning|plan to|in the mood)\b
-""")
 ASKING_FOR = pattern(r"""
     ^(?:(?:can|could|would|will) you (?:please )?(?:help me )?|please )?
     (?:find|search|look|show|get|suggest|recommend|book|reserve|check)(?: me| us)?(?: for)?\b
@@ -62,83 +22,40 @@ ASKING_FOR = pattern(r"""
 """)
 
 
-class Phrase:
-    """A stretch of text and its vectors, which are computed only if something asks for them."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.words = list(dict.fromkeys(content_words(text)))[:MAX_WORDS]
-        self.stems = stems_in(text)
-
-    @cached_property
-    def vector(self) -> Floats:
-        return phrase_vectors([self.text] if self.words else [])
-
-    @cached_property
-    def word_vectors(self) -> Floats:
-        return word_vectors(self.words)
-
-    def keyword_matches(self, profile: Profile) -> list[float]:
-        """For each word of the field's label, from 0 to 1, whether it or a synonym is here."""
-        nearest = (profile.keyword_vectors @ self.word_vectors.T).max(axis=1, initial=0)
-        return [
-            1.0 if keyword in self.stems else ramp(similarity, *WORD_RANGE)
-            for keyword, similarity in zip(profile.keyword_stems, nearest.tolist(), strict=True)
-        ]
-
-    def names(self, profile: Profile) -> float:
-        matches = self.keyword_matches(profile)
-        return sum(matches) / len(matches)
-
-    def relates_to(self, profile: Profile) -> float:
-        return closest(self.vector, profile.description_vectors)
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """A clause that may hold a value."""
-
-    clause: Clause
-    phrase: Phrase
-    opening: int  # where it starts after any "well," or "and"
-    is_bare: bool  # a few words with no verb, which mean something only as an answer
-    is_wish: bool
-
-
 class Reading:
     def __init__(self, utterance: Utterance, profiles: list[Profile]) -> None:
         self.utterance = utterance
         self.text = plain(utterance.text)
         self.profiles = profiles
-        self.parts = [self._part(clause) for clause in self._promising_clauses()]
+        clock = Clock(utterance.said_at.date(), looks_back=False)
+        self.parts = [
+            Part(self.text, clause, clock, is_reply=bool(utterance.question))
+            for clause in self._promising_clauses()
+        ]
         self.assistant = Phrase(plain(utterance.question[-MAX_CLAUSE_CHARACTERS:]))
-        self.questions = _questions_in(self.assistant.text)
-        self._calls_left = MAX_MODEL_CALLS
-        self._entailments: dict[tuple[str, str], float] = {}
+        self.questions = questions_in(self.assistant.text)
+        self._askings: dict[Profile, list[Asking]] = {}
+        self._surroundings: dict[Span, Phrase] = {}
 
-    def asks_for(self, profile: Profile) -> float:
-        """From 0 to 1, how clearly the assistant has just asked for this field."""
-        return self._asked.get(profile, 0.0)
+    def asks_for(self, profile: Profile) -> Asking:
+        """The assistant's question that comes closest to asking for this field."""
+        return max(self._askings_of(profile), key=lambda each: each.strength, default=Asking())
 
-    def echoes(self, phrase: Phrase, profile: Profile) -> float:
-        """Whether the phrase uses the field's own words. One that rivals share counts less."""
-        shared = phrase.stems & profile.vocabulary
-        return min(1.0, sum(1 / self._fields_using[word] for word in shared))
+    def asks_for_rival(self, profile: Profile) -> float:
+        """By how much that question fits some other field better."""
+        own = self.asks_for(profile)
+        rivals = [
+            each.strength
+            for rival in self.profiles
+            if (rival.spec.type == "date") == (profile.spec.type == "date")
+            for each in self._askings_of(rival)
+            if each.question is own.question
+        ]
+        return max(rivals, default=0) - own.strength
 
-    def spend_model_call(self) -> bool:
-        self._calls_left -= 1
-        return self._calls_left >= 0
-
-    def entails(self, premise: str, claims: Iterable[str]) -> float:
-        """The chance of the claim that follows best."""
-        best = 0.0
-        for claim in claims:
-            if (premise, claim) not in self._entailments and self.spend_model_call():
-                self._entailments[premise, claim] = judge(premise, claim).entailment
-            best = max(best, self._entailments.get((premise, claim), 0.0))
-            if best > CONVINCING:
-                break
-        return best
+    def recalls(self, profile: Profile) -> float:
+        """Whether the exchange as a whole is on the field's subject."""
+        return self._exchange.echoes(profile)
 
     def passage(self, part: Part) -> Span:
         """The clause, with the one before it if it leans on that: "I have a dog. He is Rex"."""
@@ -156,34 +73,20 @@ class Reading:
         return ASKING_FOR.sub("I want", passage).rstrip("?!., ") + "."
 
     def around(self, part: Part, span: Span) -> Phrase:
-        clause = part.clause
-        return Phrase(f"{self.text[clause.start : span.start]} {self.text[span.end : clause.end]}")
+        """The clause without this span."""
+        if span not in self._surroundings:
+            before, after = Span(part.clause.start, span.start), Span(span.end, part.clause.end)
+            self._surroundings[span] = Phrase(f"{before.of(self.text)} {after.of(self.text)}")
+        return self._surroundings[span]
+
+    def _askings_of(self, profile: Profile) -> list[Asking]:
+        if profile not in self._askings:
+            self._askings[profile] = [asking(question, profile) for question in self.questions]
+        return self._askings[profile]
 
     @cached_property
-    def _fields_using(self) -> Counter[str]:
-        return Counter(word for profile in self.profiles for word in profile.vocabulary)
-
-    @cached_property
-    def _asked(self) -> dict[Profile, float]:
-        asked: dict[Profile, float] = {}
-        for question in self.questions:
-            scores = {profile: _asking(question, profile) for profile in self.profiles}
-            best = max(scores.values(), default=0) or 1
-            for profile, score in scores.items():
-                # A question that fits another field better says little about this one.
-                asked[profile] = max(asked.get(profile, 0), score * (score / best) ** 2)
-        return asked
-
-    def _part(self, clause: Clause) -> Part:
-        opening = opening_of(self.text, clause)
-        words = self.text[opening : clause.end]
-        answer = words[lead.end() :] if (lead := PRONOUN_ANSWER.match(words)) else words
-        is_bare = len(find_words(answer)) <= MAX_BARE_WORDS and not SUBJECT_OR_VERB.search(answer)
-        said_so_far = self.text[
-            max(clause.sentence.start, opening - MAX_CLAUSE_CHARACTERS) : clause.end
-        ]
-        is_wish = clause.mood is Mood.REQUEST or is_bare or bool(DESIRE.search(said_so_far))
-        return Part(clause, Phrase(clause.of(self.text)), opening, is_bare, is_wish)
+    def _exchange(self) -> Phrase:
+        return Phrase(f"{self.text[:MAX_CLAUSE_CHARACTERS]} {self.assistant.text}")
 
     def _promising_clauses(self) -> list[Clause]:
         clauses = [
@@ -193,7 +96,7 @@ class Reading:
         ]
         if len(clauses) <= MAX_CLAUSES:
             return clauses
-        telling = {word for profile in self.profiles for word in profile.keyword_stems}
+        telling = {word for profile in self.profiles for word in profile.keywords.stems}
         for profile in self.profiles:
             telling.update(map(stem, content_words(" ".join(profile.spec.options))))
         cues = {profile.familiar.cue for profile in self.profiles if profile.familiar}
@@ -207,25 +110,3 @@ class Reading:
 
         best = sorted(distinct, key=promise, reverse=True)[:MAX_CLAUSES]
         return sorted((distinct[words] for words in best), key=lambda clause: clause.start)
-
-
-def _questions_in(assistant: str) -> list[Phrase]:
-    sentences = [span.of(assistant) for span in split_sentences(assistant)]
-    questions = [each for each in sentences if each.endswith("?") or INVITATION.match(each)]
-    halves = [
-        half
-        for question in questions
-        for half in re.split(r",? and (?=(?:\w+ )?(?:wh|how))", question)
-    ]
-    return [Phrase(half) for half in halves[-MAX_QUESTIONS:]]
-
-
-def _asking(question: Phrase, profile: Profile) -> float:
-    other = MENTION.search(question.text)
-    about = group_of(other[1]) if other and other[0].lower().startswith("your") else ""
-    if about and not profile.concerns(about):
-        return 0
-    if profile.asked_by and profile.asked_by.search(question.text):
-        return 1
-    named, related = question.names(profile), ramp(question.relates_to(profile), *QUESTION_RANGE)
-    return (2 * max(named, related) + min(named, related)) / 3

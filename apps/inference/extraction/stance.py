@@ -2,9 +2,11 @@
 
 from enum import Enum
 
-from apps.inference.extraction.clauses import CONDITION, Clause, Mood
+from apps.inference.extraction.clauses import CONDITION, Clause
 from apps.inference.extraction.others import MENTION, RELATION, group_of
+from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
+from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.words import Span, pattern
 
 
@@ -51,7 +53,7 @@ OVER_LATER = pattern(r"\b(?:died|passed away|until (?:last|recently|\d)|in the p
 STILL_TRUE = pattern(r"\b(?:now|these days|nowadays|currently|still)\b")
 HOPE = pattern(r"""
     \b(?:(?:want|wanted|like|love|hope|hoping|plan|planning|going|trying|studying|training|about) to
-    |wanna|gonna|will|\w+'ll)\s(?:be(?! called| addressed| contacted| known| reached)|become|live|move
+    |wanna|gonna|(?<!there )will|\w+'ll)\s(?:be(?! (?!living|moving|working)\w+ing| called| addressed| contacted| known| reached)|become|live|move
     |learn|adopt|own|work|turn|go|start|get an?|buy)\b
     |\b(?:applying|applied|interviewing|interview) (?:for|to|at|with)\b|\blearning\b
 """)
@@ -65,13 +67,34 @@ ON_BEHALF = pattern(
 OR_BEFORE = pattern(r"\bor (?:(?:maybe|an?|the|on|in) )*$")
 OR_AFTER = pattern(r",? or (?!so|something|more|less|similar|thereabouts|near)")
 SPEAKER = pattern(r"\b(?:i|we)\b")
+DENIED_AVERSION = pattern(r"""
+    (?:\bnot|\bno|n't|never)\b.*(?:allerg|intoleran|dislik|hate|avoid|mind|problem|issue|reaction)
+""")
 
 
-def may_speak_for(clause: Clause, profile: Profile) -> bool:
-    """Whether any part of this clause could give this field a value."""
-    if clause.mood in (Mood.QUESTION, Mood.UNREAL):
-        return False
-    return not clause.subject.group or profile.concerns(clause.subject.group)
+def may_speak_for(reading: Reading, part: Part, profile: Profile) -> bool:
+    """Whether the clause is about whoever the field is about."""
+    if group := part.clause.subject.group:
+        return profile.concerns(group)
+    if profile.is_wish and part.is_episode and not part.is_wish:
+        return part.phrase.names(profile) > 0.5 or reading.asks_for(profile).clarity > 0.5
+    if not profile.is_about_relation:
+        return True
+    groups = {group_of(word.lower) for word in part.words} - {""}
+    return (
+        any(map(profile.concerns, groups))
+        or part.phrase.names(profile) > 0.6
+        or reading.asks_for(profile).strength > 0.5
+        or bool(profile.familiar and profile.familiar.cue.search(part.body))
+    )
+
+
+def stands_behind(text: str, clause: Clause, span: Span, profile: Profile) -> bool:
+    """Whether the span is meant as a value. "I can't have nuts" does give an allergy."""
+    stance = stance_on(text, clause, span, profile)
+    if stance is Stance.DENIED and profile.is_aversion:
+        return not DENIED_AVERSION.search(clause.of(text))
+    return stance is Stance.AFFIRMED
 
 
 def stance_on(text: str, clause: Clause, span: Span, profile: Profile) -> Stance:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W_]+(?:'[^\W_]+)*")
 TERM = re.compile(
     r"(?:check|pick|drop|sign|log|wake|move|work)\w{0,4}[ -](?:in|out|up|off)\b"
-    r"|[^\W_]+(?:'[^\W_]+)*"
+    r"|[a-z]{1,2}-[a-z]+|[^\W_]+(?:'[^\W_]+)*"
 )
 PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
 # One character for one, so that offsets into the result are offsets into the original.
@@ -43,7 +43,7 @@ SMALL_TALK = word_set("""
     sounds sound help need needs want wants wanna like likes love prefer prefers preferably find
     get got make look looking search searching try trying see show tell give know think go going
     take use keep thing things way kind type sort appreciate assistance suggest suggestions
-    recommend check possible instead anyway idea mind
+    recommend possible instead anyway idea mind
 """)
 
 
@@ -98,7 +98,8 @@ def content_words(text: str) -> list[str]:
 
 def terms_in(text: str) -> list[str]:
     """Its words, except that a verb keeps its particle: "check in" is not "check out"."""
-    return [term.replace("-", " ") for term in TERM.findall(text.lower())]
+    terms = TERM.findall(text.lower())
+    return [term.replace("-", "" if "-" in term[:3] else " ") for term in terms]  # "wi-fi"
 
 
 def stems_in(text: str) -> frozenset[str]:
@@ -118,5 +119,5 @@ def stem(word: str) -> str:
         verb, _, particle = word.partition(" ")
         return f"{stem(verb)} {particle}"
     word = singular(word.lower().removesuffix("'s"))
-    root = re.sub(r"(?:able|ation|ing|ure|ed|er|ic|ly|al|y|e)$", "", word)
+    root = re.sub(r"(?:able|ance|ation|ing|ure|ed|er|ic|ly|al|y|e)$", "", word)
     return re.sub(r"(.)\1$", r"\1", root if len(root) >= 3 else word)
