@@ -143,7 +143,7 @@ def _wordings(profile: Profile) -> dict[str, list[Wording]]:
         for option, stems in options.items()
     }
     for option, stems in options.items():
-        others = [("".join(stems),)]
+        others: list[Stems] = [("".join(stems),)]
         # "Delta" for "Delta Airlines": what is left without the words that the field implies.
         implied = profile.vocabulary.stems
         others.append(tuple(word for word in stems if stem(word) not in implied and uses[word] < 3))

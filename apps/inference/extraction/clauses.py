@@ -35,7 +35,8 @@ SENTENCE_END = pattern(r"""
     \.+(?=\s|$|(?-i:[A-Z][a-z ']))
 """)
 NEW_SUBJECT = r"""(?:i|im|we|he|she|they|it|my|our|his|her|their|you|there|now|please|not|no|never
-    |don't|do|does|is|are|can|could|would|will|what|where|when|how|who|that's|find|look|book|make|send)\b"""
+    |don't|do|does|is|are|can|could|would|will|what|where|when|how|who|that's|find|look|book|make
+    |send)\b"""
 CLAUSE_BREAK = pattern(rf"""
     ;|(?<=i don't know),|\s[-–]\s|—|[()]
     |,?\s(?<!anything\s)(?=(?:but|though|although|however|because|whereas|while|unlike)\b)
@@ -70,8 +71,10 @@ SUPPOSING = pattern(r"""
     |^\W*say (?:i|my)\b
 """)
 CONDITION = pattern(r"""
-    (?<!even )(?<!prefer )(?<!prefer it )(?<!great )(?<!nice )\b(?:if|unless)\b(?! (?:at all )?(?:possible|available|necessary|needed)
-    | (?:you|u) (?:can|could|would|don't mind|need|must|want)| (?:it|that)(?:'s| is)? (?:helps|matters|ok))
+    (?<!even )(?<!prefer )(?<!prefer it )(?<!great )(?<!nice )\b(?:if
+    |unless)\b(?! (?:at all )?(?:possible|available|necessary|needed)
+    | (?:you|u) (?:can|could|would|don't mind|need|must|want)| (?:it|that)(?:'s| is)? (?:helps
+    |matters|ok))
     |^\W*(?:were i|had i)\b
 """)
 CONDITIONAL_VERB = pattern(r"(?:\bwould|'d|\bcould|'ll|\bwill) (?!like|prefer|rather|love|you)")

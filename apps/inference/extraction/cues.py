@@ -17,7 +17,8 @@ FILLER = pattern(r"""
     |mostly|mainly|usually|some|two|three|four|severe|mild|strict|complete|fluent|new|playing)\b)*
 """)
 GOVERNOR = pattern(r"""
-    \b(?P<subject>(?:i|we)(?:'m|'re|'ve| am| are| have)? (?:\w+ly |just |also )?|to )?(?P<word>[\w-]+)
+    \b(?P<subject>(?:i|we)(?:'m|'re|'ve| am| are| have)? (?:\w+ly |just |also )?
+    |to )?(?P<word>[\w-]+)
     (?: (?:it|them|me|us))?(?: (?:at|in|on|to|with|from|for|by|of|out|back)){0,2}
     (?: (?:an?|the|my|our|some))? [$€£]?$
 """)

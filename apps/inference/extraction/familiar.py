@@ -121,7 +121,8 @@ ATTRIBUTES = (
     _attribute(
         r"(?:(?:spoken|native|first|reply) )?languages?(?: spoken| preference| you speak)?",
         cue=r"""speak|fluent in|(?:native language|mother tongue) is
-            |(?:write|reply|replies|answer|answers|respond|talk|speak|chat|continue)(?: \w+){0,3} in""",
+            |(?:write|reply|replies|answer|answers|respond|talk|speak|chat
+            |continue)(?: \w+){0,3} in""",
         hint=r"switch to|know(?: a little| some)?",
         claim="I speak {}.",
         sort=_like(
@@ -157,10 +158,11 @@ ATTRIBUTES = (
     ),
     _attribute(
         r"(?:disliked|avoided) (?:foods?|ingredients)|food dislikes|(?:foods|ingredients) to avoid",
-        hint=r"hate|dislike|detest|avoid|can't stand|(?:don't|do not|never) (?:like|eat)|not a fan of",
+        hint=r"""hate|dislike|detest|avoid|can't stand|(?:don't|do not|never) (?:like|eat)
+            |not a fan of""",
         claim="I do not like {}.",
         sort=_like(
-            "onions, fish, cheese, celery, liver, spicy food, tomatoes, eggs, cilantro, pork, beans",
+            "onions, fish, cheese, celery, liver, spicy food, tomatoes, eggs, cilantro, pork",
             unlike="queues, Mondays, noise, flying, job, people, winter, this app, running, jazz",
         ),
     ),
@@ -171,7 +173,7 @@ ATTRIBUTES = (
         claim="I have {}.",
         sort=_like(
             "diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer, psoriasis",
-            unlike="appointment, question, dog, doctor, insurance, tired, car, pills, problem, idea",
+            unlike="appointment, question, dog, doctor, insurance, tired, car, pills, problem",
         ),
     ),
     _attribute(
@@ -190,7 +192,7 @@ ATTRIBUTES = (
         claim="I have a pet {}.",
         sort=_like(
             "dog, cat, rabbit, parrot, hamster, goldfish, labrador, kitten, tortoise, beagle",
-            unlike="car, child, cold, question, house, bike, sister, meeting, allergy, chicken soup",
+            unlike="car, child, cold, question, house, bike, sister, meeting, allergy, chicken",
         ),
     ),
     _attribute(
@@ -220,25 +222,29 @@ ATTRIBUTES = (
     ),
     _attribute(
         r"age",
-        cue=rf"(?:{_I_AM}|turned|aged)(?= [\w-]+(?:$|[,.!]| years? old| and| now| last| this| today))",
+        cue=rf"""(?:{_I_AM}|turned|aged)(?= [\w-]+(?:$|[,.!]| years? old| and| now| last| this
+            | today))""",
         asked_by=r"how old",
         claim="I am {} years old.",
     ),
     _attribute(
         r"(?:(?:number of|how many) )?(?:children|kids)",
         cue=r"""(?:mother|father|mum|mom|dad|parent) (?:of|to)
-            |(?:i|we)(?:'ve| have)?(?: got)?(?= \w+ (?:\w+ )?(?:sons?|daughters?|boys?|girls?)\b(?!.* and))""",
+            |(?:i|we)(?:'ve| have)?(?: got)?(?= \w+ (?:\w+ )?(?:sons?|daughters?|boys?
+            |girls?)\b(?!.* and))""",
         claim="I have {} children.",
     ),
     _attribute(
         r"height(?: in \w+)?",
-        cue=rf"{_I_AM}(?= (?:about )?[\d.]+ ?(?:cm|m|centimet\w+|met(?:re|er)s?)(?:$|[,.!]| tall| and))",
+        cue=rf"""{_I_AM}(?= (?:about )?[\d.]+ ?(?:cm|m|centimet\w+|met(?:re|er)s?)(?:$|[,.!]| tall
+            | and))""",
         asked_by=r"how tall",
         claim="I am {} tall.",
     ),
     _attribute(
         r"(?:body )?weight(?: in \w+)?",
-        cue=rf"{_I} weigh|{_I_AM}(?= (?:about )?[\d.]+ ?(?:kg|kilos|lbs|pounds)(?:$|[,.!]| and| now))",
+        cue=rf"""{_I} weigh|{_I_AM}(?= (?:about )?[\d.]+ ?(?:kg|kilos|lbs|pounds)(?:$|[,.!]| and
+            | now))""",
         asked_by=r"you weigh",
         claim="I weigh {}.",
     ),

@@ -31,7 +31,8 @@ MENTION = pattern(rf"""
 BARE_RELATION = pattern(rf"({RELATION})(?:'s| is| are| has| was| \w+s)\b")
 JOINT = pattern(r"(?:me and\b|(?:\S+ ){1,3}and (?:i|me)\b)")
 ABOUT_THE_SPEAKER = pattern(rf"""
-    \bcalls? me\b|\b(?:works|is \w+) for (?:me|us)\b|\bis a (?:good|great|fine) (?:area|choice|option)
+    \bcalls? me\b|\b(?:works|is \w+) for (?:me|us)\b|\bis a (?:good|great|fine) (?:area|choice
+    |option)
     |\bbeen (?:my|our) (?!(?:\w+ )?{RELATION})
 """)
 FIRST_PERSON = pattern(r"\b(?:i|im|we|me|my|mine|our|us|myself)\b")

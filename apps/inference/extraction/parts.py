@@ -19,10 +19,12 @@ SUBJECT_OR_VERB = pattern(r"""
 """)
 ANSWER_LEAD = pattern(r"""
     (?:no,? )?(?:i (?:think|guess|suppose|believe) |i'd say )?
-    (?:(?:it|that)(?:'s|'ll|'d| is| will| would| should)(?: be)? |make (?:it|that) |let's (?:say|do) )?
+    (?:(?:it|that)(?:'s|'ll|'d| is| will| would| should)(?: be)? |make (?:it|that) |let's (?:say
+    |do) )?
 """)
 ANSWER_TAIL = pattern(r"""
-    (?: (?:works|suits|would be|will be|will do|sounds|is fine|is good|is best)\b.*|,? i (?:think|guess))
+    (?: (?:works|suits|would be|will be|will do|sounds|is fine|is good|is best)\b.*|,? i (?:think
+    |guess))
 """)
 DESIRE = pattern(r"""
     \b(?:want|wanna|needs?|like|love|enjoy|prefer\w*|rather|wish|looking|look|search\w*|find|book

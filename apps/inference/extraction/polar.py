@@ -20,8 +20,10 @@ YES = pattern(r"""
     |(?:that's|that is|that would be) (?:fine|ok|okay|great)|sounds good)\b
 """)
 NO = pattern(r"""
-    (?:no(?! (?:idea|problem|preference|worries|clue))|nope|nah|never(?! mind)|not (?:really|at all|for me|interested)
-    |(?:i|we)(?: don't| do not|'m not| am not| haven't|'d rather (?:not|you didn't))(?=[.!,]|$)|please don't
+    (?:no(?! (?:idea|problem|preference|worries|clue))|nope|nah|never(?! mind)|not (?:really|at all
+    |for me|interested)
+    |(?:i|we)(?: don't| do not|'m not| am not| haven't|'d rather (?:not|you didn't))(?=[.!,]|$)
+    |please don't
     |(?:absolutely|definitely|certainly|of course) not)\b
 """)
 HEDGE = pattern(r"\b(?:but|maybe|later|unless|if|depends|yet|not sure)\b")

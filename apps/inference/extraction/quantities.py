@@ -22,7 +22,8 @@ PAST_FIELD = pattern(r"\b(?:birth|born|dob|last|since|anniversary|purchased?|bou
 MONEY_BEFORE = pattern(r"[$€£¥]\s?$")
 MONEY_AFTER = pattern(r"\s?(?:[$€£¥]|(?:dollars?|euros?|pounds?|bucks|quid|usd|eur|gbp)\b)")
 MONEY_FIELD = pattern(r"""
-    \b(?:budget|price|cost|spend|salary|income|rent|pay|amount|fee|limit|revenue|deposit|saving|rate\b)
+    \b(?:budget|price|cost|spend|salary|income|rent|pay|amount|fee|limit|revenue|deposit|saving
+    |rate\b)
 """)
 COUNT_FIELD = pattern(r"how many|number of|\bcount\b|(?:party|group|team|household|family) size")
 HEADCOUNT_FIELD = pattern(r"""
@@ -35,7 +36,8 @@ PARTIAL_COUNT = pattern(r" (?:more|others?|extra|additional|friends?)\b")
 TIME_BEFORE = pattern(r"\b(?:at|by|until) $")
 AGES_BEFORE = pattern(r"\b(?:my|our) \w+ are (?:\w+,? (?:and )?)*$")
 NOTHING = pattern(r"""
-    ^none\b|\b(?:i|we)(?: have no|'ve got no| (?:don't|do not) have(?: any)?) (?P<things>\w+)(?=$|[,.!])
+    ^none\b|\b(?:i|we)(?: have no|'ve got no| (?:don't|do not) have(?: any)?) (?P<things>\w+)(?=$
+    |[,.!])
 """)
 
 

@@ -8,12 +8,12 @@ def _names(text: str) -> frozenset[str]:
 
 
 COUNTRIES = _names("""
-    Afghanistan, Albania, Algeria, America, Andorra, Angola, Antigua, Antigua and Barbuda, Argentina,
-    Armenia, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados, Belarus,
-    Belgium, Belize, Benin, Bhutan, Bolivia, Bosnia, Bosnia and Herzegovina, Botswana, Brazil,
-    Britain, Brunei, Bulgaria, Burkina Faso, Burundi, Cambodia, Cameroon, Canada, Cape Verde,
-    Central African Republic, Chad, Chile, China, Colombia, Comoros, Congo, Costa Rica, Croatia,
-    Cuba, Cyprus, Czech Republic, Czechia, Côte d'Ivoire, Denmark, Djibouti, Dominica,
+    Afghanistan, Albania, Algeria, America, Andorra, Angola, Antigua, Antigua and Barbuda,
+    Argentina, Armenia, Australia, Austria, Azerbaijan, Bahamas, Bahrain, Bangladesh, Barbados,
+    Belarus, Belgium, Belize, Benin, Bhutan, Bolivia, Bosnia, Bosnia and Herzegovina, Botswana,
+    Brazil, Britain, Brunei, Bulgaria, Burkina Faso, Burundi, Cambodia, Cameroon, Canada, Cape
+    Verde, Central African Republic, Chad, Chile, China, Colombia, Comoros, Congo, Costa Rica,
+    Croatia, Cuba, Cyprus, Czech Republic, Czechia, Côte d'Ivoire, Denmark, Djibouti, Dominica,
     Dominican Republic, DRC, East Timor, Ecuador, Egypt, El Salvador, England, Equatorial Guinea,
     Eritrea, Estonia, Eswatini, Ethiopia, Fiji, Finland, France, Gabon, Gambia, Georgia, Germany,
     Ghana, Great Britain, Greece, Greenland, Grenada, Guatemala, Guinea, Guinea-Bissau, Guyana,

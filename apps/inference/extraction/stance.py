@@ -17,7 +17,8 @@ class Stance(Enum):
 
 
 NEGATION = pattern(r"""
-    \b(?:not(?! only| just)|no(?![,.!]| (?:i|we|thanks|problem|worries|wait|actually|make|please|it|that|the|on|let's|just)\b)|never|none
+    \b(?:not(?! only| just)|no(?![,.!]| (?:i|we|thanks|problem|worries|wait|actually|make|please|it
+    |that|the|on|let's|just)\b)|never|none
     |neither|nor|without|cannot|\w+n't|dont|cant|doesnt|isnt|wont|non|except|anything but|zero
     |instead of|rather than|other than|hates?|dislikes?|detest|avoid|(?:sick|tired) of|stop(?:ped)?
     |quit|gave up|given up|unsubscribe|opt(?:ed|ing)? (?:me )?out|cancel|skip|take me off
@@ -36,7 +37,8 @@ DOUBT = pattern(r"""
     \b(?:might|i may|we may|(?:maybe|perhaps) (?:i|we)|thinking (?:of|about)|considering|whether
     |wonder(?:ing)?|not sure|unsure|don't (?:know|think|care|mind)|no (?:idea|preference)|doubt
     |(?:i|we) (?:almost|nearly)|tempted|dream(?:ing|t|ed)? (?:of|about|that|i)|in case
-    |(?:you|they|he|she|people|everyone|someone|it) (?:said|says?|told|thinks?|thought|wrote|claims?)
+    |(?:you|they|he|she|people|everyone|someone|it) (?:said|says?|told|thinks?|thought|wrote
+    |claims?)
     |(?:i|we) (?:would|could|should)(?: have|'ve)|i should(?= (?:go|try|become|move|get)))\b
 """)
 DOUBT_ANYWHERE = pattern(r"""
@@ -45,15 +47,18 @@ DOUBT_ANYWHERE = pattern(r"""
 OVER = pattern(r"""
     \b(?:(?<!'m )(?<!am )(?<!get )used to|formerly|previously|former|ex|old(?= (?:\w+ )?(?:was|is))
     |my old|previous|grew up|back (?:in|when)|as a (?:child|kid|teen\w*)|when i was|last time
-    |(?:i|we) (?:once|lived|worked|studied|had(?! to| better)|owned|left|sold|wore|drove|ate|flew|tried)
-    |(?:was|were)(?! (?:born|hoping|looking|thinking|wanting|planning|just|recently|diagnosed|promoted|hired))
+    |(?:i|we) (?:once|lived|worked|studied|had(?! to| better)|owned|left|sold|wore|drove|ate|flew
+    |tried)
+    |(?:was|were)(?! (?:born|hoping|looking|thinking|wanting|planning|just|recently|diagnosed
+    |promoted|hired))
     |(?:moved|relocated|switched|changed)(?: \w+){0,5} from(?!.* to\b)|moved (?:out of|away))\b
 """)
 OVER_LATER = pattern(r"\b(?:died|passed away|until (?:last|recently|\d)|in the past|back then)\b")
 STILL_TRUE = pattern(r"\b(?:now|these days|nowadays|currently|still)\b")
 HOPE = pattern(r"""
     \b(?:(?:want|wanted|like|love|hope|hoping|plan|planning|going|trying|studying|training|about) to
-    |wanna|gonna|(?<!there )will|\w+'ll)\s(?:be(?! (?!living|moving|working)\w+ing| called| addressed| contacted| known| reached)|become|live|move
+    |wanna|gonna|(?<!there )will|\w+'ll)\s(?:be(?! (?!living|moving|working)\w+ing| called
+    | addressed| contacted| known| reached)|become|live|move
     |learn|adopt|own|work|turn|go|start|get an?|buy)\b
     |\b(?:applying|applied|interviewing|interview) (?:for|to|at|with)\b|\blearning\b
 """)
