@@ -69,6 +69,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 3_000  # an editor with 30 fields posts some 700
 APPEND_SLASH = False
 ROOT_URLCONF = "config.urls"
 USE_I18N = False
+NUMBER_GROUPING = 3
 TIME_ZONE = "UTC"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -81,7 +82,6 @@ INSTALLED_APPS = [
     "apps.conversations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.postgres",
     "django.contrib.sessions",

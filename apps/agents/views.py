@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
 from apps.agents import founding, services
@@ -57,8 +58,14 @@ def starter_keys(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 def _welcome(request: HttpRequest, starter: StarterKeys) -> HttpResponseBase:
     """Keys are shown in the answer to the POST that made them, so they are stored nowhere."""
-    context = {"starter": starter, "base": f"{settings.KEEPWELL_URL}/api/v1"}
-    return render(request, "agents/welcome.html", context)
+    context = {
+        "starter": starter,
+        "base": f"{settings.KEEPWELL_URL}/api/v1",
+        # The example's first step replaces the list of fields, so it is for an untouched agent.
+        "needs_field": starter.agent.version == 1,
+    }
+    example = render_to_string("agents/example.txt", context).strip()
+    return render(request, "agents/welcome.html", {"starter": starter, "example": example})
 
 
 @member_page(Role.CONTRIBUTOR)

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from allauth.account.utils import perform_login
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -86,7 +87,8 @@ def choose_organization(request: HttpRequest, membership: Membership) -> None:
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    return {"nav": SimpleLazyObject(lambda: _navigation(request))}
+    nav = SimpleLazyObject(lambda: _navigation(request))
+    return {"nav": nav, "signup_is_open": settings.KEEPWELL_OPEN_SIGNUP}
 
 
 def _navigation(request: HttpRequest) -> dict[str, Any]:

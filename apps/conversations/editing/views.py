@@ -17,7 +17,7 @@ from apps.conversations.editing.forms import AgentForm, FileForm, NewAgentForm
 from apps.conversations.editing.saving import StaleVersion, save_agent
 from apps.conversations.editing.serializers import described
 from apps.conversations.reading import ModelFault
-from apps.core.errors import Invalid, KeepwellError, Unavailable
+from apps.core.errors import Invalid, KeepwellError
 from apps.core.forms import Form, errors_shown_on, posted
 from apps.organizations.actors import Actor
 from apps.organizations.models import Role
@@ -100,7 +100,7 @@ def personalization(request: HttpRequest, actor: Actor, slug: str) -> HttpRespon
             return redirect(_editor_url(agent, editor.tab))
     context["asked"] = {name: request.POST.get(name, "") for name in ("sentence", "question")}
     if action == "try":
-        context["trial"] = _trial(editor, **context["asked"])
+        context |= _trial(editor, **context["asked"])
 
     editor.prepare_to_render()
     context["preview"] = preview.preview_of(editor)
@@ -120,16 +120,15 @@ def _save_editor(actor: Actor, editor: Editor) -> list[str] | None:
     return None
 
 
-def _trial(editor: Editor, *, sentence: str, question: str) -> preview.Trial | None:
+def _trial(editor: Editor, *, sentence: str, question: str) -> dict[str, Any]:
+    sentence, question = sentence[:TRIAL_CHARACTERS], question[:TRIAL_CHARACTERS]
     if not sentence.strip():
-        return None
+        return {}
     fields = preview.fields_of(editor)
     try:
-        return preview.try_sentence(
-            editor.agent, fields, sentence[:TRIAL_CHARACTERS], question[:TRIAL_CHARACTERS]
-        )
+        return {"trial": preview.try_sentence(editor.agent, fields, sentence, question)}
     except ModelFault:
-        raise Unavailable("The capture model failed. Your edits are still here.") from None
+        return {"trial_failed": True}
 
 
 def _editor_url(agent: Agent, tab: str) -> str:

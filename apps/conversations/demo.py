@@ -1,0 +1,136 @@
+"""A small travel company, made through the same services as real data."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from uuid import uuid4
+
+from django.utils.crypto import get_random_string
+
+from apps.agents.founding import found_organization
+from apps.agents.models import AgentKey
+from apps.agents.services import mint_agent_key
+from apps.conversations.editing.files import apply_markdown
+from apps.conversations.editing.saving import save_agent
+from apps.conversations.turns import take_turn
+from apps.core.tenancy import tenant
+from apps.fields import controls
+from apps.fields.rules import declaration_of
+from apps.fields.selectors import declared
+from apps.organizations import members, teams
+from apps.organizations.actors import Actor
+from apps.organizations.models import Account, ActorKind, Membership, Role
+from apps.organizations.services import change_organization
+from apps.privacy import asks, grants, people
+from apps.privacy.calls import Call, call_from, scene_of
+from apps.privacy.claims import Writer
+
+DOMAIN = "larkspur.example"
+STAFF = {"olivia": Role.OWNER, "amir": Role.ADMIN, "chen": Role.CONTRIBUTOR, "uma": Role.USER}
+OWNER_EMAIL = f"olivia@{DOMAIN}"
+
+# What each person says to the concierge, in one conversation. They answer yes when asked.
+TRAVELLERS = {
+    "ana": [
+        "I moved to Lisbon, my card is 4111 1111 1111 1111",
+        "I prefer a window seat.",
+        "I speak Portuguese and French.",
+        "My phone number is +351 912 345 678.",
+    ],
+    "ben": ["I live in Ghent.", "I prefer an aisle seat.", "My next trip is on 3 May."],
+    "chloe": ["I live in Lyon.", "I prefer an aisle seat.", "Now I prefer a window seat."],
+    "dev": ["I live in Pune.", "I speak Hindi and English."],
+    "elif": ["I live in Izmir.", "My favourite airline is Pegasus."],
+    "farah": ["I live in Leeds.", "I am allergic to peanuts."],
+}
+MEMBER_SAYS = ["I live in Porto.", "I prefer a window seat.", "I speak English and Spanish."]
+
+
+@dataclass(frozen=True)
+class Host:
+    """Stands where an application would."""
+
+    key: AgentKey
+
+    def call(self, person: object) -> Call:
+        actor = Actor(self.key.agent.organization, ActorKind.AGENT_KEY, self.key.id)
+        body = {"person": person, "conversation": str(uuid4())}
+        return call_from(actor=actor, key=self.key, body=body)
+
+    def talk(self, person: object, sentences: list[str], *, agrees: bool = True) -> None:
+        call = self.call(person)
+        for sentence in sentences:
+            question = take_turn(call, [{"role": "user", "content": sentence}]).question
+            while question and question.kind == "consent":
+                with tenant(call.agent.organization_id):
+                    contents = asks.open_token(question.token, call.agent)
+                    question = asks.answer(
+                        actor=call.actor, agent=call.agent, contents=contents, yes=agrees
+                    ).next_question
+
+
+def demo_members() -> list[Membership]:
+    rows = Membership.objects.filter(account__email__in=[f"{name}@{DOMAIN}" for name in STAFF])
+    return sorted(rows.select_related("account"), key=lambda member: -Role(member.role).rank)
+
+
+def build_demo() -> str | None:
+    """Gives the accounts' password, or None if the demo was built before."""
+    if Account.objects.filter(email=OWNER_EMAIL).exists():
+        return None
+    password = get_random_string(14)
+    owner, _ = found_organization(name="Larkspur Travel", email=OWNER_EMAIL, password=password)
+    with tenant(owner.organization_id):
+        owner.organization = change_organization(
+            actor=Actor.member(owner), changes={"special_category": True, "staff_access": True}
+        )
+        actor = Actor.member(owner)
+        _add_staff(actor, password)
+        concierge, _ = (_add_agent(actor, name) for name in ("concierge", "claims"))
+        admin = members.members().get(role=Role.ADMIN)
+        grants.give_grant(actor=actor, membership_id=admin.id, agent_id=concierge.key.agent_id)
+
+    for ref, sentences in TRAVELLERS.items():
+        concierge.talk(ref, sentences)
+    concierge.talk("gus", ["I live in Oslo."], agrees=False)
+    for name in STAFF:
+        concierge.talk({"member": f"{name}@{DOMAIN}"}, MEMBER_SAYS)
+    with tenant(owner.organization_id):
+        _add_awkward_cases(actor, concierge)
+    found_organization(name="Harbour Dental", email="owner@harbour.example", password=password)
+    return password
+
+
+def _add_staff(actor: Actor, password: str) -> None:
+    staff = [
+        members.add_member(
+            organization=actor.organization,
+            account=members.open_account(f"{name}@{DOMAIN}", verified=True, password=password),
+            role=role,
+            by="demo",
+        )
+        for name, role in STAFF.items()
+    ]
+    teams.save_team(
+        actor=actor, team_id=None, name="Bookings", member_ids=[m.id for m in staff[1:]]
+    )
+
+
+def _add_agent(actor: Actor, name: str) -> Host:
+    text = (files(__package__) / "demo_agents" / f"{name}.md").read_text(encoding="utf-8")
+    agent = apply_markdown(actor=actor, text=text, dry_run=False).agent
+    key, _ = mint_agent_key(actor=actor, agent=agent, name="Website", act_as_members=True)
+    return Host(key)
+
+
+def _add_awkward_cases(actor: Actor, concierge: Host) -> None:
+    """A correction, a pause and a removed field."""
+    agent = concierge.key.agent
+    fields = {field.key: field for field in declared(agent)}
+    ben, dev = concierge.call("ben"), concierge.call("dev")
+    if standing := scene_of(ben).standing:
+        writer = Writer(ben.actor, agent, standing.person)
+        controls.correct(writer, standing, fields["city"], "Bruges")
+    if standing := scene_of(dev).standing:
+        people.set_paused(actor=dev.actor, person=standing.person, paused=True)
+    kept = [declaration_of(field) for key, field in fields.items() if key != "airline"]
+    save_agent(actor=actor, slug=agent.slug, changes={"fields": kept})
