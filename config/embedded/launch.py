@@ -39,6 +39,7 @@ def up(home: Home, address: Address, *, demo: bool) -> None:
         home.record_running_environment(variables)
         stack.callback(home.running_file.unlink, missing_ok=True)
 
+        click.echo("Loading the models and starting web, worker and scheduler ...")
         reserved_port.close()
         web = application.web(address)
         processes = [web, application.worker(), application.beat()]
