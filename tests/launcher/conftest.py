@@ -1,5 +1,6 @@
 import pytest
 
+from config.embedded import roles
 from config.embedded.services import running_services
 from config.home import Home
 
@@ -16,3 +17,9 @@ def awkward_home(tmp_path_factory):
 def embedded(awkward_home):
     with running_services(awkward_home, durable=False) as services:
         yield services
+
+
+@pytest.fixture
+def superuser_url(embedded, awkward_home):
+    password = awkward_home.secret("database-postgres")
+    return roles.with_credentials(embedded.database_url, "postgres", password)

@@ -1,11 +1,13 @@
 """A real `keepwell up`, for tests to start, inspect and kill."""
 
+import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
 
+import httpx
 import psutil
 
 from config.embedded.address import Address
@@ -29,6 +31,18 @@ def keepwell(home: Home, *arguments: str, **variables: str) -> subprocess.Comple
         text=True,
         timeout=300,
     )
+
+
+def bootstrap(home: Home, **variables: str) -> dict[str, str]:
+    result = keepwell(home, "bootstrap", "--org=Acme", "--email=ana@a.test", "--json", **variables)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def agent_names(address: Address, organization: dict[str, str]) -> list[str]:
+    headers = {"Authorization": f"Bearer {organization['api_key']}"}
+    response = httpx.get(f"{address.url}/api/v1/agents", headers=headers, trust_env=False)
+    return [agent["name"] for agent in response.raise_for_status().json()["results"]]
 
 
 def wait_for(condition, *, seconds=300):

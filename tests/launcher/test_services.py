@@ -19,12 +19,6 @@ def table(embedded):
         owner.execute("CREATE TABLE notes (id serial, body text UNIQUE, embedding vector(2))")
 
 
-@pytest.fixture
-def superuser_url(embedded, awkward_home):
-    password = awkward_home.secret("database-postgres")
-    return roles.with_credentials(embedded.database_url, "postgres", password)
-
-
 def test_the_serving_role_writes_rows_but_cannot_get_around_row_security(embedded, table):
     with roles.connect(embedded.database_url) as serving:
         serving.execute("INSERT INTO notes (embedding) VALUES ('[1,2]')")

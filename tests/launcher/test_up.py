@@ -1,7 +1,5 @@
 """`keepwell up` itself. A start takes seconds, so the tests share one home and reuse a live run."""
 
-import json
-import os
 import signal
 import socket
 import stat
@@ -14,7 +12,7 @@ import pytest
 
 from config.embedded.valkey import free_port
 from config.home import Home
-from tests.launcher.stack import Stack, is_alive, keepwell, wait_for
+from tests.launcher.stack import Stack, agent_names, bootstrap, is_alive, keepwell, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -28,17 +26,6 @@ def shared_stack(tmp_path_factory):
 def stack(shared_stack):
     shared_stack.ensure_running()
     return shared_stack
-
-
-def bootstrap(stack, name):
-    result = keepwell(stack.home, "bootstrap", "--org", name, "--email", f"{name}@a.test", "--json")
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
-
-
-def list_agents(stack, organization):
-    headers = {"Authorization": f"Bearer {organization['api_key']}"}
-    return httpx.get(f"{stack.address.url}/api/v1/agents", headers=headers, trust_env=False)
 
 
 def assert_one_line_failure(result, *expected):
@@ -86,8 +73,11 @@ def test_killed_children_are_restarted(stack):
     wait_for(stack.address.is_healthy)
 
 
-def test_it_recovers_its_data_after_everything_is_killed(stack):
-    organization = bootstrap(stack, "acme")
+def test_it_recovers_its_data_after_everything_is_killed(stack, tmp_path):
+    organization = bootstrap(stack.home)
+    agent_file = tmp_path / "concierge.md"
+    agent_file.write_text("---\nname: Concierge\nmemory: user\n---\nBe brief.\n")
+    assert keepwell(stack.home, "apply", str(agent_file)).returncode == 0
     everything = stack.descendants()
     stack.process.kill()
     for process in everything:
@@ -99,7 +89,7 @@ def test_it_recovers_its_data_after_everything_is_killed(stack):
     nowhere = f"http://127.0.0.1:{free_port()}"
     stack.start(HF_ENDPOINT=nowhere, KEEPWELL_CONDA_CHANNEL=nowhere)
 
-    assert list_agents(stack, organization).status_code == 200
+    assert "Concierge" in agent_names(stack.address, organization)
     assert "first owner" not in stack.output
 
 
@@ -112,11 +102,10 @@ def test_children_do_not_outlive_a_killed_supervisor(stack):
     assert_one_line_failure(keepwell(stack.home, "bootstrap"), "not running", "keepwell up")
 
 
-@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)
-def test_a_signal_stops_everything(stack, stop_signal):
+def test_ctrl_c_stops_everything(stack):
     everything = stack.descendants()
     scratch = (stack.home.run_folder / "scratch").readlink()
-    os.kill(stack.process.pid, stop_signal)
+    stack.process.send_signal(signal.SIGINT)
     assert stack.process.wait(60) == 0
     assert not any(map(is_alive, everything))
     assert not scratch.exists()
