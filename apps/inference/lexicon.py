@@ -13,14 +13,16 @@ from apps.inference.runtime import Floats, Model
 from apps.inference.store import LEXICON_FILE, prepare_model
 
 MAX_WORDS = 30_000
+MAX_NEIGHBOURS = 500
 BATCH = 128
 
 
 class Lexicon:
     def __init__(self, folder: Path) -> None:
         with np.load(folder / LEXICON_FILE) as stored:
-            self._vectors = stored["vectors"]
-            self._rows = {word: row for row, word in enumerate(stored["words"].tolist())}
+            self._vectors = stored["vectors"].astype(np.float32)
+            self._words: list[str] = stored["words"].tolist()
+        self._rows = {word: row for row, word in enumerate(self._words)}
 
     def __contains__(self, word: str) -> bool:
         return word in self._rows
@@ -28,7 +30,14 @@ class Lexicon:
     def vectors(self, words: list[str]) -> Floats:
         """Unit vectors, and a row of zeros for a word that is not listed."""
         rows = [self._rows.get(word, -1) for word in words]
-        return self._vectors[rows].astype(np.float32)
+        return self._vectors[rows]
+
+    def neighbours(self, vector: Floats, at_least: float) -> dict[str, float]:
+        """The words that are this similar to the vector, each with its similarity."""
+        similarities = self._vectors[:-1] @ vector
+        near = np.flatnonzero(similarities >= at_least)
+        rows = near[similarities[near].argsort()[-MAX_NEIGHBOURS:]].tolist()
+        return {self._words[row]: float(similarities[row]) for row in rows}
 
     def rarity(self, word: str) -> float:
         """From 0 to 1. A tokenizer lists its words from the most frequent down."""

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,12 @@ def load_cases(folder: Path) -> Cases:
 
 def bundled_cases() -> list[Cases]:
     return [load_cases(fields.parent) for fields in sorted(HERE.glob("*/fields.json"))]
+
+
+def small_talk() -> list[Turn]:
+    """Turns that state no value for any bundled field, each in reply to the one before."""
+    lines = (HERE / "small_talk.txt").read_text(encoding="utf-8").splitlines()
+    return [Turn(before, line, []) for before, line in pairwise(["", *lines])]
 
 
 def _turn(record: dict[str, Any]) -> Turn:

@@ -15,17 +15,26 @@ import django
 import numpy as np
 
 from apps.inference.extraction import evidence
-from apps.inference.extraction.evidence import WEIGHTS, Candidate, Evidence
-from apps.inference.extraction.local import candidates_for, proposals_from
+from apps.inference.extraction.evidence import FROM_MODELS, WEIGHTS, Candidate, Evidence
+from apps.inference.extraction.local import candidates_for, is_worth_weighing, proposals_from
 from apps.inference.extraction.profile import profile_of
 from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.types import FieldSpec, Utterance
 from apps.inference.extraction.weighing import Scales
-from benchmarks.capture_cases.cases import SAID_AT, Cases, Tally, Turn, bundled_cases, load_cases
+from benchmarks.capture_cases.cases import (
+    SAID_AT,
+    Cases,
+    Tally,
+    Turn,
+    bundled_cases,
+    load_cases,
+    small_talk,
+)
 
 Weights = dict[str, dict[str, float]]
 
-COLUMNS = [(group, name) for group in WEIGHTS for name in ["bias", *asdict(Evidence())]]
+GROUPS = list(WEIGHTS["full"])
+COLUMNS = [(group, name) for group in GROUPS for name in ["bias", *asdict(Evidence())]]
 # A weight of one group alone costs more, so that types share what they can.
 SHARED_PENALTY = 0.15
 GROUP_PENALTY = 0.4
@@ -41,34 +50,42 @@ class Example:
 
 def examples_of(cases: Cases) -> list[Example]:
     # With this bias no candidate is ruled out early, so each gets all its evidence.
-    WEIGHTS.update({group: {"bias": 1} for group in WEIGHTS})
+    WEIGHTS.update({stage: {group: {"bias": 1} for group in GROUPS} for stage in WEIGHTS})
     profiles = [
         profile_of(FieldSpec(**field | {"options": tuple(field["options"])}))
         for field in cases.fields
     ]
     examples = []
-    for turn in cases.turns:
+    for turn in [*cases.turns, *small_talk()]:
         reading = Reading(Utterance(turn.user, SAID_AT, turn.assistant), profiles)
         found = [each for profile in profiles for each in candidates_for(reading, profile)]
         examples.append(Example(turn, reading, Scales(reading).weigh(found)))
     return examples
 
 
-def fit(examples: list[Example]) -> Weights:
-    """Logistic regression by coordinate descent. Evidence may never count the wrong way round."""
+def fit(examples: list[Example]) -> dict[str, Weights]:
     rows, truths = _table(examples)
+    from_words = np.array([name not in FROM_MODELS for _, name in COLUMNS])
+    return {"screen": _regress(rows * from_words, truths), "full": _regress(rows, truths)}
+
+
+def _regress(rows: np.ndarray, truths: np.ndarray) -> Weights:
+    """Logistic regression by coordinate descent. Evidence may never count the wrong way round."""
     weights, scores = np.zeros(len(COLUMNS)), np.zeros(len(rows))
+    uses = [np.flatnonzero(column) for column in rows.T]
     for _ in range(SWEEPS):
         for index, (group, name) in enumerate(COLUMNS):
-            column, chances = rows[:, index], 1 / (1 + np.exp(-scores))
+            if not (used := uses[index]).size:
+                continue
+            column, chances = rows[used, index], 1 / (1 + np.exp(-scores[used]))
             penalty = SHARED_PENALTY if group == "any" or name == "bias" else GROUP_PENALTY
-            slope = column @ (chances - truths) + penalty * weights[index]
+            slope = column @ (chances - truths[used]) + penalty * weights[index]
             curvature = column**2 @ (chances * (1 - chances)) + penalty
             moved = weights[index] - np.clip(slope / curvature, -1, 1)
             moved = moved if name == "bias" else max(moved, 0)
-            scores += column * (moved - weights[index])
+            scores[used] += column * (moved - weights[index])
             weights[index] = moved
-    fitted: Weights = {group: {} for group in WEIGHTS}
+    fitted: Weights = {group: {} for group in GROUPS}
     for (group, name), weight in zip(COLUMNS, weights.round(1).tolist(), strict=True):
         if weight:
             fitted[group][name] = weight
@@ -77,7 +94,9 @@ def fit(examples: list[Example]) -> Weights:
 
 def score(examples: list[Example], tally: Tally) -> Tally:
     for example in examples:
-        proposals = proposals_from(example.reading, example.candidates)
+        proposals = proposals_from(
+            example.reading, list(filter(is_worth_weighing, example.candidates))
+        )
         tally.add(example.turn, [(each.key, each.value) for each in proposals])
     return tally
 

@@ -19,6 +19,8 @@ SECOND_QUESTION = re.compile(r",? and (?=(?:\w+ )?(?:wh|how))")
 WHEN = pattern(r"\bwhen\b|\b(?:date|day)\b")
 HOW_MANY = pattern(r"\bhow (?:many|much|old|tall|big|large|long|far)\b")
 WHERE = pattern(r"\b(?:where|whereabouts|(?:which|what) (?:area|city|town|location))\b")
+YOU = pattern(r"\byour?\b")
+ELSEWHERE = pattern(r"\b(?:its|their|his|her|that|it|they|of the|was the)\b")
 YOURS = pattern(r"\byour ([\w ]+)[?.,]")
 WHO = pattern(r"\bwho\b")
 
@@ -41,6 +43,9 @@ class Asking:
         return min(1, 2 * self.named) * self.kept_to * (self.form >= 0)
 
 
+NOT_ASKED = Asking()
+
+
 def questions_in(assistant: str) -> list[Phrase]:
     sentences = [span.of(assistant) for span in split_sentences(assistant)]
     questions = [each for each in sentences if each.endswith("?") or INVITATION.match(each)]
@@ -54,14 +59,21 @@ def asking(question: Phrase, profile: Profile) -> Asking:
     if about == "colleague" and question.names(profile) > 0.9:
         about = ""  # "your employee ID"
     if (about and not profile.concerns(about)) or (profile.is_about_relation and not other):
-        return Asking()
+        return NOT_ASKED
     if known := profile.familiar:
         yours = YOURS.search(question.text)
         if known.asked_by.search(question.text) or (yours and known.label.fullmatch(yours[1])):
             return Asking(question, 1, 1, 1)
+    if not profile.is_wish and ELSEWHERE.search(question.text) and not YOU.search(question.text):
+        return NOT_ASKED
     named = max(question.names(profile), 0.6 * question.echoes(profile))
     kept_to = question.keeps_to(profile) if question.is_specific else named
-    return Asking(question, named, kept_to, _form(question.text, profile))
+    form = _form(question.text, profile)
+    # "Where would you like to go?" asks for a wish, but "Where was that?" not for a home.
+    if form > 0 and profile.is_place and profile.is_wish:
+        named = max(named, 0.5)
+        kept_to = kept_to if question.is_specific else 1
+    return Asking(question, named, kept_to, form if named or profile.is_wish else min(form, 0))
 
 
 def _form(question: str, profile: Profile) -> float:

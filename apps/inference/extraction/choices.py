@@ -9,12 +9,13 @@ from functools import lru_cache
 
 from apps.inference.extraction.cues import following_noun
 from apps.inference.extraction.evidence import IMPLIED, Candidate, candidate_at
-from apps.inference.extraction.meaning import phrase_vectors, ramp, word_vectors
+from apps.inference.extraction.meaning import phrase_vectors, ramp
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
 from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.stance import Stance, stance_on, stands_behind
 from apps.inference.extraction.words import Span, Word, find_words, plain, singular, stem
+from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 
 # Options often form a scale, and people name a step of it in their own words.
@@ -88,7 +89,7 @@ def _offers_options(reading: Reading, profile: Profile) -> bool:
 
 
 def _find_options(words: list[Word], profile: Profile) -> list[tuple[Span, Wording]]:
-    stems = [singular(word.lower) for word in words]
+    stems = [word.singular for word in words]
     by_initial = _wordings(profile)
     found: list[tuple[Span, Wording]] = []
     for index, word in enumerate(words):
@@ -106,13 +107,22 @@ def _find_options(words: list[Word], profile: Profile) -> list[tuple[Span, Wordi
 
 def _respelled_options(part: Part, profile: Profile) -> list[tuple[Span, Wording]]:
     """ "Theatre" for "Theater"."""
+    respellings = _respellings(profile)
     return [
-        (word, Wording(option, (), 0))
-        for option, vector in _option_vectors(profile).items()
-        if (part.phrase.word_vectors @ vector).max(initial=0) > SAME_WORD and " " not in option
+        (word, Wording(respellings[word.lower], (), 0))
         for word in part.words
-        if word_vectors([word.lower])[0] @ vector > SAME_WORD
+        if word.lower in respellings
     ]
+
+
+@lru_cache(maxsize=1024)
+def _respellings(profile: Profile) -> dict[str, str]:
+    return {
+        word: option
+        for option, vector in _option_vectors(profile).items()
+        if " " not in option
+        for word in get_lexicon().neighbours(vector, SAME_WORD)
+    }
 
 
 def _same_word(said: str, listed: str) -> bool:
@@ -167,8 +177,9 @@ def _option_vectors(profile: Profile) -> dict[str, Floats]:
 
 def _unnamed_options(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     """Options that the clause may describe without naming them: only ever a guess."""
+    words = get_lexicon().vectors(part.phrase.forms)
     likeness = {
-        option: float((part.phrase.word_vectors @ vector).max(initial=0))
+        option: float((words @ vector).max(initial=0))
         for option, vector in _option_vectors(profile).items()
     }
     end = Span(part.clause.end, part.clause.end)

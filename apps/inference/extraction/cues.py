@@ -34,10 +34,14 @@ def cue_starts(part: Part, profile: Profile) -> dict[int, float]:
     return {start: strength for start, strength in starts.items() if strength > 0}
 
 
+def has_idiom(part: Part, profile: Profile) -> bool:
+    return any(cue.search(part.body) for cue in _cues(profile))
+
+
 def hint_starts(part: Part, profile: Profile) -> dict[int, float]:
     hint = profile.familiar.hint if profile.familiar else IN_A_PLACE if profile.is_place else None
-    hints = hint.finditer(part.body) if hint else ()
-    return {part.opening + match.end(): 1.0 for match in hints}
+    hints = hint.finditer(part.phrase.text) if hint else ()
+    return {part.clause.start + match.end(): 1.0 for match in hints}
 
 
 def strength_at(text: str, starts: dict[int, float], span: Span) -> float:

@@ -14,12 +14,15 @@ from apps.inference.extraction.words import Span
 Value = str | int | float | bool
 
 # Written by benchmarks.capture_cases.fit. A candidate adds up the weights of each of its groups.
-WEIGHTS: dict[str, dict[str, float]] = json.loads(
+# "screen" weighs only what the words show, and "full" what the models add as well.
+WEIGHTS: dict[str, dict[str, dict[str, float]]] = json.loads(
     Path(__file__).with_name("weights.json").read_text()
 )
+FROM_MODELS = ("related", "asked_related", "fitting", "typical", "entailed", "read", "picked")
 # Scores are log-odds. A wrong value costs more than a missing one, so the bar is above even.
 STATED = 0.3
 IMPLIED = -0.7
+WORTH_WEIGHING = -4.0
 MIN_ASKED = 0.3
 
 
@@ -31,7 +34,7 @@ class Evidence:
     named: float = 0  # they name the field
     echoed: float = 0  # they use a word with which it describes its value
     cued: float = 0  # the value stands where this field's would: "moved to ...", "my bank is ..."
-    idiomatic: float = 0  # and that is a known wording for a familiar field
+    idiomatic: float = 0  # and that is a known wording for this kind of field
     hinted: float = 0  # it stands where the field's value might: "I have ..."
     governed: float = 0  # it hangs on one of the field's words
     ungoverned: float = 0  # against: it hangs on an unrelated verb, as in "I teach 30 children"
@@ -52,6 +55,8 @@ class Evidence:
     unrivalled: float = 0  # against: the question fits another field better
     # From the value
     exact: float = 0  # it is an option as listed, a name in capitals, a code with digits
+    kindred: float = 0  # one of its words resembles the label
+    rare: float = 0  # one of them is too rare to compare
     substantial: float = 0  # against: it is a passing state, as in "my bank is terrible"
     # From the models
     related: float = 0  # the clause is on the field's subject
@@ -83,18 +88,26 @@ class Candidate:
         return ("any", self.kind, "answer" if self.is_answer else "statement")
 
     @property
+    def promise(self) -> float:
+        return self._total("screen")
+
+    @property
     def score(self) -> float:
-        if self.ruled is not None:
-            return self.ruled
-        values = {"bias": 1, **vars(self.evidence)}
-        return sum(w * values[name] for g in self.groups for name, w in WEIGHTS[g].items())
+        return self._total("full")
 
     @property
     def bar(self) -> float:
         return IMPLIED if self.profile.spec.may_infer else STATED
 
     def weight_of(self, *names: str) -> float:
-        return sum(WEIGHTS[group].get(name, 0) for group in self.groups for name in names)
+        return sum(WEIGHTS["full"][group].get(name, 0) for group in self.groups for name in names)
+
+    def _total(self, stage: str) -> float:
+        if self.ruled is not None:
+            return self.ruled
+        values = {"bias": 1, **vars(self.evidence)}
+        weights = (pair for group in self.groups for pair in WEIGHTS[stage][group].items())
+        return sum(weight * values[name] for name, weight in weights)
 
 
 def candidate_at(
@@ -120,7 +133,7 @@ def candidate_at(
         named=around.names(profile),
         echoed=around.echoes(profile),
         cued=cued,
-        idiomatic=cued * bool(profile.familiar and profile.familiar.cue.search(part.body)),
+        idiomatic=cued * cues.has_idiom(part, profile),
         hinted=cues.strength_at(text, cues.hint_starts(part, profile), position),
         governed=max(governed, 0),
         ungoverned=min(governed, 0) * (not cued),
@@ -134,7 +147,7 @@ def candidate_at(
         asked=asking.named,
         asked_only=asking.kept_to,
         asked_form=asking.form,
-        unrivalled=-reading.asks_for_rival(profile),
+        unrivalled=-reading.asks_for_rival(profile) * is_answer,
     )
     claims = () if is_answer else tuple(claim.format(span.of(text)) for claim in profile.claims)
     return Candidate(profile, part, span, value, kind, evidence, is_answer, claims)

@@ -63,7 +63,7 @@ _COMPANY = _like(
 )
 
 HOME_CITY = _attribute(
-    r"(?:home ?)?(?:city|town|location)(?: of residence)?|where you live|lives in|home base",
+    r"(?:(?:home )?(?:city|location)|town)(?: of residence)?|where you live|lives in|home base",
     cue=_LIVES,
     asked_by=_WHERE,
     claim="I live in {}.",
@@ -80,10 +80,19 @@ ATTRIBUTES = (
     HOME_CITY,
     HOME_COUNTRY,
     _attribute(
+        r"home ?town|birthplace|place of birth",
+        cue=rf"(?:{_I_AM}|come|originally) from|born (?:and raised )?in",
+        hint=_LIVES,
+        asked_by=r"where (?:are you from|were you born)",
+        claim="I am from {}.",
+        sort=sorts.CITY,
+    ),
+    _attribute(
         r"(?:(?:first|full|given|display) )?name|nickname|what to call you",
         cue=rf"""my (?:first |full )?name(?:'s| is)|^(?:the )?name's|calls? me(?! an?\b)|i go by
             |be called|address me as|{_I_AM} called|known as""",
-        hint=rf"(?:{_I_AM}|this is)(?= (?-i:[A-Z][a-zà-ÿ]))",
+        hint=rf"""(?:{_I_AM}|(?:hi|hello|hey)\W+(?:this is|it's))(?= (?-i:[A-ZÀ-Þ][a-zà-ÿ]))
+            |this is(?= \w+(?: \w+)? (?:from|speaking|here|calling))""",
         asked_by=r"call you|who am i (?:speaking|talking|chatting)|who is this|address you",
         claim="My name is {}.",
         sort=_like(sorts.NAMES, unlike=sorts.NOT_NAMES, is_proper_name=True),
@@ -92,14 +101,14 @@ ATTRIBUTES = (
         r"job(?: title| role)?|occupation|profession|role|(?:line of )?work|position|career",
         cue=r"""work(?:ing)?(?: [\w ]{1,30}?)?? as|(?:job|career) as|promoted to
             |(?:started|hired|employed|qualified) as""",
-        hint=rf"{_I_AM} (?:an?|the)|^as an?|been an?",
+        hint=rf"{_I_AM} (?:an?|the)|(?<![\w] )as an?|been an?",
         asked_by=r"what do you do|for a living|line of work",
         claim="I work as a {}.",
         sort=_like(
             """nurse, engineer, teacher, manager, driver, designer, lawyer, chef, plumber, student,
             accountant, developer, director, CEO, scientist, writer, cashier, consultant""",
             unlike="""fan, vegan, mother, beginner, smoker, member, customer, mess, morning person,
-            citizen, dad, woman, lover, believer, kid, friend""",
+            citizen, dad, hiker, woman, lover, believer, kid, friend""",
         ),
     ),
     _attribute(
@@ -173,7 +182,7 @@ ATTRIBUTES = (
         claim="I have {}.",
         sort=_like(
             "diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer, psoriasis",
-            unlike="appointment, question, dog, doctor, insurance, tired, car, pills, problem",
+            unlike="allergic, question, dog, doctor, insurance, tired, car, pills, problem",
         ),
     ),
     _attribute(

@@ -8,19 +8,19 @@ from apps.inference.extraction import sorts
 from apps.inference.extraction.cues import cue_starts, following_noun, hint_starts
 from apps.inference.extraction.evidence import MIN_ASKED, Candidate, candidate_at
 from apps.inference.extraction.matching import Phrase
-from apps.inference.extraction.meaning import closest, is_rare, ramp, word_vectors
+from apps.inference.extraction.meaning import closest, listed_form, ramp
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.phrases import list_from, phrase_at, with_second_name
 from apps.inference.extraction.profile import GENERIC, Profile
 from apps.inference.extraction.reading import Reading
 from apps.inference.extraction.stance import stands_behind
 from apps.inference.extraction.words import PLACEHOLDER, Span, find_words, pattern
+from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 
 STATES = """slow broken terrible wonderful expensive dirty late busy sick closed missing wrong
     important ready tired old stuck annoying private different unknown better happy hard later
     wait moment nothing whatever"""
-MIN_LIKENESS = 0.36
 SAME_WORD = 0.72
 SAME_ALONE = 0.78  # higher, since "red" is close to "colour"
 CUED = 0.5
@@ -64,28 +64,38 @@ def _likely_spans(reading: Reading, part: Part, profile: Profile) -> Iterator[Sp
     text, sort = reading.text, profile.sort
     # "Python developer" is one job, but only "Thai" of "Thai restaurants" is a cuisine.
     whole = profile.familiar is not None and not sort.is_proper_name
-    for start in sorted(cue_starts(part, profile) | hint_starts(part, profile)):
-        if span := phrase_at(text, start, part.clause.end, past_capitals=whole):
+    cued = cue_starts(part, profile)
+    for start in sorted(cued | hint_starts(part, profile)):
+        span = phrase_at(text, start, part.clause.end, past_capitals=whole)
+        if span and (start in cued or _may_resemble(Phrase(span.of(text)), profile, True)):
             yield span
-    if not part.noun_phrases:
-        return
-    if reading.asks_for(profile).strength >= MIN_ASKED:
+    if reading.asks_for(profile).strength >= MIN_ASKED and part in reading.parts[:2]:
         yield from part.noun_phrases
     elif profile.familiar and not profile.spec.may_infer:
         # Its wordings are known, and a city that is merely mentioned is not a home.
-        if not part.phrase.stems.isdisjoint(profile.keywords.stems):
-            yield from part.noun_phrases
+        if part.phrase.names(profile) > 0.9:
+            yield from (span for span in part.noun_phrases if _ends_in_label(text, span, profile))
     elif part.phrase.echoes(profile) >= 0.5:
         yield from part.noun_phrases
     elif part.is_wish or part.is_personal:
-        yield from (span for span in part.noun_phrases if _may_resemble(text, span, profile))
+        for span, phrase in part.objects.items():
+            if _may_resemble(phrase, profile, part.is_wish):
+                yield span
 
 
-def _may_resemble(text: str, span: Span, profile: Profile) -> bool:
-    words = [word.lower for word in find_words(text, span)]
-    if any(map(is_rare, words)) or (span.start and not span.of(text).islower()):
+def _ends_in_label(text: str, span: Span, profile: Profile) -> bool:
+    last = find_words(text, span)[-1]
+    return last.text.islower() and last.stem in profile.keywords.stems
+
+
+def _may_resemble(phrase: Phrase, profile: Profile, is_expected: bool) -> bool:
+    """Whether a model should compare it with the field. The lexicon cannot judge a rare word."""
+    is_name = not phrase.text.islower()
+    if (is_name and profile.sort.is_proper_name) or not phrase.forms:
+        return is_expected or is_name
+    if not profile.kindred.keys().isdisjoint(phrase.forms):
         return True
-    return closest(word_vectors(words), profile.description_vectors) >= MIN_LIKENESS
+    return (is_name or is_expected) and any(form not in get_lexicon() for form in phrase.forms)
 
 
 def _judge_wording(text: str, candidate: Candidate, *, last: Span) -> None:
@@ -102,8 +112,11 @@ def _judge_wording(text: str, candidate: Candidate, *, last: Span) -> None:
     elif not profile.familiar and not said.islower() and span.start > candidate.part.opening:
         evidence.exact = 0.5
     evidence.idiomatic *= evidence.exact >= 0
+    forms = Phrase(said).forms
+    evidence.kindred = ramp(max([profile.kindred.get(f, 0) for f in forms], default=0), 0.25, 0.6)
+    evidence.rare = any(form not in get_lexicon() for form in forms)
     if said.islower() or span.start == candidate.part.opening:
-        likeness = closest(Phrase(said).word_vectors, _states())
+        likeness = closest(get_lexicon().vectors(forms), _states())
         evidence.substantial = -ramp(likeness, 0.55, 0.85)
     head_end = span if span.end < last.end and last.start <= span.start else last
     head = following_noun(text, head_end, candidate.part.clause)
@@ -120,7 +133,7 @@ def _without_label_words(text: str, span: Span, profile: Profile) -> Span | None
         last = words[-1]
         if text[last.start - 1 : last.start] == "-":
             break
-        likeness = closest(word_vectors([last.lower]), profile.keywords.vectors)
+        likeness = profile.keywords.likeness([listed_form(last.lower)])
         is_synonym = last.text.islower() and likeness > (SAME_WORD if words[1:] else SAME_ALONE)
         if not (last.stem in terms.stems or last.lower in GENERIC or is_synonym):
             break
@@ -136,7 +149,11 @@ def _without_label_words(text: str, span: Span, profile: Profile) -> Span | None
 
 def _prose(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     """The rest of the clause after "my goal is", or a whole answer to a clear question."""
-    starts = [start for start, strength in cue_starts(part, profile).items() if strength >= CUED]
+    starts = [
+        naming.value_start
+        for naming in part.namings
+        if naming.comes_first and naming.thing.is_label(profile) >= CUED
+    ]
     asking = reading.asks_for(profile)
     if not starts and part is reading.parts[0] and asking.named > 0.6 and asking.kept_to > 0.4:
         starts = [] if EVASION.search(part.body) else [part.answer_start]
@@ -153,4 +170,4 @@ def _prose(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate
 
 @cache
 def _states() -> Floats:
-    return word_vectors(STATES.split())
+    return get_lexicon().vectors(STATES.split())

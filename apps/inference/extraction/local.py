@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from apps.inference.extraction.choices import choice_candidates
 from apps.inference.extraction.contacts import contact_candidates, contact_kinds
-from apps.inference.extraction.evidence import STATED, Candidate
+from apps.inference.extraction.evidence import STATED, WORTH_WEIGHING, Candidate
 from apps.inference.extraction.free_text import text_candidates
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.polar import yes_no_candidates
@@ -53,7 +53,8 @@ def get_extractor() -> Extractor:
 def candidates_for(reading: Reading, profile: Profile) -> Iterator[Candidate]:
     for part in reading.parts:
         if may_speak_for(reading, part, profile):
-            yield from _finder(profile)(reading, part, profile)
+            found = _finder(profile)(reading, part, profile)
+            yield from (candidate for candidate in found if is_worth_weighing(candidate))
 
 
 def proposals_from(reading: Reading, weighed: list[Candidate]) -> list[Proposal]:
@@ -78,6 +79,11 @@ def _finder(profile: Profile) -> Finder:
     if profile.spec.type == "list" and profile.spec.options:
         return choice_candidates
     return FINDERS[profile.spec.type]
+
+
+def is_worth_weighing(candidate: Candidate) -> bool:
+    allowance = LIST_ALLOWANCE * (candidate.list_start is not None)
+    return candidate.promise + allowance >= WORTH_WEIGHING
 
 
 def _score_in_company(candidate: Candidate, weighed: list[Candidate]) -> float:
@@ -105,11 +111,7 @@ def _is_outdone(candidate: Candidate, scores: dict[Candidate, float]) -> bool:
 def _standing(candidate: Candidate, scores: dict[Candidate, float]) -> float:
     """Between two fields that both fit, the one that was asked for or named wins."""
     evidence = candidate.evidence
-    return (
-        scores[candidate]
-        + 3 * (evidence.answered + evidence.named)
-        + 10 * evidence.unrivalled * candidate.is_answer
-    )
+    return scores[candidate] + 3 * (evidence.answered + evidence.named) + 10 * evidence.unrivalled
 
 
 def _settled(candidates: list[Candidate]) -> list[Candidate]:

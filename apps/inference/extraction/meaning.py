@@ -1,4 +1,4 @@
-"""Cheap similarity: of words from the lexicon, and of phrases from the small matcher model."""
+"""Similarity of meaning, from the small matcher model and its lexicon."""
 
 from collections.abc import Sequence
 
@@ -19,14 +19,9 @@ def phrase_vectors(phrases: Sequence[str]) -> Floats:
     return vectors
 
 
-def word_vectors(words: Sequence[str]) -> Floats:
-    """Without a model call, so a rare word resembles nothing."""
-    lexicon = get_lexicon()
-    return lexicon.vectors([word if word in lexicon else singular(word) for word in words])
-
-
-def is_rare(word: str) -> bool:
-    return word not in get_lexicon() and singular(word) not in get_lexicon()
+def listed_form(word: str) -> str:
+    """The word as the lexicon would list it."""
+    return word if word in get_lexicon() else singular(word)
 
 
 def closest(vectors: Floats, others: Floats) -> float:

@@ -37,6 +37,10 @@ EPISODE = pattern(r"""
     |bought|sent|took|came|ran|ate|made|found|met|read|wrote|paid|forgot|broke|did|didn't|heard)\b
     |\b(?:yesterday|last (?:night|week|weekend|month|year)|ago)\b
 """)
+CHOOSING = pattern(r"""
+    \b(?:i|we|i'm|we're|i've|we've|want|need|like|love|prefer|find|get|try|some|for|about|on|in|with
+    |at|by|to|from|fan of)(?: [\w-]+){0,2} $
+""")
 _THING = r"(?P<thing>(?:(?!and |i |that |who )[\w'-]+ ){0,3}?[\w'-]+?)"
 _IS = (
     r"(?: (?:is|are|was|were|will be|would be|should be|has(?: always)? been)\b|'s(?= an? | the ))"
@@ -59,6 +63,7 @@ class Naming:
 
     thing: Phrase
     value_start: int
+    comes_first: bool = True
 
 
 class Part:
@@ -80,6 +85,16 @@ class Part:
     @cached_property
     def noun_phrases(self) -> list[Span]:
         return noun_phrases(self._text, Span(self.opening, self.clause.end))
+
+    @cached_property
+    def objects(self) -> dict[Span, Phrase]:
+        """The noun phrases that stand where something chosen, used or owned would."""
+        return {
+            span: Phrase(span.of(self._text))
+            for span in self.noun_phrases
+            if CHOOSING.search(self._text, max(self.opening, span.start - 40), span.start)
+            or (self.is_bare and self._is_reply and span.start == self.answer_start)
+        }
 
     @cached_property
     def numbers(self) -> list[Number]:
@@ -136,5 +151,5 @@ class Part:
         for match in VALUE_THEN_NAMED.finditer(self.body):
             end = self.opening + match.start()
             if before := [span for span in self.noun_phrases if span.end == end]:
-                namings.append(Naming(Phrase(match["thing"]), before[0].start))
+                namings.append(Naming(Phrase(match["thing"]), before[0].start, False))
         return namings

@@ -7,7 +7,7 @@ from apps.inference.extraction.claims import WISH, in_first_person, negated
 from apps.inference.extraction.cues import following_noun
 from apps.inference.extraction.evidence import IMPLIED, Candidate, candidate_at
 from apps.inference.extraction.matching import Phrase
-from apps.inference.extraction.meaning import closest, word_vectors
+from apps.inference.extraction.meaning import listed_form
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.profile import Profile
 from apps.inference.extraction.reading import Reading
@@ -39,7 +39,6 @@ SWITCHING = pattern(r"""
 FIRST_PERSON_VERBS = {"do": "", "are": "am", "any": "have", "is": "want"}
 MIN_NAMED = 0.5
 MIN_SHARE = 0.42
-MIN_LIKENESS = 0.35
 OPENING = pattern(r"\W*(?:(?:oh|well|um|hmm)\W+)?")
 
 
@@ -49,8 +48,7 @@ def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
     opposite = next((word for word in part.words if _is_opposite(word, profile)), None)
     is_named = opposite is not None or _is_named(part.phrase, profile)
     if not is_named and not (
-        profile.spec.may_infer
-        and closest(part.phrase.word_vectors, profile.subject.vectors) > MIN_LIKENESS
+        profile.spec.may_infer and any(form in profile.kindred for form in part.phrase.forms)
     ):
         return
     topic = opposite or _topic(part, profile)
@@ -68,7 +66,8 @@ def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
     candidate = candidate_at(reading, part, profile, topic, value, "yes_no", around=part.phrase)
     candidate.claims, candidate.is_answer = claims, False
     evidence = candidate.evidence
-    evidence.cued, evidence.governed = bool(SWITCHING.search(part.phrase.text)), 0
+    evidence.cued = bool(SWITCHING.search(part.phrase.text))
+    evidence.governed = evidence.ungoverned = 0
     if opposite:
         evidence.named = evidence.echoed = evidence.recalled = 1
     if head := following_noun(reading.text, topic, part.clause):
@@ -95,8 +94,12 @@ def _topic(part: Part, profile: Profile) -> Span:
     """The last word that names the field, so that any negation before it is seen."""
     if named := [word for word in part.words if word.stem in profile.keywords.stems]:
         return named[-1]
-    likeness = word_vectors([word.lower for word in part.words]) @ profile.keywords.vectors.T
-    return part.words[int(likeness.max(axis=1).argmax())]
+
+    def likeness(word: Word) -> tuple[float, float]:
+        form = listed_form(word.lower)
+        return profile.keywords.nearest.get(form, 0), profile.kindred.get(form, 0)
+
+    return max(part.words, key=likeness)
 
 
 def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:

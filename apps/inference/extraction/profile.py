@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from apps.inference.extraction.claims import WISH, claims_for
 from apps.inference.extraction.familiar import Attribute, attribute_for
@@ -24,6 +24,8 @@ from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 
 MAX_DESCRIPTION_CHARACTERS = 300
+KINDRED = 0.33
+NEAR = 0.42  # the similarity below which two words are unrelated
 # Words that say what shape a value has, not what it is about.
 GENERIC = word_set("""
     date day number count amount type kind preferred preference preferences current currently usual
@@ -45,12 +47,19 @@ ARRIVING = pattern(r"\b(?:end\b|check.?out|return|drop.?off|until|destination|(?
 @dataclass(frozen=True, eq=False)
 class Terms:
     stems: tuple[str, ...]
-    vectors: Floats
+    neighbours: tuple[dict[str, float], ...]  # for each term, its similarity to nearby words
+    nearest: dict[str, float]  # the same for all terms at once
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Terms":
         distinct = list(dict.fromkeys(words))
-        return cls(tuple(map(stem, distinct)), phrase_vectors(distinct))
+        neighbours = tuple(map(_neighbours_of, distinct))
+        pairs = sorted((pair for each in neighbours for pair in each.items()), key=lambda p: p[1])
+        return cls(tuple(map(stem, distinct)), neighbours, dict(pairs))
+
+    def likeness(self, words: Iterable[str]) -> float:
+        """The similarity of the closest pair, or 0 if none is near."""
+        return max([self.nearest.get(word, 0) for word in words], default=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +80,7 @@ class Profile:
     question: str  # for the reader
     claims: tuple[str, ...]  # for the entailment model
     description_vectors: Floats
+    kindred: dict[str, float]  # words that resemble the description, and so could be values
     example_vectors: Floats
     lookalike_vectors: Floats
 
@@ -82,7 +92,7 @@ class Profile:
         return group in self.relations or (UNKNOWN in self.relations and group != "pet")
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def profile_of(spec: FieldSpec) -> Profile:
     label = _plain_label(spec.label or spec.key)
     purpose = plain(spec.purpose[:MAX_DESCRIPTION_CHARACTERS])
@@ -96,6 +106,7 @@ def profile_of(spec: FieldSpec) -> Profile:
     is_wish = is_wish or (not familiar and bool(WISH.search(label)))
     sort = familiar.sort if familiar else sort_of(label)
     relations = _relations(label)
+    description_vectors = phrase_vectors([label, f"{label}. {purpose}"])
     return Profile(
         spec=spec,
         label=label,
@@ -110,20 +121,43 @@ def profile_of(spec: FieldSpec) -> Profile:
         keywords=Terms.of(keywords),
         keyword_shares=tuple(rarity / sum(rarities) for rarity in rarities),
         subject=Terms.of([*keywords, *described]),
-        vocabulary=Terms.of([*keywords, *content_words(f"{spec.label[:99]} {purpose}")]),
+        vocabulary=Terms.of(
+            [
+                *keywords,
+                *content_words(f"{spec.label[:99]} {purpose}"),
+                *["called"] * (sort is NAME),
+            ]
+        ),
         question=(
             f"What {label} does the customer want?"
             if is_wish
             else f"What {'are' if spec.type == 'list' else 'is'} the customer's {label}?"
         ),
         claims=claims_for(spec.type, label, subject, familiar),
-        description_vectors=phrase_vectors([label, f"{label}. {purpose}"]),
+        description_vectors=description_vectors,
+        kindred=_like_examples(sort.examples) | _kindred(description_vectors),
         example_vectors=_vectors_of(sort.examples),
         lookalike_vectors=_vectors_of(sort.lookalikes),
     )
 
 
-_vectors_of = lru_cache(maxsize=None)(phrase_vectors)
+@lru_cache(maxsize=2048)
+def _neighbours_of(term: str) -> dict[str, float]:
+    return get_lexicon().neighbours(phrase_vectors([term])[0], NEAR)
+
+
+_vectors_of = cache(phrase_vectors)
+
+
+def _kindred(description_vectors: Floats) -> dict[str, float]:
+    label, whole = (get_lexicon().neighbours(each, KINDRED) for each in description_vectors)
+    return {word: max(label.get(word, 0), whole.get(word, 0)) for word in label | whole}
+
+
+@cache
+def _like_examples(examples: tuple[str, ...]) -> dict[str, float]:
+    vectors = _vectors_of(examples)
+    return {word: NEAR for each in vectors for word in get_lexicon().neighbours(each, NEAR)}
 
 
 def _plain_label(label: str) -> str:

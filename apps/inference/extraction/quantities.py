@@ -79,6 +79,7 @@ def number_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
         evidence = candidate.evidence
         evidence.headed = _unit_fit(text, clause, number, unit, profile)
         evidence.attached = bool(unit) * (evidence.headed - 1) * (1 - evidence.cued)
+        evidence.unrivalled *= 1 - evidence.headed
         if evidence.headed:
             candidate.span = Span(number.start, number.end + len(unit))
         if max(evidence.headed, evidence.cued, evidence.hinted, evidence.recalled, evidence.asked):
@@ -92,7 +93,7 @@ def _none(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]
         return
     asking = reading.asks_for(profile)
     if match["things"]:
-        is_meant = Phrase(match["things"]).names(profile) > 0.9 and not profile.is_wish
+        is_meant = Phrase(match["things"]).names(profile) > 0.8 and not profile.is_wish
     else:
         is_meant = asking.form > 0 and asking.named > 0.5 and not reading.asks_for_rival(profile)
     span = Span(part.opening + match.start(), part.opening + match.end())

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from apps.inference.extraction.asking import Asking, asking, questions_in
+from apps.inference.extraction.asking import NOT_ASKED, Asking, asking, questions_in
 from apps.inference.extraction.clauses import MAX_CLAUSE_CHARACTERS, Clause, Mood, split_clauses
 from apps.inference.extraction.dates import Clock
 from apps.inference.extraction.matching import Phrase
@@ -39,19 +39,14 @@ class Reading:
 
     def asks_for(self, profile: Profile) -> Asking:
         """The assistant's question that comes closest to asking for this field."""
-        return max(self._askings_of(profile), key=lambda each: each.strength, default=Asking())
+        if not self.questions:
+            return NOT_ASKED
+        return max(self._askings_of(profile), key=lambda each: each.strength)
 
     def asks_for_rival(self, profile: Profile) -> float:
         """By how much that question fits some other field better."""
         own = self.asks_for(profile)
-        rivals = [
-            each.strength
-            for rival in self.profiles
-            if (rival.spec.type == "date") == (profile.spec.type == "date")
-            for each in self._askings_of(rival)
-            if each.question is own.question
-        ]
-        return max(rivals, default=0) - own.strength
+        return self._best_fits.get((own.question, profile.spec.type == "date"), 0) - own.strength
 
     def recalls(self, profile: Profile) -> float:
         """Whether the exchange as a whole is on the field's subject."""
@@ -83,6 +78,16 @@ class Reading:
         if profile not in self._askings:
             self._askings[profile] = [asking(question, profile) for question in self.questions]
         return self._askings[profile]
+
+    @cached_property
+    def _best_fits(self) -> dict[tuple[Phrase | None, bool], float]:
+        """Dates compete apart, since "where and when?" asks for one of each."""
+        best: dict[tuple[Phrase | None, bool], float] = {}
+        for profile in self.profiles:
+            for each in self._askings_of(profile):
+                contest = each.question, profile.spec.type == "date"
+                best[contest] = max(best.get(contest, 0), each.strength)
+        return best
 
     @cached_property
     def _exchange(self) -> Phrase:

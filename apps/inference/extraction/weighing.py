@@ -34,7 +34,7 @@ class Scales:
 
     def weigh(self, candidates: list[Candidate]) -> list[Candidate]:
         """Those that the models did not rule out."""
-        likeliest = sorted(candidates, key=lambda each: -each.score)[:MAX_CANDIDATES]
+        likeliest = sorted(candidates, key=lambda each: -each.promise)[:MAX_CANDIDATES]
         return [candidate for candidate in likeliest if self._complete(candidate)]
 
     def _complete(self, candidate: Candidate) -> bool:
@@ -43,7 +43,9 @@ class Scales:
         evidence, profile = candidate.evidence, candidate.profile
         to_come = ["entailed"] * bool(candidate.claims)
         if candidate.kind == "text":
-            to_come += ["read", "picked"] * (not candidate.is_answer)
+            # The reader adds nothing where a known wording already points at the value.
+            is_placed = evidence.idiomatic or (evidence.hinted and profile.familiar)
+            to_come += ["read", "picked"] * (not candidate.is_answer and not is_placed)
             self._compare_value(candidate)
             if evidence.typical <= LOOKALIKE:
                 return False

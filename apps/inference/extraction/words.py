@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W_]+(?:'[^\W_]+)*")
 TERM = re.compile(
@@ -9,6 +10,8 @@ TERM = re.compile(
     r"|[a-z]{1,2}-[a-z]+|[^\W_]+(?:'[^\W_]+)*"
 )
 PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
+PLURAL = re.compile(r"(?<=ch|sh|ss)es$|(?<=[xo])es$|s$")
+SUFFIX = re.compile(r"(?:able|ance|ation|ing|ure|ed|er|ic|ly|al|y|e)$")
 # One character for one, so that offsets into the result are offsets into the original.
 PLAIN_PUNCTUATION = str.maketrans("’‘`´“”„\u00a0\t", "''''\"\"\"  ")
 
@@ -35,6 +38,7 @@ FUNCTION_WORDS = word_set("""
     very too also just only really quite rather still now ever never always usually often mostly
     actually maybe perhaps probably definitely even again already yet else more most much many
     something anything nothing everything someone anyone somewhere anywhere someplace one ones
+    none several few besides except outside inside together across against along behind beyond
 """)
 # Words of asking and politeness. They fill most turns and say nothing about any field.
 SMALL_TALK = word_set("""
@@ -70,17 +74,17 @@ class Word(Span):
     def lower(self) -> str:
         return self.text.lower()
 
-    @property
+    @cached_property
+    def singular(self) -> str:
+        return singular(self.lower)
+
+    @cached_property
     def stem(self) -> str:
         return stem(self.text)
 
     @property
     def is_content(self) -> bool:
-        return (
-            self.lower not in FUNCTION_WORDS
-            and self.lower not in SMALL_TALK
-            and self.text[0].isalpha()
-        )
+        return _is_content(self.lower)
 
 
 def plain(text: str) -> str:
@@ -93,7 +97,13 @@ def find_words(text: str, within: Span | None = None) -> list[Word]:
 
 
 def content_words(text: str) -> list[str]:
-    return [word.lower.removesuffix("'s") for word in find_words(text) if word.is_content]
+    return [
+        word.removesuffix("'s") for word in map(str.lower, WORD.findall(text)) if _is_content(word)
+    ]
+
+
+def _is_content(word: str) -> bool:
+    return word not in FUNCTION_WORDS and word not in SMALL_TALK and word[0].isalpha()
 
 
 def terms_in(text: str) -> list[str]:
@@ -104,13 +114,13 @@ def terms_in(text: str) -> list[str]:
 
 def stems_in(text: str) -> frozenset[str]:
     terms = [term for term in terms_in(text) if term not in FUNCTION_WORDS]
-    return frozenset(map(stem, [*terms, *(term.split()[0] for term in terms)]))
+    return frozenset(map(stem, {*terms, *(term.split()[0] for term in terms)}))
 
 
 def singular(word: str) -> str:
-    if len(word) <= 3 or word.endswith(("ss", "us", "is")):
+    if len(word) <= 3 or word[-1] != "s" or word.endswith(("ss", "us", "is")):
         return word
-    return re.sub(r"(?<=ch|sh|ss)es$|(?<=[xo])es$|s$", "", re.sub(r"ies$", "y", word))
+    return word[:-3] + "y" if word.endswith("ies") else PLURAL.sub("", word)
 
 
 def stem(word: str) -> str:
@@ -119,5 +129,6 @@ def stem(word: str) -> str:
         verb, _, particle = word.partition(" ")
         return f"{stem(verb)} {particle}"
     word = singular(word.lower().removesuffix("'s"))
-    root = re.sub(r"(?:able|ance|ation|ing|ure|ed|er|ic|ly|al|y|e)$", "", word)
-    return re.sub(r"(.)\1$", r"\1", root if len(root) >= 3 else word)
+    root = SUFFIX.sub("", word)
+    root = root if len(root) >= 3 else word
+    return root[:-1] if root[-2:-1] == root[-1:] else root
