@@ -1,6 +1,9 @@
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from config.embedded import locks
@@ -8,6 +11,7 @@ from config.embedded.errors import LaunchError
 from config.embedded.processes import Child
 from config.embedded.supervisor import Supervisor
 from config.home import Home
+from tests.launcher.stack import is_alive, wait_for
 
 
 @pytest.fixture
@@ -23,6 +27,25 @@ def test_a_start_ends_the_survivor_of_an_earlier_run(home):
             assert successor.exit_status is None
             survivor.finish_stopping()
         assert survivor.exit_status == -15
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, the next start ends it.")
+def test_a_child_does_not_outlive_a_killed_supervisor(home):
+    script = """
+import pathlib, sys
+from config.embedded.processes import Child
+from config.home import Home
+Child("sleeper", ["/bin/sleep", "600"], Home(pathlib.Path(sys.argv[1])), {}).start()
+print("started", flush=True)
+input()
+"""
+    command = [sys.executable, "-c", script, home.path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as supervisor:
+        supervisor.stdout.readline()
+        (child,) = psutil.Process(supervisor.pid).children()
+        assert is_alive(child)
+        supervisor.kill()
+    wait_for(lambda: not is_alive(child))
 
 
 def test_a_child_that_keeps_dying_is_reported_with_its_last_words(home):

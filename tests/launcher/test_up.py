@@ -3,7 +3,6 @@
 import signal
 import socket
 import stat
-import sys
 from contextlib import suppress
 
 import httpx
@@ -93,15 +92,6 @@ def test_it_recovers_its_data_after_everything_is_killed(stack, tmp_path):
     assert "first owner" not in stack.output
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, the next start ends them.")
-def test_children_do_not_outlive_a_killed_supervisor(stack):
-    everything = stack.descendants()
-    stack.process.kill()
-    stack.process.wait()
-    wait_for(lambda: not any(map(is_alive, everything)))
-    assert_one_line_failure(keepwell(stack.home, "bootstrap"), "not running", "keepwell up")
-
-
 def test_ctrl_c_stops_everything(stack):
     everything = stack.descendants()
     scratch = (stack.home.run_folder / "scratch").readlink()
@@ -111,6 +101,7 @@ def test_ctrl_c_stops_everything(stack):
     assert not scratch.exists()
     assert stack.home.running_environment() == {}
     assert "Traceback" not in stack.output
+    assert_one_line_failure(keepwell(stack.home, "bootstrap"), "not running", "keepwell up")
 
 
 def test_a_busy_port_gets_a_cause_and_a_remedy(tmp_path):
