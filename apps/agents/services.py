@@ -137,9 +137,11 @@ def mint_agent_key(
     *, actor: Actor, agent: Agent, name: str, act_as_members: bool = False
 ) -> tuple[AgentKey, str]:
     check_role(actor, Role.OWNER, "create an agent key, since it reads whoever it names")
-    return keys.mint(
+    key, secret = keys.mint(
         AgentKey, actor=actor, name=name, agent_id=agent.id, act_as_members=act_as_members
     )
+    key.agent = agent
+    return key, secret
 
 
 def revoke_agent_key(*, actor: Actor, key_id: UUID, agent: Agent | None = None) -> None:

@@ -158,7 +158,7 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
         title=field.label,
         text=as_text(field, holding.value),
         purpose=field.purpose,
-        quotes=list(dict.fromkeys(row.quote for row in holding.oldest_first if row.quote)),
+        quotes=holding.quotes,
         origin=origin.told_to_staff if viewer.is_staff else origin.label,
         expires_at=min(filter(None, ends)),
         unused_because=unused or ("" if holding.fits else "It no longer fits what is asked for."),

@@ -70,6 +70,12 @@ class Holding:
         return items if self.field.is_list or self.rows[0].slot else items[0]
 
     @property
+    def quotes(self) -> list[str]:
+        """The items of a list are often said in one breath, so one quote may hold another."""
+        quotes = dict.fromkeys(row.quote for row in self.oldest_first if row.quote)
+        return [quote for quote in quotes if sum(quote in other for other in quotes) == 1]
+
+    @property
     def fits(self) -> bool:
         return all(self.fitting(row) is not None for row in self.rows)
 

@@ -1,0 +1,125 @@
+"""The tests run on a real database and queue, as the plain serving role, with real commits.
+
+Nothing is rolled back or emptied: each test makes its own organization.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import django
+import pytest
+import time_machine
+import uvicorn
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from config.embedded.services import running_services
+from config.home import Home
+
+PROJECT = Path(__file__).resolve().parent.parent
+SERVICES = pytest.StashKey()
+LISTENER = pytest.StashKey()
+
+hypothesis_settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("quick")
+
+
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+    services = config.stash[SERVICES] = stack.enter_context(running_services(home, durable=False))
+    listener = config.stash[LISTENER] = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    environment = {
+        "DJANGO_SETTINGS_MODULE": "config.settings",
+        "KEEPWELL_HOME": str(home.path),
+        "KEEPWELL_URL": f"http://127.0.0.1:{listener.getsockname()[1]}",
+        "DATABASE_URL": services.database_url,
+        "REDIS_URL": services.redis_url,
+    }
+    subprocess.run(
+        [sys.executable, PROJECT / "manage.py", "migrate", "--skip-checks", "--verbosity=0"],
+        env={**os.environ, **environment, "DATABASE_URL": services.owner_database_url},
+        check=True,
+    )
+    # Only for as long as it takes to load settings: other tests start homes of their own.
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        django.setup()
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps a loop in the main thread
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _database(django_db_blocker):
+    from django.db import connection
+
+    with django_db_blocker.unblock():
+        yield
+        connection.close()
+        connection.close_pool()
+
+
+@pytest.fixture(scope="session")
+def services(pytestconfig):
+    return pytestconfig.stash[SERVICES]
+
+
+@pytest.fixture(scope="session")
+def server(pytestconfig, _database):
+    """The real ASGI application, on a thread of this process so that it shares the test's clock."""
+    from django.conf import settings
+
+    from config.asgi import application
+
+    web = uvicorn.Server(uvicorn.Config(application, log_config=None, access_log=False))
+    thread = threading.Thread(target=web.run, args=([pytestconfig.stash[LISTENER]],))
+    thread.start()
+    while not web.started:
+        assert thread.is_alive()
+        time.sleep(0.05)
+    yield settings.KEEPWELL_URL
+    web.should_exit = True
+    thread.join()
+
+
+@pytest.fixture
+def company(server):
+    from tests.support.cast import Company
+
+    return Company()
+
+
+@pytest.fixture
+def rival(server):
+    from tests.support.cast import Company
+
+    return Company()
+
+
+@pytest.fixture
+def host(company):
+    """An agent with the field `city`, and its key."""
+    from tests.support.cast import CITY
+
+    return company.agent(fields=[CITY])
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(time.time(), tick=True) as traveller:
+        yield traveller

@@ -1,0 +1,210 @@
+"""A standing cast: an organization, its members, and the hosts that call its agents."""
+
+from urllib.parse import quote, urlsplit
+from uuid import uuid4
+
+import httpx
+from django.conf import settings
+from django.test import Client
+
+from apps.agents.founding import found_organization
+from apps.agents.models import Agent
+from apps.core.sweeps import sweep_organization
+from apps.core.tenancy import tenant
+from apps.organizations import members
+from apps.organizations.actors import Actor
+from apps.organizations.keys import mint_organization_key
+from apps.organizations.models import AuditEntry
+
+CITY = {"key": "city", "label": "Home city", "purpose": "To suggest places near you."}
+SEAT = {
+    "key": "seat",
+    "label": "Seat preference",
+    "purpose": "To book the seat you like.",
+    "type": "choice",
+    "options": ["window", "aisle"],
+}
+LANGUAGES = {
+    "key": "languages",
+    "label": "Languages spoken",
+    "purpose": "To find guides you understand.",
+    "type": "list",
+}
+PHONE = {
+    "key": "phone",
+    "label": "Phone number",
+    "purpose": "To call you back.",
+    "contact_detail": True,
+}
+ALLERGIES = {
+    "key": "allergies",
+    "label": "Allergies",
+    "purpose": "To warn the kitchen.",
+    "type": "list",
+    "sensitivity": "special",
+}
+CARD = "4111 1111 1111 1111"
+
+http = httpx.Client(trust_env=False, timeout=60)
+
+
+def new_email():
+    return f"{uuid4().hex[:12]}@example.com"
+
+
+def note(key, **settings):
+    return {"key": key, "label": key.capitalize(), "purpose": "To help you.", **settings}
+
+
+def user(content, **rest):
+    return {"role": "user", "content": content, **rest}
+
+
+def assistant(content):
+    return {"role": "assistant", "content": content}
+
+
+def path_of(url):
+    return urlsplit(url).path
+
+
+def outcomes(answer):
+    """Each result's status, or for a refusal its reason."""
+    return {
+        result["key"]: result["reason"] if result["status"] == "refused" else result["status"]
+        for result in answer["results"]
+    }
+
+
+class Caller:
+    def __init__(self, key):
+        self.key = key
+
+    def send(self, method, path, body=None, headers=None, **options):
+        headers = {"Authorization": f"Bearer {self.key}", **(headers or {})}
+        url = f"{settings.KEEPWELL_URL}/api/v1{path}"
+        return http.request(method, url, json=body, headers=headers, **options)
+
+    def ok(self, method, path, body=None, **options):
+        response = self.send(method, path, body, **options)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def error(self, status, method, path, body=None, **options):
+        response = self.send(method, path, body, **options)
+        assert response.status_code == status, response.text
+        return response.json()["error"]
+
+
+class Host(Caller):
+    """Calls about the person `ana` unless another is named."""
+
+    def __init__(self, company, slug, key):
+        super().__init__(key)
+        self.company, self.slug = company, slug
+
+    def turn(self, *messages, person="ana", **rest):
+        messages = [user(each) if isinstance(each, str) else each for each in messages]
+        return self.ok("POST", "/turns", {"person": person, "messages": messages, **rest})
+
+    def tell(self, *messages, **rest):
+        """A turn from someone whose consent the host holds."""
+        return self.turn(*messages, consent=True, **rest)
+
+    def answer(self, turn, yes=True):
+        return self.ok("POST", "/answers", {"token": turn["ask"]["token"], "answer": yes})
+
+    def context(self, person="ana", **rest):
+        return self.ok("POST", "/context", {"person": person, "explain": True, **rest})
+
+    def injected(self, person="ana", **rest):
+        return {item["key"]: item["value"] for item in self.context(person, **rest)["items"]}
+
+    def withheld(self, person="ana", **rest):
+        return {item["key"]: item["reason"] for item in self.context(person, **rest)["withheld"]}
+
+    def about(self, method, path="", body=None, person="ana"):
+        return self.ok(method, f"/people/{quote(person, safe='')}{path}", body)
+
+    def held(self, person="ana"):
+        fields = self.about("GET", person=person)["fields"]
+        return {key: held["value"] for key, held in fields.items()}
+
+    def consent(self, granted=True, person="ana", **rest):
+        return self.about("PUT", "/consent", {"granted": granted, **rest}, person)
+
+    def put(self, key, value, person="ana"):
+        return self.about("PUT", f"/fields/{key}", {"value": value, "consent": True}, person)
+
+    def page(self, person="ana"):
+        return path_of(self.about("POST", "/link", person=person)["url"])
+
+    def export(self, format="json", person="ana"):
+        return http.get(self.about("POST", "/export", {"format": format}, person)["url"])
+
+    def change(self, **changes):
+        return self.company.api.ok("PATCH", f"/agents/{self.slug}", changes)
+
+    def described(self):
+        return self.company.api.ok("GET", f"/agents/{self.slug}")
+
+    def counts(self):
+        results = self.company.api.ok("GET", f"/agents/{self.slug}/fields")["results"]
+        return {each["key"]: (each["filled"], each["needs_review"]) for each in results}
+
+    @property
+    def row(self):
+        with self.company.inside():
+            return Agent.objects.select_related("organization").get(slug=self.slug)
+
+
+class Company:
+    def __init__(self):
+        self.owner, keys = found_organization(name=f"Firm {uuid4().hex[:8]}", email=new_email())
+        self.id, self.slug = self.owner.organization_id, self.owner.organization.slug
+        self.api = Caller(keys.api_key)
+        self.starter = Host(self, keys.agent.slug, keys.agent_key)
+
+    def inside(self):
+        return tenant(self.id)
+
+    def set(self, **changes):
+        return self.api.ok("PATCH", "/organization", changes)
+
+    def agent(self, act_as_members=False, **settings):
+        body = {"name": f"Agent {uuid4().hex[:8]}", "memory": "user", **settings}
+        slug = self.api.ok("POST", "/agents", body)["slug"]
+        key = self.api.ok("POST", f"/agents/{slug}/keys", {"act_as_members": act_as_members})
+        return Host(self, slug, key["key"])
+
+    def member(self, role, email=None, password=None):
+        with self.inside():
+            account = members.open_account(email or new_email(), verified=True, password=password)
+            organization = self.owner.organization
+            return members.add_member(organization=organization, account=account, role=role, by="")
+
+    def key_of(self, member):
+        with self.inside():
+            return Caller(mint_organization_key(actor=Actor.member(member), name="Test")[1])
+
+    def signed_in(self, member=None):
+        client = Client()
+        client.force_login((member or self.owner).account)
+        return client
+
+    def grant(self, member="all", agent="all"):
+        grant = {"member": getattr(member, "id", member), "agent": agent}
+        if isinstance(agent, Host):
+            grant["agent"] = agent.row.id
+        assert self.signed_in().post("/settings/privacy/grants", grant).status_code == 302
+
+    def sweep(self):
+        sweep_organization(self.id)
+
+    def count(self, model, **conditions):
+        with self.inside():
+            return model.objects.filter(**conditions).count()
+
+    def audited(self):
+        with self.inside():
+            return list(AuditEntry.objects.order_by("created_at").values_list("action", flat=True))

@@ -1,0 +1,29 @@
+"""Looks for a word everywhere that Keepwell can store one."""
+
+import base64
+import json
+
+from django.conf import settings
+from django.db import connection
+from redis import Redis
+
+
+def tables_holding(company, word):
+    with company.inside(), connection.cursor() as cursor:
+        found = set()
+        for table in connection.introspection.table_names(cursor):
+            cursor.execute(f'SELECT 1 FROM "{table}" r WHERE r::text ILIKE %s', [f"%{word}%"])
+            found |= {table} if cursor.rowcount else set()
+    return found
+
+
+def queue():
+    return Redis.from_url(settings.REDIS_URL)
+
+
+def queued_text():
+    """Every key's name, and every waiting task with its arguments."""
+    redis = queue()
+    tasks = redis.lrange("celery", 0, -1)
+    arguments = [base64.b64decode(json.loads(task)["body"]) for task in tasks]
+    return repr([*redis.keys(), *tasks, *arguments])
