@@ -6,11 +6,11 @@ run first and decide which words the models may take a value from.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from apps.inference.extraction.others import Subject, subject_of
-from apps.inference.extraction.words import Span, pattern
+from apps.inference.extraction.words import WORD, Span, pattern
 
 MAX_CLAUSE_CHARACTERS = 400
 
@@ -79,6 +79,12 @@ CONDITION = pattern(r"""
 """)
 CONDITIONAL_VERB = pattern(r"(?:\bwould|'d|\bcould|'ll|\bwill) (?!like|prefer|rather|love|you)")
 RETRACTION = pattern(r"\b(?:(?:just|only) (?:kidding|joking)|jk|scratch that|ignore that)\b")
+CORRECTION = pattern(r"""
+    (?:(?:sorry|oops|no|wait|actually),? )*
+    (?:i meant?(?! (?:it|that|i|to)\b) |no,? wait\b|wait,? no\b|actually,? no\b|or rather\b
+    |correction\b)
+""")
+DISBELIEF = pattern(r"(?:i|we|my|our)\b(?!.*(?:,|\b(?:want|need|like|prefer|look|wonder|hop)))")
 QUOTED_SPEECH = pattern(r""""[^"\n]{0,200}\b(?:i|my)\b[^"\n]{0,200}"|(?m:^>.*)""")
 
 
@@ -86,7 +92,7 @@ def split_sentences(text: str) -> Iterator[Span]:
     start = 0
     for end in [*(match.end() for match in SENTENCE_END.finditer(text)), len(text)]:
         sentence = _trimmed(text, start, end)
-        if sentence.start < sentence.end:
+        if WORD.search(text, sentence.start, sentence.end):
             yield sentence
         start = end
 
@@ -107,6 +113,8 @@ def split_clauses(text: str) -> list[Clause]:
         for position, span in enumerate(_clause_spans(text, sentence)):
             clause = span.of(text)
             opening = _after_lead_in(clause)
+            if clauses and CORRECTION.match(clause):
+                clauses[-1] = replace(clauses[-1], mood=Mood.UNREAL)
             supposed |= bool(SUPPOSING.search(clause) or CONDITION.match(clause, opening))
             mood = _mood(clause[opening:], asks=text[span.end - 1] == "?", before=mood)
             unreal = supposed or (conditional and CONDITIONAL_VERB.search(clause))
@@ -152,7 +160,7 @@ def _mood(clause: str, *, asks: bool, before: Mood) -> Mood:
         return Mood.REQUEST
     if QUESTION.match(clause) or (asks and OPEN_QUESTION.match(clause)):
         return Mood.QUESTION
-    if asks and before is Mood.QUESTION:
+    if asks and (before is Mood.QUESTION or DISBELIEF.match(clause)):
         return Mood.QUESTION
     return Mood.REQUEST if asks else Mood.STATEMENT
 
@@ -162,9 +170,7 @@ def _retract_last_sentence(clauses: list[Clause]) -> None:
         clause = clauses[index]
         if clause.sentence != clauses[-1].sentence:
             return
-        clauses[index] = Clause(
-            clause.start, clause.end, clause.sentence, Mood.UNREAL, clause.subject
-        )
+        clauses[index] = replace(clause, mood=Mood.UNREAL)
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:

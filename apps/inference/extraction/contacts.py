@@ -15,7 +15,9 @@ KINDS = {
     "ADDRESS": pattern(r"(?<!mail )\baddress|\b(?:street|postal|deliver\w*|shipping)\b"),
 }
 OWNED = pattern(r"""
-    \b(?:(?:my|our)(?: [\w-]+){0,2} (?:e-?mail|address|phone|number|mobile|cell|whatsapp|contact)
+    \b(?:(?:my|our)(?: (?:new|own|current|best|direct|work|office|business|personal|home|billing
+    |delivery|shipping|postal|mailing|street|telephone|cellphone)){0,2}
+    \s(?:e-?mail|address|(?:tele|cell)?phone|number|mobile|cell|whatsapp|contact|new one)
     |(?:reach|call|text|e-?mail|ring|contact|message|write to) (?:me|us)|(?:i|we) (?:live|moved)
     |(?:i'm|i am) (?:at|on|reachable)|i can be reached|mine is
     |(?:send|ship|deliver)(?: (?:it|them|everything|(?:my|the) \w+))? to|use)\b
@@ -48,12 +50,13 @@ def contact_candidates(reading: Reading, part: Part, profile: Profile) -> Iterat
         wanted = set(QUALIFIER.findall(profile.label))
         said = set(QUALIFIER.findall(nearby.lower()))
         named, asked = part.phrase.names(profile), reading.asks_for(profile).strength
+        is_labelled = any(naming.thing.is_label(profile) > 0.8 for naming in part.namings)
         if profile.relations:
             is_meant = (
                 named > 0.7 or asked > 0.7 or profile.concerns(part.clause.subject.group or "pet")
             )
         else:
-            is_meant = bool(OWNED.search(part.phrase.text)) or asked >= 0.5
+            is_meant = bool(OWNED.search(part.phrase.text)) or asked >= 0.5 or is_labelled
         if is_meant and not ("work" in said ^ wanted and said and wanted):
             score = 1 + asked + len(wanted & said) - len(wanted - said) / 3
             yield Candidate(profile, part, span, match[0], "text", ruled=score)

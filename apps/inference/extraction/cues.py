@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from apps.inference.extraction.matching import Phrase
-from apps.inference.extraction.others import GROUP_OF
+from apps.inference.extraction.others import GROUP_OF, is_of_the_speaker
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.phrases import ENDING
 from apps.inference.extraction.profile import Profile
@@ -14,7 +14,8 @@ from apps.inference.extraction.words import Span, find_words, pattern
 # What may come between a cue and its value.
 FILLER = pattern(r"""
     (?:[\s$€£"]|(?:an?|the|my|our|on|about|around|roughly|just|also|both|now|only|very|quite|really
-    |mostly|mainly|usually|some|two|three|four|severe|mild|strict|complete|fluent|new|playing)\b)*
+    |mostly|mainly|usually|some|two|three|four|severe|mild|strict|complete|fluent|new|playing)\b
+    |\[ADDRESS_\d+\],?(?: in\b)?)*
 """)
 GOVERNOR = pattern(r"""
     \b(?P<subject>(?:i|we)(?:'m|'re|'ve| am| are| have)? (?:\w+ly |just |also )?
@@ -30,7 +31,9 @@ def cue_starts(part: Part, profile: Profile) -> dict[int, float]:
     """The offsets at which the clause announces a value, each with how clearly, up to 1."""
     starts = {naming.value_start: naming.thing.is_label(profile) for naming in part.namings}
     for cue in _cues(profile):
-        starts |= {part.opening + match.end(): 1.0 for match in cue.finditer(part.body)}
+        for match in cue.finditer(part.body):
+            if profile.is_about_relation or is_of_the_speaker(part.body, match):
+                starts[part.opening + match.end()] = 1
     return {start: strength for start, strength in starts.items() if strength > 0}
 
 

@@ -53,7 +53,7 @@ _I_AM = rf"(?:i'?m|i am|we're|we are){_ADVERB}"
 _I_HAVE = rf"{_I} (?:have got|have|got)"
 _LIVES = r"""(?:live|lives|living|based|located|settled|reside|residing|resident|home is|'ve lived
     |have lived|bought an? (?:house|flat|home))(?: [\w ]{1,30}?)?? (?:in|near|outside(?: of)?)
-    |(?:moved|relocated)(?: [\w ]{1,30}?)?? to|home is|resident of"""
+    |(?:moved|relocated)(?: [\w ]{1,30}?)?? to|home is|resident of|live at(?= \[ADDRESS)"""
 _WHERE = r"""(?:where|city|town|country) (?:do|are) you(?: currently)? (?:live|living|based|located)
     |where are you(?=\?)|where(?:'s| is) home"""
 _COMPANY = _like(

@@ -25,6 +25,9 @@ SAME_WORD = 0.72
 SAME_ALONE = 0.78  # higher, since "red" is close to "colour"
 CUED = 0.5
 PROSE_EDGE = pattern(r"^(?:[\s:]|to\b|that\b)+|[\s.!]+$")
+ROUTINE = pattern(
+    r"\b(?:(?:my|our)(?! trip| flight| holiday| vacation| visit)|every|always|here)\b"
+)
 EVASION = pattern(r"""
     \b(?:not sure|no idea|don't know|rather not|let me|hold on|hang on|never mind|no thanks)\b
     |^\W*(?:no|none|nothing|nope|yes|thanks|ok|okay)\b
@@ -54,6 +57,8 @@ def text_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[
             candidate.list_start = first.start if len(items) > 1 else None
             _judge_wording(text, candidate, last=items[-1])
             evidence = candidate.evidence
+            is_placed = evidence.cued or evidence.hinted or evidence.headed or evidence.asked
+            candidate.is_guess = bool(profile.familiar and not is_placed)
             # A place that is only mentioned is neither end of a journey.
             if not profile.side or part.is_wish or evidence.directed or evidence.recalled > 0.7:
                 yield candidate
@@ -71,7 +76,7 @@ def _likely_spans(reading: Reading, part: Part, profile: Profile) -> Iterator[Sp
             yield span
     if reading.asks_for(profile).strength >= MIN_ASKED and part in reading.parts[:2]:
         yield from part.noun_phrases
-    elif profile.familiar and not profile.spec.may_infer:
+    elif profile.familiar and not (profile.spec.may_infer and ROUTINE.search(part.body)):
         # Its wordings are known, and a city that is merely mentioned is not a home.
         if part.phrase.names(profile) > 0.9:
             yield from (span for span in part.noun_phrases if _ends_in_label(text, span, profile))

@@ -82,6 +82,8 @@ def _finder(profile: Profile) -> Finder:
 
 
 def is_worth_weighing(candidate: Candidate) -> bool:
+    if candidate.is_guess and not candidate.profile.spec.may_infer:
+        return False
     allowance = LIST_ALLOWANCE * (candidate.list_start is not None)
     return candidate.promise + allowance >= WORTH_WEIGHING
 
@@ -117,12 +119,18 @@ def _standing(candidate: Candidate, scores: dict[Candidate, float]) -> float:
 def _settled(candidates: list[Candidate]) -> list[Candidate]:
     """What one field keeps of its candidates: each item of a list, or else a single value."""
     kept: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda each: (each.is_guess, -each.score)):
+    for candidate in sorted(candidates, key=_precedence):
         if candidate.profile.spec.type != "list":
             return [candidate]
         if not any(_repeats(candidate, other) for other in kept):
             kept.append(candidate)
     return sorted(kept, key=lambda each: each.span.start)
+
+
+def _precedence(candidate: Candidate) -> tuple[bool, int, float]:
+    """Of two outright statements the later one stands: "I'm Robert, but call me Bob"."""
+    is_outright = candidate.evidence.cued > 0.9 and candidate.score >= STATED
+    return candidate.is_guess, -(candidate.part.opening + 1) * is_outright, -candidate.score
 
 
 def _repeats(one: Candidate, other: Candidate) -> bool:

@@ -3,7 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from apps.inference.extraction.words import FUNCTION_WORDS, SMALL_TALK, pattern, singular
+from apps.inference.extraction.words import (
+    FUNCTION_WORDS,
+    SMALL_TALK,
+    content_words,
+    pattern,
+    singular,
+)
 
 # A field such as "Partner's name" is about a whole group, whichever word the person uses.
 RELATIONS = {
@@ -25,7 +31,9 @@ RELATION = rf"(?:{'|'.join(GROUP_OF)})s?"
 UNKNOWN = "unknown"
 
 MENTION = pattern(rf"""
-    \b(?:my|our|his|her|their|your|a|the|this|that)\s(?:[\w'-]+[\s-]){{0,3}}?({RELATION})\b
+    \b(?:my|our|his|her|their|your|a|the|this|that)\s(?:(?!(?:my|our|to|for|of|with
+    |and)\b)[\w'-]+[\s-]){{0,3}}?
+    ({RELATION})\b
     (?:'s)?(?!-| (?:id|number|account|code|card|plan|discount|size)\b)
 """)
 BARE_RELATION = pattern(rf"({RELATION})(?:'s| is| are| has| was| \w+s)\b")
@@ -36,9 +44,13 @@ ABOUT_THE_SPEAKER = pattern(rf"""
     |\bbeen (?:my|our) (?!(?:\w+ )?{RELATION})
 """)
 FIRST_PERSON = pattern(r"\b(?:i|im|we|me|my|mine|our|us|myself)\b")
+SPEAKER = pattern(r"\b(?:i|im|we|me)\b")
+BEING = pattern(r"(?:'m|'re| am| are| work as)? an? ")
+OTHER_NOUN = pattern(r"\b(?:an?|the|some|our|my|this|that)(?: (?!and\b)[\w'-]+){1,4} $")
+PREDICATE = pattern(r"(?:\w+(?:ing|ed)|lives?|works?|speaks?|born|allergic|fluent)\b")
 THIRD_PERSON = pattern(r"(?:he|she|his|her|they|their|you|your|people)\b(?!/)")
 NAMED_SUBJECT = re.compile(
-    r"([A-Z][a-z]+)(?: [A-Z][a-z]+)?(?:'s [a-z]| (?:just |also |now |still |only )?"
+    r"([A-Z][a-z]+)(?:(?: and)? [A-Z][a-z]+)?(?:'s [a-z]| (?:just |also |now |still |only )?"
     r"(?:lives|moved|works|has|likes|loves|prefers|wants|needs|speaks|wears|eats|drives|owns"
     r"|smokes|said|says|told|turned|was born|is (?:allergic|an?|from|\d+|vegan|vegetarian))\b)"
 )
@@ -58,6 +70,20 @@ class Subject:
 def group_of(word: str) -> str:
     word = word.lower().removesuffix("'s")
     return GROUP_OF.get(word) or GROUP_OF.get(singular(word), "")
+
+
+def is_of_the_speaker(clause: str, wording: re.Match[str]) -> bool:
+    """Whether "based in" and the like is said of the speaker, and not of "the company"."""
+    if FIRST_PERSON.search(wording[0]):
+        return True
+    lead = clause[: wording.start()]
+    speakers = list(SPEAKER.finditer(lead))
+    if not speakers:
+        return all(word.endswith("ly") for word in content_words(lead))
+    since = lead[speakers[-1].end() :]
+    return not (OTHER_NOUN.search(since) and PREDICATE.match(wording[0])) or bool(
+        BEING.match(since)
+    )
 
 
 def subject_of(clause: str, start: int, *, before: Subject, continues: bool) -> Subject:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from apps.inference.extraction.clauses import MAX_CLAUSE_CHARACTERS, Clause, Mood, opening_of
 from apps.inference.extraction.dates import Clock, Day, find_dates
@@ -12,6 +13,7 @@ from apps.inference.extraction.phrases import noun_phrases
 from apps.inference.extraction.words import Span, Word, find_words, pattern
 
 MAX_BARE_WORDS = 7
+MAX_NUMBERS = 12
 
 SUBJECT_OR_VERB = pattern(r"""
     \b(?:i|im|we|he|she|they|you|me|was|were|has|have|had|do|does|did|\w+ed(?= (?:the|an?|on)\b)
@@ -98,7 +100,7 @@ class Part:
 
     @cached_property
     def numbers(self) -> list[Number]:
-        numbers = find_numbers(self._text, self.clause)
+        numbers = islice(find_numbers(self._text, self.clause), MAX_NUMBERS)
         return [number for number in numbers if not any(map(number.overlaps, self.days))]
 
     @cached_property

@@ -18,7 +18,7 @@ MAX_LIST_ITEMS = 12
 LEADING = word_set("""
     a an the some my our both also just really very mostly mainly only usually probably definitely
     two three four five six severe mild bad strict strictly fluent lovely new go play playing
-    doing it's its that's it is be would will now still actually
+    doing bit little of it's its that's it is be would will now still actually
 """)
 # Words that cannot go on a noun phrase: adverbs of time, and the verbs that most often follow one.
 ENDING = word_set("""
@@ -118,6 +118,8 @@ def _up_to_a_name(text: str, phrase: Span) -> Span:
 
 def _is_leading(text: str, words: list[Word]) -> bool:
     first = words[0]
+    if first.text.startswith("[ADDRESS") or (first.text == "in" and text[first.start - 2] == "]"):
+        return True
     if first.text in ("New", "The") and len(words) > 1 and words[1].text.istitle():
         return first.text == "The" and not _is_mid_sentence(text, first)
     return first.lower in LEADING and not (first.text.istitle() and _is_mid_sentence(text, first))

@@ -72,6 +72,8 @@ def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
         evidence.named = evidence.echoed = evidence.recalled = 1
     if head := following_noun(reading.text, topic, part.clause):
         evidence.attached = head.keeps_to(profile) - 1
+        if evidence.attached < -0.5 and part.phrase.touches(profile) < 1:
+            return  # "animal products" are not pets
     yield candidate
 
 

@@ -17,6 +17,8 @@ PAST_TENSE = pattern(r"""
     |(?:i|we) (?:just )?(?!need|want)\w{2,}ed)\b(?! (?:hoping|thinking|wondering|planning|to|an?)\b)
 """)
 TIME_OF_DAY = pattern(r"\b(?:morning|afternoon|evening|noon|[ap]\.?m|o.clock|half past|quarter)\b")
+BIRTH_DATE_FIELD = pattern(r"birth ?date|date of birth|\bdob\b")
+YEAR = pattern(r"\d{4}")
 PAST_FIELD = pattern(r"\b(?:birth|born|dob|last|since|anniversary|purchased?|bought|joined|hired)")
 
 MONEY_BEFORE = pattern(r"[$€£¥]\s?$")
@@ -48,6 +50,8 @@ def date_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[
     for index, day in enumerate(days):
         if day.value is None or stance_on(text, part.clause, day, profile) is not Stance.AFFIRMED:
             continue
+        if BIRTH_DATE_FIELD.search(profile.label) and not YEAR.search(day.of(text)):
+            continue  # the latest 3 May is a birthday, but it is no one's date of birth
         # With two dates in a clause, each is described by the words that lead up to it.
         start = days[index - 1].end if index else part.clause.start
         end = day.end if index + 1 < len(days) else part.clause.end

@@ -111,7 +111,7 @@ class Reading:
             named = not telling.isdisjoint(stems_in(words))
             if not FIRST_PERSON.search(words):
                 return named
-            return 1 + 2 * named + 2 * any(cue.search(words) for cue in cues)
+            return 1 + named + 3 * any(cue.search(words) for cue in cues)
 
         best = sorted(distinct, key=promise, reverse=True)[:MAX_CLAUSES]
         return sorted((distinct[words] for words in best), key=lambda clause: clause.start)

@@ -11,7 +11,8 @@ CITIES = """Paris, Chicago, Osaka, Leeds, Nairobi, Porto, Santa Fe, Hamburg, Pun
 COUNTRIES = """France, Brazil, Japan, Kenya, Canada, Portugal, Germany, India, the UK, Australia,
     USA, Spain, Italy, China, Poland, Sweden, Ireland, England, Mexico, Netherlands, Egypt"""
 NOT_PLACES = """apartment, house, suburbs, countryside, Android, Gmail, Monday, March, Premium,
-    Italian, Chinese, restaurant, cinema, hotel, airport, Economy, Dr. Smith, fear, bed"""
+    Italian, Chinese, restaurant, cinema, hotel, airport, Economy, Dr. Smith, fear, bed,
+    Netflix, Verizon, Microsoft, Barclays, T-Mobile"""
 NAMES = "Sam, Maria, John Smith, Priya, Wei, Ahmed, Olga, Kenji, Liz, Tom, Dr. Okafor, Max, Bella"
 NOT_NAMES = """Italian, American, Canadian, Muslim, vegan, back, later, Monday, tomorrow, crazy,
     taxi, holiday, doctor, London"""

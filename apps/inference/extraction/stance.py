@@ -37,6 +37,7 @@ DOUBT = pattern(r"""
     \b(?:might|i may|we may|(?:maybe|perhaps) (?:i|we)|thinking (?:of|about)|considering|whether
     |wonder(?:ing)?|not sure|unsure|don't (?:know|think|care|mind)|no (?:idea|preference)|doubt
     |(?:i|we) (?:almost|nearly)|tempted|dream(?:ing|t|ed)? (?:of|about|that|i)|in case
+    |(?:when|once) (?:i|we) (?:live|move|become|turn|retire)
     |(?:you|they|he|she|people|everyone|someone|it) (?:said|says?|told|thinks?|thought|wrote
     |claims?)
     |(?:i|we) (?:would|could|should)(?: have|'ve)|i should(?= (?:go|try|become|move|get)))\b
@@ -67,7 +68,7 @@ SOMEONE_ELSE = pattern(rf"""
     |\b{RELATION}(?:'s| \w+ who| who| that (?:is|has|lives))\b
 """)
 ON_BEHALF = pattern(
-    rf"\b(?:for|on behalf of) (?:my|our|a) (?:\w+ )?({RELATION})\b(?! and (?:me|i)\b)"
+    rf"\b(?:for|on behalf of) (?:my|our|a) (?:\w+ )?({RELATION})\b(?!'s| and (?:me|i)\b)"
 )
 OR_BEFORE = pattern(r"\bor (?:(?:maybe|an?|the|on|in) )*$")
 OR_AFTER = pattern(r",? or (?!so|something|more|less|similar|thereabouts|near)")
@@ -112,7 +113,8 @@ def stance_on(text: str, clause: Clause, span: Span, profile: Profile) -> Stance
     before = HARMLESS_NEGATION.sub("", before)
     if NEGATION.search(before) or REJECTED_SIDE.search(before) or LATER_NEGATION.match(after):
         return Stance.DENIED
-    if profile.spec.type != "list" and (OR_BEFORE.search(before) or OR_AFTER.match(after)):
+    holds_one = profile.spec.type != "list" and not profile.spec.contact_detail
+    if holds_one and (OR_BEFORE.search(before) or OR_AFTER.match(after)):
         return Stance.NONE
     return Stance.AFFIRMED
 

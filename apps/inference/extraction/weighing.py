@@ -19,6 +19,7 @@ CALL_OVERHEAD = 30
 LIST_ALLOWANCE = 2.5
 LOOKALIKE = -0.7
 CONVINCING = 0.9
+PLAUSIBLE = 0.7
 FULL_MARGIN = 12
 # The reader was trained on prose about other people, and reads a reported speech far better.
 INTRODUCTION = 'The customer said: "'
@@ -39,7 +40,8 @@ class Scales:
 
     def _complete(self, candidate: Candidate) -> bool:
         if candidate.ruled is not None:
-            return not candidate.claims or self._entailment(candidate) > CONVINCING
+            needed = PLAUSIBLE if candidate.is_guess else CONVINCING
+            return not candidate.claims or self._entailment(candidate) > needed
         evidence, profile = candidate.evidence, candidate.profile
         to_come = ["entailed"] * bool(candidate.claims)
         if candidate.kind == "text":
