@@ -19,7 +19,7 @@ urlpatterns = [
     path("context", conversations.ContextView.as_view()),
     path("answers", conversations.AnswersView.as_view()),
     path("turns/<uuid:turn_id>", conversations.TurnView.as_view()),
-    path("people/lookup", people.LookupView.as_view()),
+    path("people/lookup", fields.LookupView.as_view()),
     path("people/<ref:ref>", fields.PersonView.as_view()),
     path("people/<ref:ref>/consent", people.ConsentView.as_view()),
     path("people/<ref:ref>/fields/<str:key>", fields.PersonFieldView.as_view()),

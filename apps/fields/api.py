@@ -13,6 +13,7 @@ from apps.fields import serializers as shapes
 from apps.fields.selectors import Holding, declared, declared_by_key, holdings, restorable
 from apps.organizations.api import ManagementView
 from apps.privacy import consent, gate
+from apps.privacy.api import people
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import Result, RuntimeCall
 from apps.privacy.calls import identify
@@ -54,6 +55,14 @@ class PersonView(PersonRoute):
         fields = [f for f in declared(self.agent) if not standing.refuses(f.as_purpose)]
         held = {each.field.key: _held(each) for each in holdings(standing.person, fields)}
         return Response({**self.state(ref, standing), "fields": held})
+
+
+class LookupView(people.LookupView, PersonView):
+    # "lookup" is also a valid ref, so this path answers a GET for that person.
+    @extend_schema(exclude=True)
+    def get(self, request: Request, ref: str = "lookup") -> Response:
+        self.open_to_unverified = False
+        return super().get(request, ref)
 
 
 def _held(holding: Holding) -> dict[str, Any]:

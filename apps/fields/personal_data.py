@@ -1,16 +1,20 @@
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
+
+from django.utils import timezone
 
 from apps.agents.models import Agent
 from apps.core.errors import found
 from apps.core.forms import Form
+from apps.core.sweeps import GRACE
 from apps.fields import controls, keeping
 from apps.fields.capture import STORE
 from apps.fields.fit import as_text
 from apps.fields.forms import CorrectionForm
 from apps.fields.models import Field, Tally, Value
-from apps.fields.selectors import Holding, declared, holdings, is_past_grace
+from apps.fields.selectors import Holding, declared, holdings
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -64,7 +68,7 @@ class Values(Store):
                     "origin": row.origin,
                     "said_at": row.said_at,
                     "confirmed_at": row.confirmed_at,
-                    "expires_at": min(row.expires_at, field.purge_at or row.expires_at),
+                    "expires_at": _deleted_at(viewer, field, row.expires_at),
                     "awaiting_value": (row.replacement or {}).get("value"),
                     "awaiting_quote": (row.replacement or {}).get("quote"),
                 }
@@ -112,7 +116,14 @@ class Values(Store):
 def _fields_open_to(viewer: Viewer) -> list[Field]:
     fields = Field.objects.filter(viewer.sees()).select_related("agent__organization")
     in_order = fields.defer("agent__instructions").order_by("agent__name", "agent_id", "position")
-    return [field for field in in_order if not is_past_grace(field)]
+    now = timezone.now()
+    return [field for field in in_order if _deleted_at(viewer, field, now + GRACE) > now]
+
+
+def _deleted_at(viewer: Viewer, field: Field, expires_at: datetime) -> datetime:
+    """Removing a field, or saying no to it, can bring the end forward."""
+    ends = (expires_at, field.purge_at, viewer.standing(field.agent).ends(field.as_purpose))
+    return min(filter(None, ends))
 
 
 def _may_read(viewer: Viewer, field: Field) -> bool:
@@ -149,7 +160,6 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
     field, waiting = holding.field, holding.waiting
     unused = _why_unused(viewer, field)
     origin = Origin(holding.rows[0].origin)
-    ends = [holding.expires_at, field.purge_at, viewer.standing(field.agent).ends(field.as_purpose)]
     replacement = waiting.replacement if waiting else None
     return Item(
         store=STORE,
@@ -160,7 +170,7 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
         purpose=field.purpose,
         quotes=holding.quotes,
         origin=origin.told_to_staff if viewer.is_staff else origin.label,
-        expires_at=min(filter(None, ends)),
+        expires_at=_deleted_at(viewer, field, holding.expires_at),
         unused_because=unused or ("" if holding.fits else "It no longer fits what is asked for."),
         replacement=as_text(field, replacement["value"]) if replacement else "",
         is_prominent=field.prominent,

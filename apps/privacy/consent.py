@@ -77,6 +77,7 @@ def agree(
     actor: Actor,
     source: ConsentSource,
 ) -> None:
+    drop_overdue(standing)  # or a yes just before a late sweep would bring it all back
     answer = _answer(standing, special)
     told = {purpose.id: purpose.sentence for purpose in purposes}
     if answer.granted and told.items() <= answer.agreed.items():
@@ -141,6 +142,16 @@ def note_consent_held_by_host(standing: Standing, *, actor: Actor) -> None:
     purposes = current_purposes(standing.agent, special=False)
     open_purposes = [purpose for purpose in purposes if not standing.refuses(purpose)]
     agree(standing, open_purposes, special=False, actor=actor, source=ConsentSource.HOST)
+
+
+def drop_overdue(standing: Standing) -> None:
+    """Deletes what the locked person said no to, if the grace period is over."""
+    for answer in standing.answers.values():
+        if answer.delete_after and answer.delete_after <= timezone.now():
+            for store in registry.stores():
+                store.drop_refused(standing, special=answer.special)
+            answer.delete_after = None
+            answer.save(update_fields=["delete_after"])
 
 
 def _answer(standing: Standing, special: bool) -> Consent:

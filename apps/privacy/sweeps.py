@@ -4,8 +4,8 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from apps.core.sweeps import delete_batch, sweep_step
-from apps.privacy import asks, people, registry
-from apps.privacy.consent import Standing
+from apps.privacy import asks, people
+from apps.privacy.consent import Standing, drop_overdue
 from apps.privacy.models import Ask, Consent, Conversation, Fingerprint, Opening, Person
 
 IDLE_CONVERSATION_LIFE = timedelta(days=180)
@@ -24,11 +24,8 @@ def what_people_said_no_to() -> int:
     answer = due.select_related("agent__organization").order_by("delete_after").first()
     if answer is None:
         return 0
-    person = people.lock_person(answer.person_id)
-    if person and due.filter(id=answer.id).update(delete_after=None):
-        standing = Standing.of(person, answer.agent)
-        for store in registry.stores():
-            store.drop_refused(standing, special=answer.special)
+    if person := people.lock_person(answer.person_id):
+        drop_overdue(Standing.of(person, answer.agent))
     return 1
 
 

@@ -1,0 +1,245 @@
+"""Every route against every role, kind of key and outsider. A route missing here fails."""
+
+import re
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from apps.agents.models import AgentKey
+from apps.fields.models import Field
+from apps.organizations import invitations, teams
+from apps.organizations.actors import Actor
+from apps.organizations.keys import mint_organization_key
+from apps.organizations.models import Invitation
+from apps.privacy import grants, links, people
+from apps.privacy.names import name_for
+from tests.support.cast import CITY, Company, note, path_of, user
+
+ROLES = ["user", "contributor", "admin", "owner"]
+SESSIONS = [*ROLES, "outsider"]  # the outsider owns another organization
+KEYS = [*(f"{role} key" for role in SESSIONS), "agent key", "outsider agent key"]
+EVERYONE = {"nobody", *SESSIONS, *KEYS}
+
+
+def from_role(role, suffix=""):
+    return {f"{each}{suffix}" for each in ROLES[ROLES.index(role) :]}
+
+
+# An outsider passes a route that names nothing of ours, and then acts on their own organization.
+MEMBERS = set(SESSIONS)
+STAFF, ADMINS, OWNERS = (from_role(role) for role in ROLES[1:])
+ANY_STAFF, ANY_ADMIN, ANY_OWNER = (each | {"outsider"} for each in (STAFF, ADMINS, OWNERS))
+STAFF_KEYS, ADMIN_KEYS, OWNER_KEYS = (from_role(role, " key") for role in ROLES[1:])
+ANY_STAFF_KEY, ANY_ADMIN_KEY = (each | {"outsider key"} for each in (STAFF_KEYS, ADMIN_KEYS))
+AGENT_KEY, ANY_AGENT_KEY = {"agent key"}, {"agent key", "outsider agent key"}
+GRANTED = {"contributor"}  # the one member with a grant, who looked the person up
+NO_ONE = set()
+
+ITEM = "<slug:store>/<uuid:item_id>"
+PERSON = "api/v1/people/<ref:ref>"
+AGENT = "api/v1/agents/<slug:slug>"
+
+# Route, method, who is let through, and a body where one is needed to reach the check.
+TABLE = [
+    ("healthz", "GET", EVERYONE),
+    ("api/v1/reasons", "GET", EVERYONE),
+    ("api/v1/openapi.json", "GET", EVERYONE),
+    ("api/v1/turns", "POST", ANY_AGENT_KEY),
+    ("api/v1/context", "POST", ANY_AGENT_KEY),
+    ("api/v1/answers", "POST", ANY_AGENT_KEY),
+    ("api/v1/privacy/mask", "POST", ANY_AGENT_KEY),
+    ("api/v1/turns/<uuid:turn_id>", "GET", AGENT_KEY),
+    ("api/v1/people/lookup", "POST", ANY_AGENT_KEY),
+    ("api/v1/people/lookup", "GET", AGENT_KEY),
+    (PERSON, "GET", AGENT_KEY),
+    (f"{PERSON}/fields/<str:key>", "PUT", AGENT_KEY, {"value": "Ghent"}),
+    (f"{PERSON}/fields/<str:key>", "DELETE", AGENT_KEY),
+    (f"{PERSON}/resume", "POST", AGENT_KEY),
+    (f"{PERSON}/export", "POST", AGENT_KEY),
+    (f"{PERSON}/link", "POST", AGENT_KEY),
+    (f"{PERSON}/consent", "PUT", ANY_AGENT_KEY),
+    (f"{PERSON}/pause", "POST", ANY_AGENT_KEY),
+    (f"{PERSON}/erase", "POST", ANY_AGENT_KEY),
+    ("api/v1/organization", "GET", ANY_STAFF_KEY),
+    ("api/v1/organization", "PATCH", ANY_ADMIN_KEY, {"field_limit": 5}),
+    ("api/v1/organization", "PATCH", OWNER_KEYS | {"outsider key"}, {"special_category": True}),
+    ("api/v1/organization", "PATCH", OWNER_KEYS | {"outsider key"}, {"staff_access": False}),
+    ("api/v1/stats", "GET", ANY_STAFF_KEY),
+    ("api/v1/agents", "GET", ANY_STAFF_KEY),
+    ("api/v1/agents", "POST", ANY_STAFF_KEY),
+    ("api/v1/agents/apply", "POST", ANY_STAFF_KEY),
+    (AGENT, "GET", STAFF_KEYS),
+    (AGENT, "PATCH", STAFF_KEYS),
+    (AGENT, "DELETE", ADMIN_KEYS),
+    (f"{AGENT}/markdown", "GET", STAFF_KEYS),
+    (f"{AGENT}/fields", "GET", STAFF_KEYS),
+    (f"{AGENT}/fields/<str:key>/restore", "POST", STAFF_KEYS),
+    (f"{AGENT}/keys", "GET", STAFF_KEYS),
+    (f"{AGENT}/keys", "POST", OWNER_KEYS),
+    (f"{AGENT}/keys/<uuid:key_id>", "DELETE", ADMIN_KEYS),
+    ("", "GET", MEMBERS),
+    ("sign-in/<str:secret>", "GET", NO_ONE),  # with a made-up secret
+    ("join/<str:secret>", "GET", NO_ONE),
+    ("start/<str:secret>", "GET", NO_ONE),
+    ("organizations/new", "POST", NO_ONE),  # open sign-up is off
+    ("organizations/<slug:slug>/switch", "POST", set(ROLES)),
+    ("welcome", "POST", ANY_OWNER),
+    ("agents", "GET", ANY_STAFF),
+    ("agents/new", "POST", ANY_STAFF),
+    ("agents/apply", "POST", ANY_STAFF),
+    ("agents/<slug:slug>", "GET", STAFF),
+    ("agents/<slug:slug>", "POST", STAFF),
+    ("agents/<slug:slug>/personalization", "GET", STAFF),
+    ("agents/<slug:slug>/personalization", "POST", STAFF),
+    ("agents/<slug:slug>/download", "GET", STAFF),
+    ("agents/<slug:slug>/delete", "GET", ADMINS),
+    ("agents/<slug:slug>/delete", "POST", ADMINS),
+    ("settings/general", "GET", ANY_STAFF),
+    ("settings/general", "POST", ANY_ADMIN),
+    ("settings/sign-on", "POST", ANY_ADMIN),
+    ("settings/members", "GET", ANY_ADMIN),
+    ("settings/members", "POST", ANY_ADMIN),
+    ("settings/members/<uuid:membership_id>/role", "POST", ADMINS, {"role": "admin"}),
+    ("settings/members/<uuid:membership_id>/role", "POST", OWNERS, {"role": "owner"}),
+    ("settings/members/<uuid:membership_id>/remove", "POST", ADMINS),
+    ("settings/invitations/<uuid:invitation_id>/revoke", "POST", ADMINS),
+    ("settings/teams", "GET", ANY_ADMIN),
+    ("settings/teams/new", "POST", ANY_ADMIN),
+    ("settings/teams/<uuid:team_id>", "POST", ADMINS),
+    ("settings/teams/<uuid:team_id>/delete", "POST", ADMINS),
+    ("settings/keys", "GET", ANY_STAFF),
+    ("settings/keys/organization/<uuid:key_id>/revoke", "POST", ADMINS),
+    ("settings/keys/agent/<uuid:key_id>/revoke", "POST", ADMINS),
+    ("settings/audit", "GET", ANY_STAFF),
+    ("settings/audit/export", "GET", ANY_ADMIN),
+    ("settings/privacy", "GET", ANY_STAFF),
+    ("settings/privacy", "POST", ANY_OWNER),
+    ("settings/privacy/grants", "POST", ANY_OWNER),
+    ("settings/privacy/grants/<uuid:grant_id>/revoke", "POST", OWNERS),
+    ("settings/privacy/shared-contacts", "POST", ANY_OWNER),
+    ("people", "GET", ANY_STAFF),
+    ("people", "POST", GRANTED),
+    ("people/<str:token>", "GET", GRANTED),
+    ("people/<str:token>/forget", "POST", GRANTED),
+    (f"people/<str:token>/{ITEM}/correct", "POST", GRANTED),
+    # A member's own page. The entry named is a customer's, so nobody reaches it from here.
+    ("memory", "GET", MEMBERS),
+    ("memory/download", "GET", MEMBERS),
+    *((f"memory/{control}", "POST", MEMBERS) for control in ("forget", "pause", "erase", "opt-in")),
+    *((f"memory/{ITEM}/{control}", "POST", NO_ONE) for control in ("correct", "choose")),
+    (f"memory/{ITEM}/reopen", "POST", set(ROLES)),
+    ("memory/consent/<uuid:agent_id>", "POST", set(ROLES)),
+    # Holding the link is the permission.
+    ("download/<str:token>", "GET", EVERYONE),
+    ("you/<str:token>", "GET", EVERYONE),
+    ("you/<str:token>/download", "GET", EVERYONE),
+    *((f"you/<str:token>/{control}", "POST", EVERYONE) for control in ("forget", "pause", "erase")),
+    *(
+        (f"you/<str:token>/{ITEM}/{each}", "POST", EVERYONE)
+        for each in ("correct", "choose", "reopen")
+    ),
+    ("you/<str:token>/consent/<uuid:agent_id>", "POST", EVERYONE),
+]
+
+
+def served_routes(patterns=None, prefix=""):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = f"{prefix}{pattern.pattern}"
+        if not isinstance(pattern, URLResolver):
+            yield route, getattr(pattern.callback, "cls", None)
+        elif route != "accounts/":  # allauth's own
+            yield from served_routes(pattern.url_patterns, route)
+
+
+class World:
+    def __init__(self):
+        self.company, self.rival = company, rival = Company(), Company()
+        company.set(staff_access=True)
+        rival.set(staff_access=True)
+        host = company.agent(fields=[CITY, note("gone")])
+        host.change(fields=[CITY])
+        host.consent(person="lookup")
+        turn = host.tell(user("I live in Porto"))
+        cast = {role: company.member(role) for role in ROLES}
+        self.clients = {role: company.signed_in(cast[role]) for role in ROLES}
+        self.clients["outsider"] = rival.signed_in()
+        cast["user"].role = "contributor"  # a user holds a key only by having been staff
+        self.keys = {f"{role} key": company.key_of(cast[role]).key for role in ROLES}
+        self.keys |= {"agent key": host.key, "outsider agent key": rival.starter.key}
+        self.keys["outsider key"] = rival.api.key
+
+        with company.inside():
+            owner = Actor.member(company.owner)
+            invitations.invite(actor=owner, email="new@example.com", role="user")
+            granted = Actor.member(cast["contributor"])
+            person = people.find_person(name_for("ref", "ana"))
+            staff_token, _ = links.token_for(links.STAFF_PAGE, actor=granted, person=person)
+            self.values = {
+                "slug": host.slug,
+                "ref": "ana",
+                "key": "city",
+                "secret": f"kw_invite_{company.id.hex}{'0' * 48}",
+                "store": "fields",
+                "item_id": Field.objects.get(key="city").id,
+                "agent_id": host.row.id,
+                "turn_id": turn["id"],
+                "key_id": AgentKey.objects.get(agent__slug=host.slug).id,
+                "membership_id": company.member("user").id,
+                "invitation_id": Invitation.objects.get().id,
+                "team_id": teams.save_team(actor=owner, team_id=None, name="A", member_ids=[]).id,
+                "grant_id": grants.give_grant(
+                    actor=owner, membership_id=granted.id, agent_id=None
+                ).id,
+            }
+            organization_key, _ = mint_organization_key(actor=owner, name="Spare")
+        self.special_values = {
+            "/restore": {"key": "gone"},
+            "/switch": {"slug": company.slug},
+            "keys/organization": {"key_id": organization_key.id},
+            "you/": {"token": host.page().rpartition("/")[2]},
+            "download/": {"token": path_of(host.about("POST", "/export")["url"]).split("/")[2]},
+            "people/<str": {"token": staff_token},
+        }
+
+    def path(self, route):
+        values = dict(self.values)
+        for part, special in self.special_values.items():
+            values |= special if part in route else {}
+        return "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(values[match[1]]), route)
+
+    def lets_through(self, who, method, route, body):
+        client = self.clients.get(who) or Client()
+        options = {"headers": {"Authorization": f"Bearer {self.keys[who]}"}} if who in KEYS else {}
+        if route.startswith("api/") and method != "GET":
+            options["content_type"] = "application/json"
+        # Each attempt is undone, so that one caller's delete does not hide the next one's.
+        with transaction.atomic():
+            response = getattr(client, method.lower())(self.path(route), body, **options)
+            transaction.set_rollback(True)
+        assert response.status_code < 500 and response.status_code != 405
+        is_sent_to_sign_in = response.get("Location", "").startswith("/accounts/login")
+        return not (is_sent_to_sign_in or response.status_code in (401, 403, 404, 410))
+
+
+@pytest.fixture(scope="module")
+def world(server):
+    return World()
+
+
+def test_the_table_names_every_route_and_every_api_method():
+    routes = dict(served_routes())
+    assert {route for route, *_ in TABLE} == set(routes)
+    for route, view in routes.items():
+        methods = {m.upper() for m in ("get", "post", "put", "patch", "delete") if hasattr(view, m)}
+        assert methods <= {method for named, method, *_ in TABLE if named == route}, route
+
+
+@pytest.mark.parametrize("row", TABLE, ids=lambda row: f"{row[1]} /{row[0]}")
+def test_who_is_let_through(world, row):
+    route, method, allowed, *body = row
+    passed = {
+        who for who in EVERYONE if world.lets_through(who, method, route, next(iter(body), {}))
+    }
+    assert passed == allowed
