@@ -40,7 +40,9 @@ class Asking:
 
     @property
     def clarity(self) -> float:
-        return min(1, 2 * self.named) * self.kept_to * (self.form >= 0)
+        # "When does your visa run out?" is about nothing else, though the words are new.
+        kept_to = max(self.kept_to, 0.6 * (self.form > 0 and self.named > 0.5))
+        return min(1, 2 * self.named) * kept_to * (self.form >= 0)
 
 
 NOT_ASKED = Asking()

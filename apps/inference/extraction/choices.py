@@ -41,6 +41,8 @@ MISSPELLING = 0.88
 SAME_WORD = 0.85
 MIN_LIKENESS = 0.35
 MAX_GUESSES = 3
+SIGN = re.compile(r"(?:[+#*-]{1,2}(?!\w))?")
+LAST_SIGN = re.compile(r"[+#*-]{0,2}$")
 
 Stems = tuple[str, ...]
 
@@ -50,11 +52,12 @@ class Wording:
     option: str
     stems: Stems
     strength: float  # how far these words alone show that the option is meant
+    sign: str = ""  # what tells O+ from O-, and C from C++
 
 
 def choice_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     text = reading.text
-    mentions = _find_options(part.words, profile) or _respelled_options(part, profile)
+    mentions = _find_options(text, part.words, profile) or _respelled_options(part, profile)
     for span, wording in mentions:
         if not stands_behind(text, part.clause, span, profile):
             continue
@@ -84,11 +87,12 @@ def choice_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
 def _offers_options(reading: Reading, profile: Profile) -> bool:
     """As in "Window or aisle?"."""
     return any(
-        len(_find_options(find_words(question.text), profile)) > 1 for question in reading.questions
+        len(_find_options(question.text, find_words(question.text), profile)) > 1
+        for question in reading.questions
     )
 
 
-def _find_options(words: list[Word], profile: Profile) -> list[tuple[Span, Wording]]:
+def _find_options(text: str, words: list[Word], profile: Profile) -> list[tuple[Span, Wording]]:
     stems = [word.singular for word in words]
     by_initial = _wordings(profile)
     found: list[tuple[Span, Wording]] = []
@@ -99,8 +103,11 @@ def _find_options(words: list[Word], profile: Profile) -> list[tuple[Span, Wordi
             said = stems[index : index + len(wording.stems)]
             if len(said) < len(wording.stems) or not all(map(_same_word, said, wording.stems)):
                 continue
-            if not _is_incidental(word, wording):
-                found.append((Span(word.start, words[index + len(said) - 1].end), wording))
+            end = words[index + len(said) - 1].end
+            if _matched(SIGN.match(text, end)) == wording.sign and not _is_incidental(
+                word, wording
+            ):
+                found.append((Span(word.start, end + len(wording.sign)), wording))
                 break
     return found
 
@@ -120,7 +127,7 @@ def _respellings(profile: Profile) -> dict[str, str]:
     return {
         word: option
         for option, vector in _option_vectors(profile).items()
-        if " " not in option
+        if option.isalpha() and len(option) > 3
         for word in get_lexicon().neighbours(vector, SAME_WORD)
     }
 
@@ -136,7 +143,11 @@ def _same_word(said: str, listed: str) -> bool:
 def _is_incidental(word: Word, wording: Wording) -> bool:
     """The article "a" is not grade A, and "us" is not the US."""
     is_code = len(wording.stems) == 1 and len(word.text) <= 2 and wording.option.isupper()
-    return is_code and not word.is_content and word.text != wording.option
+    return is_code and not word.is_content and not word.text.isupper()
+
+
+def _matched(match: re.Match[str] | None) -> str:
+    return match[0] if match else ""
 
 
 def _stems(phrase: str) -> Stems:
@@ -148,8 +159,9 @@ def _wordings(profile: Profile) -> dict[str, list[Wording]]:
     """The ways of naming each option, by first letter. "Economy extra" comes before "economy"."""
     options = {option: stems for option in profile.spec.options if (stems := _stems(option))}
     uses = Counter(word for stems in options.values() for word in set(stems))
+    signs = {option: _matched(LAST_SIGN.search(option)) for option in options}
     wordings = {
-        stems: Wording(option, stems, 1 if len(stems) > 1 else 0.4)
+        (stems, signs[option]): Wording(option, stems, 1 if stems[1:] else 0.4, signs[option])
         for option, stems in options.items()
     }
     for option, stems in options.items():
@@ -162,7 +174,7 @@ def _wordings(profile: Profile) -> dict[str, list[Wording]]:
             if stems in steps and sum(listed in steps for listed in options.values()) == 1:
                 others += steps
         for other in filter(None, others):
-            wordings.setdefault(other, Wording(option, other, 0))
+            wordings.setdefault((other, signs[option]), Wording(option, other, 0, signs[option]))
     by_initial: dict[str, list[Wording]] = {}
     for wording in sorted(wordings.values(), key=lambda wording: -len(wording.stems)):
         by_initial.setdefault(wording.stems[0][0], []).append(wording)

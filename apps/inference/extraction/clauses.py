@@ -63,7 +63,8 @@ REQUEST = pattern(r"""
     |(?:can|could|may) (?:i|we) (?:please )?(?:get|have|book|reserve|order|make|change|do|come)\b
     |(?:what|how) about\b|what (?:other|else)\b|do you (?:have|know of) (?:any|some|a\b|an\b)
     |(?:is|are) there (?:any|some|a\b|an\b)|(?:is it|would it be) possible to\b
-    |(?:please )?(?:find|search|look|show|book|reserve|suggest|recommend|get me)\b
+    |any (?:good|other|nice)\b|(?:please )?(?:find|search|look|show|book|reserve|suggest|recommend
+    |get me)\b
 """)
 SUPPOSING = pattern(r"""
     \b(?:suppos(?:e|ing)|imagine|pretend|hypothetical(?:ly)?|let's say|assum(?:e|ing)|role-?play

@@ -152,7 +152,8 @@ _FORMS: list[tuple[str, Callable[[re.Match[str], Clock], date | None]]] = [
     (rf"(?:the )?{_DAY} (?:day )?(?:of )?(?P<shift>last|this|next|the) month", _day_of_month),
     (
         rf"""{_NAMED_DAY}(?:the |(?<=on )|(?=\d))(?P<day>{_ORDINAL})
-        (?= ?(?:$|[,.!?])| (?:at|in|and|please|for|from|to|with|is|would|works|if|i|or
+        (?= ?(?:$|[,.!?])| (?:at|in|and|please|for|from|to|until|till|through|with|is|would|works
+        |if|i|or
         |around)\b)""",
         _day_of_month,
     ),

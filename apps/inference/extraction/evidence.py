@@ -18,7 +18,17 @@ Value = str | int | float | bool
 WEIGHTS: dict[str, dict[str, dict[str, float]]] = json.loads(
     Path(__file__).with_name("weights.json").read_text()
 )
-FROM_MODELS = ("related", "asked_related", "fitting", "typical", "entailed", "read", "picked")
+FROM_MODELS = (
+    "related",
+    "asked_related",
+    "fitting",
+    "typical",
+    "entailed",
+    "unentailed",
+    "confirmed",
+    "read",
+    "picked",
+)
 # Scores are log-odds. A wrong value costs more than a missing one, so the bar is above even.
 STATED = 0.3
 IMPLIED = -0.7
@@ -64,6 +74,8 @@ class Evidence:
     fitting: float = 0  # the value resembles the label
     typical: float = 0  # it is more like the examples of its sort than their lookalikes
     entailed: float = 0  # the clause entails "my <label> is <value>"
+    unentailed: float = 0  # against: it clearly does not
+    confirmed: float = 0  # it does, and the value resembles the label too
     read: float = 0  # the reader prefers it to no answer
     picked: float = 0  # and to any other answer
 

@@ -24,7 +24,7 @@ RELATIONS = {
     "colleague": "colleague coworker teammate assistant client customer employee",
     "other": """grandma grandpa grandmother grandfather grandparent granny grandson granddaughter
         aunt uncle cousin niece nephew family relative law neighbour neighbor roommate flatmate
-        housemate landlord teacher ex guy woman man lady someone somebody everyone character""",
+        housemate landlord teacher coach trainer tutor ex guy woman man lady someone somebody everyone character""",
 }
 GROUP_OF = {word: group for group, words in RELATIONS.items() for word in words.split()}
 RELATION = rf"(?:{'|'.join(GROUP_OF)})s?"

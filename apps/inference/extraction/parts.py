@@ -1,5 +1,6 @@
 """What can be told about a clause before any field is considered."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -32,11 +33,13 @@ DESIRE = pattern(r"""
     \b(?:want|wanna|needs?|like|love|enjoy|prefer\w*|rather|wish|looking|look|search\w*|find|book
     |reserve|please|interested|should|must|has to|have to|make (?:it|that|sure)|i'll|we'll|ideally
     |(?:would|will) be|planning|plan to|in the mood|fan of|fancy|craving|let's|hoping|require
-    |(?:get|give|show|play) (?:me|us)|schedule|always|usually|listen|watch|into|(?:'m|'re) \w+ing)\b
+    |(?:get|give|show|play) (?:me|us)|schedule|always|usually|listen|watch|into|feel like
+    |(?:go|leav|travell?|fly|head|com|arriv|stay|depart|return)ing)\b
 """)
 EPISODE = pattern(r"""
     \b(?:i|we)(?: just| also| recently| finally)? (?:(?!need)\w{2,}ed|got|went|lost|had|saw|spent
-    |bought|sent|took|came|ran|ate|made|found|met|read|wrote|paid|forgot|broke|did|didn't|heard)\b
+    |bought|sent|took|came|ran|ate|made|found|met|read|wrote|paid|forgot|broke|hurt|cut|hit|put
+    |gave|won|did|didn't|heard)\b
     |\b(?:yesterday|last (?:night|week|weekend|month|year)|ago)\b
 """)
 CHOOSING = pattern(r"""
@@ -116,7 +119,8 @@ class Part:
     def is_bare(self) -> bool:
         """A few words with no verb, which mean something only as an answer."""
         answer = ANSWER_TAIL.sub("", self._text[self.answer_start : self.clause.end])
-        return len(find_words(answer)) <= MAX_BARE_WORDS and not SUBJECT_OR_VERB.search(answer)
+        longest = max(len(find_words(item)) for item in answer.split(", "))
+        return longest <= MAX_BARE_WORDS and not SUBJECT_OR_VERB.search(answer)
 
     @cached_property
     def _said_so_far(self) -> str:
@@ -142,16 +146,20 @@ class Part:
     def thing(self) -> Phrase | None:
         """Its subject, when that is a thing and not the speaker."""
         match = SUBJECT.match(self.body)
-        return Phrase(match["thing"]) if match else None
+        return _thing(match) if match else None
 
     @cached_property
     def namings(self) -> list[Naming]:
         namings = [
-            Naming(Phrase(match["thing"]), self.opening + match.end())
+            Naming(_thing(match), self.opening + match.end())
             for match in NAMED_THEN_VALUE.finditer(self.body)
         ]
         for match in VALUE_THEN_NAMED.finditer(self.body):
             end = self.opening + match.start()
             if before := [span for span in self.noun_phrases if span.end == end]:
-                namings.append(Naming(Phrase(match["thing"]), before[0].start, False))
+                namings.append(Naming(_thing(match), before[0].start, False))
         return namings
+
+
+def _thing(match: re.Match[str]) -> Phrase:
+    return Phrase(re.sub(r"(?i)all-time |absolute |number one ", "", match["thing"]))

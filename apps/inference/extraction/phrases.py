@@ -18,14 +18,14 @@ MAX_LIST_ITEMS = 12
 LEADING = word_set("""
     a an the some my our both also just really very mostly mainly only usually probably definitely
     two three four five six severe mild bad strict strictly fluent lovely new go play playing
-    doing bit little of it's its that's it is be would will now still actually
+    big huge doing bit little of it's its that's it is be would will now still actually
 """)
 # Words that cannot go on a noun phrase: adverbs of time, and the verbs that most often follow one.
 ENDING = word_set("""
     last next recently today yesterday tomorrow tonight nowadays lately named called anymore years
     year months ago fluently natively daily weekly best guess keeps loves likes hates eats needs
     wants gets goes lives works says said seems looks sleeps makes takes comes fits suits died
-    living working based located born who trying earlier later lots bit
+    living working based located born who trying earlier later lots bit fan lover enthusiast
 """)
 JOINERS = word_set("of de da del la le van von am upon")
 GAP_INSIDE = pattern(r"[ /.+:-]|(?<=\b\w\w)\. | ?& ?")
@@ -39,6 +39,7 @@ BEFORE_A_VERB = pattern(r"""
 """)
 OBJECT_OF_A_VERB = pattern(r" (?:an?|the|my|it|them|me|is|are|was|has)\b")
 OBJECT_OF_A_COMMAND = pattern(r" (?:an?|the|my|our|it|them|me|us|this|that)\b(?! (?:is|would))")
+BEING = pattern(r"(?:'m|'re|\bam|\bbeen) (?:\w+ly )?$")
 ITEM_TAIL = pattern(r"(?: (?:called|named) \w+)?")
 
 
@@ -75,6 +76,8 @@ def noun_phrases(text: str, clause: Span) -> list[Span]:
             continue
         nearby = max(clause.start, word.start - 40)
         if word.text.islower() and BEFORE_A_VERB.search(text, nearby, word.start):
+            continue
+        if word.text.endswith("ing") and BEING.search(text, nearby, word.start):
             continue
         if word.start == clause.start and OBJECT_OF_A_COMMAND.match(text, word.end):
             continue

@@ -24,7 +24,7 @@ NO = pattern(r"""
     |for me|interested)
     |(?:i|we)(?: don't| do not|'m not| am not| haven't|'d rather (?:not|you didn't))(?=[.!,]|$)
     |please don't
-    |(?:absolutely|definitely|certainly|of course) not)\b
+    |(?:absolutely|definitely|certainly|of course|sadly|unfortunately|afraid) not?)\b
 """)
 HEDGE = pattern(r"\b(?:but|maybe|later|unless|if|depends|yet|not sure)\b")
 YES_NO_QUESTION = pattern(r"""
@@ -39,7 +39,7 @@ SWITCHING = pattern(r"""
 FIRST_PERSON_VERBS = {"do": "", "are": "am", "any": "have", "is": "want"}
 MIN_NAMED = 0.5
 MIN_SHARE = 0.42
-OPENING = pattern(r"\W*(?:(?:oh|well|um|hmm)\W+)?")
+OPENING = pattern(r"\W*(?:(?:oh|well|um|hmm|actually)\W+)?")
 
 
 def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:

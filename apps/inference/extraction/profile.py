@@ -31,6 +31,7 @@ GENERIC = word_set("""
     date day number count amount type kind preferred preference preferences current currently usual
     main primary default range level status opt needed wanted required used new favourite favorite
     particular specific today exactly interested mood full own id owns needs wants uses likes wears
+    nearest closest typical ideal best chosen
 """)
 AVERSION = pattern(r"\b(?:allerg|intoleran|dislik|avoid|restrict|exclu|hate|can't|cannot|don't)")
 # The part of a purpose that says why, which tells nothing about the value.

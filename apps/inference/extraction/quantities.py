@@ -1,8 +1,9 @@
 """Candidates for number and date fields."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from apps.inference.extraction.dates import Clock, find_dates
+from apps.inference.extraction.dates import ORDINALS, Clock, find_dates
 from apps.inference.extraction.evidence import Candidate, candidate_at
 from apps.inference.extraction.matching import Phrase
 from apps.inference.extraction.numbers import Number
@@ -18,6 +19,7 @@ PAST_TENSE = pattern(r"""
 """)
 TIME_OF_DAY = pattern(r"\b(?:morning|afternoon|evening|noon|[ap]\.?m|o.clock|half past|quarter)\b")
 BIRTH_DATE_FIELD = pattern(r"birth ?date|date of birth|\bdob\b")
+ORDINAL = pattern(r"(\d{1,3})(?:st|nd|rd|th)")
 YEAR = pattern(r"\d{4}")
 PAST_FIELD = pattern(r"\b(?:birth|born|dob|last|since|anniversary|purchased?|bought|joined|hired)")
 
@@ -34,6 +36,7 @@ HEADCOUNT_FIELD = pattern(r"""
 """)
 HEADCOUNT_BEFORE = pattern(r"\b(?:for|(?:party|group|family|team) of|we are|we're|will be) $")
 HEADCOUNT_AFTER = pattern(r" (?:of us|people|persons?|adults?|guests?|passengers?|pax)\b")
+ONE_EACH = pattern(r"\b(?:ticket|seat)s?$")
 PARTIAL_COUNT = pattern(r" (?:more|others?|extra|additional|friends?)\b")
 TIME_BEFORE = pattern(r"\b(?:at|by|until) $")
 AGES_BEFORE = pattern(r"\b(?:my|our) \w+ are (?:\w+,? (?:and )?)*$")
@@ -73,7 +76,7 @@ def date_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[
 def number_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
     text, clause = reading.text, part.clause
     yield from _none(reading, part, profile)
-    for number in part.numbers:
+    for number in [*part.numbers, *_ordinals(part, profile)]:
         if not _could_be(text, clause, number, profile):
             continue
         if stance_on(text, clause, number, profile) is not Stance.AFFIRMED:
@@ -88,6 +91,17 @@ def number_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
             candidate.span = Span(number.start, number.end + len(unit))
         if max(evidence.headed, evidence.cued, evidence.hinted, evidence.recalled, evidence.asked):
             yield candidate
+
+
+def _ordinals(part: Part, profile: Profile) -> Iterator[Number]:
+    """ "The 4th floor" gives a floor, though "the 4th" alone gives no number."""
+    if COUNT_FIELD.search(_description(profile)) or not part.phrase.touches(profile):
+        return
+    for word, noun in pairwise(part.words):
+        digits = ORDINAL.fullmatch(word.text)
+        value = int(digits[1]) if digits else ORDINALS.get(word.lower)
+        if value and noun.stem == profile.keywords.stems[-1]:
+            yield Number(word.start, word.end, value)
 
 
 def _none(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate]:
@@ -130,7 +144,8 @@ def _unit_after(text: str, rest: Span) -> str:
     """The words that the number counts, with the space before them."""
     end = rest.start
     for word in find_words(text, rest)[:2]:
-        if not word.is_content or text[end : word.start] not in ("", " ", "-"):
+        is_noun = word.is_content and not word.lower.endswith("ly")
+        if not is_noun or text[end : word.start] not in ("", " ", "-"):
             break
         end = word.end
     return text[rest.start : end]
@@ -143,6 +158,8 @@ def _unit_fit(text: str, clause: Span, number: Number, unit: str, profile: Profi
     if HEADCOUNT_FIELD.search(profile.label) and (
         HEADCOUNT_AFTER.match(after) or (not unit and HEADCOUNT_BEFORE.search(before))
     ):
+        return 1
+    if HEADCOUNT_FIELD.search(profile.label) and profile.is_wish and ONE_EACH.search(unit):
         return 1
     counted = Phrase(unit)
     if stem("".join(counted.words)) in profile.keywords.stems:

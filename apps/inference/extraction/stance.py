@@ -26,13 +26,15 @@ NEGATION = pattern(r"""
 """)
 HARMLESS_NEGATION = pattern(r"""
     \b(?:(?:don't|do not|never) forget|can't (?:wait|live without|get enough)|non-?stop|why not
-    |wouldn't mind|(?:one|\d)[ -]stop)\b
+    |wouldn't mind|(?:one|\d)[ -]stop)\b|(?:n't|not|no) (?:\w+ ){0,4}(?:more than|over|above) \W?$
 """)
 LATER_NEGATION = pattern(r"""
     (?: [\w-]+){0,2}? (?:(?:is|are|does|do|will|would)(?: not|n't| no)|won't|is (?:out|wrong))\b
     |[ -]free\b|\? (?:no|never|not)\b
 """)
-REJECTED_SIDE = pattern(r"\bprefer\b.*\b(?:over|to (?:an? |the )?$)|\b(?:more|better) than\b")
+REJECTED_SIDE = pattern(
+    r"\bprefer\b.*\b(?:over|to (?:an? |the )?$)|\b(?:more|better) than\b|\btoo $"
+)
 DOUBT = pattern(r"""
     \b(?:might|i may|we may|(?:maybe|perhaps) (?:i|we)|thinking (?:of|about)|considering|whether
     |wonder(?:ing)?|not sure|unsure|don't (?:know|think|care|mind)|no (?:idea|preference)|doubt
@@ -72,6 +74,7 @@ ON_BEHALF = pattern(
 )
 OR_BEFORE = pattern(r"\bor (?:(?:maybe|an?|the|on|in) )*$")
 OR_AFTER = pattern(r",? or (?!so|something|more|less|similar|thereabouts|near)")
+THERE_IS = pattern(r"there(?:'s| is) an? ")
 SPEAKER = pattern(r"\b(?:i|we)\b")
 DENIED_AVERSION = pattern(r"""
     (?:\bnot|\bno|n't|never)\b.*(?:allerg|intoleran|dislik|hate|avoid|mind|problem|issue|reaction)
@@ -85,7 +88,7 @@ def may_speak_for(reading: Reading, part: Part, profile: Profile) -> bool:
     if profile.is_wish and part.is_episode and not part.is_wish:
         return part.phrase.names(profile) > 0.5 or reading.asks_for(profile).clarity > 0.5
     if not profile.is_about_relation:
-        return True
+        return profile.is_wish or not _is_about_something_else(part, profile)
     groups = {group_of(word.lower) for word in part.words} - {""}
     return (
         any(map(profile.concerns, groups))
@@ -93,6 +96,14 @@ def may_speak_for(reading: Reading, part: Part, profile: Profile) -> bool:
         or reading.asks_for(profile).strength > 0.5
         or bool(profile.familiar and profile.familiar.cue.search(part.body))
     )
+
+
+def _is_about_something_else(part: Part, profile: Profile) -> bool:
+    """ "The shelf is 90 cm high", "there's a high risk of rain"."""
+    if part.is_personal or part.is_wish:
+        return False
+    is_other_thing = part.thing is not None and not part.thing.echoes(profile)
+    return is_other_thing or bool(THERE_IS.match(part.body))
 
 
 def stands_behind(text: str, clause: Clause, span: Span, profile: Profile) -> bool:

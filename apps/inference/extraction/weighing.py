@@ -43,7 +43,7 @@ class Scales:
             needed = PLAUSIBLE if candidate.is_guess else CONVINCING
             return not candidate.claims or self._entailment(candidate) > needed
         evidence, profile = candidate.evidence, candidate.profile
-        to_come = ["entailed"] * bool(candidate.claims)
+        to_come = ["entailed", "confirmed"] * bool(candidate.claims)
         if candidate.kind == "text":
             # The reader adds nothing where a known wording already points at the value.
             is_placed = evidence.idiomatic or (evidence.hinted and profile.familiar)
@@ -58,7 +58,10 @@ class Scales:
             evidence.asked_related = self._relation(question.text, candidate)
         if not _could_pass(candidate, *to_come):
             return False
-        evidence.entailed = self._entailment(candidate)
+        if candidate.claims:
+            evidence.entailed = self._entailment(candidate)
+            evidence.unentailed = ramp(evidence.entailed, 0, 0.2) - 1
+            evidence.confirmed = evidence.entailed * max(evidence.fitting, 0)
         if "read" in to_come:
             if not _could_pass(candidate, "read", "picked"):
                 return False
