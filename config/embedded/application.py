@@ -49,6 +49,8 @@ class Application:
 
     def model_preparation(self) -> Child:
         child = self._child("prepare_models", [*python_module("django"), "prepare_models"])
+        # The hub's client would log every retry, burying the line that gives the remedy.
+        child.environment = {"HF_HUB_VERBOSITY": "error", **child.environment}
         child.explains_failure = True
         return child
 
