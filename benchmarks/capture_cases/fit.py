@@ -39,6 +39,7 @@ COLUMNS = [(group, name) for group in GROUPS for name in ["bias", *asdict(Eviden
 SHARED_PENALTY = 0.15
 GROUP_PENALTY = 0.4
 SWEEPS = 200
+NEVER_TUNED_ON = "assorted"
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     django.setup()
 
-    sets = [load_cases(arguments.data / "slots").tuning_half(), *bundled_cases()]
+    sets = [load_cases(arguments.data / "slots").tuning_half()]
+    sets += [cases for cases in bundled_cases() if cases.name != NEVER_TUNED_ON]
     examples = {cases.name: examples_of(cases) for cases in sets}
     overall = Tally()
     for name, left_out in examples.items():

@@ -24,14 +24,16 @@ RELATIONS = {
     "colleague": "colleague coworker teammate assistant client customer employee",
     "other": """grandma grandpa grandmother grandfather grandparent granny grandson granddaughter
         aunt uncle cousin niece nephew family relative law neighbour neighbor roommate flatmate
-        housemate landlord teacher coach trainer tutor ex guy woman man lady someone somebody everyone character""",
+        housemate landlord teacher coach trainer tutor ex guy woman man lady
+        someone somebody everyone character""",
 }
 GROUP_OF = {word: group for group, words in RELATIONS.items() for word in words.split()}
 RELATION = rf"(?:{'|'.join(GROUP_OF)})s?"
 UNKNOWN = "unknown"
 
 MENTION = pattern(rf"""
-    \b(?:my|our|his|her|their|your|a|the|this|that)\s(?:(?!(?:my|our|to|for|of|with
+    \b(?:my|our|his|her|their|your|a|the|this|that)\s
+    (?:(?!(?:my|our|to|for|of|with
     |and)\b)[\w'-]+[\s-]){{0,3}}?
     ({RELATION})\b
     (?:'s)?(?!-| (?:id|number|account|code|card|plan|discount|size)\b)

@@ -93,7 +93,7 @@ class Profile:
         return group in self.relations or (UNKNOWN in self.relations and group != "pet")
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def profile_of(spec: FieldSpec) -> Profile:
     label = _plain_label(spec.label or spec.key)
     purpose = plain(spec.purpose[:MAX_DESCRIPTION_CHARACTERS])

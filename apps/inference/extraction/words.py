@@ -13,7 +13,8 @@ PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
 PLURAL = re.compile(r"(?<=ch|sh|ss)es$|(?<=[xo])es$|s$")
 SUFFIX = re.compile(r"(?:able|ance|ation|ing|ure|ed|er|ic|ly|al|y|e)$")
 # One character for one, so that offsets into the result are offsets into the original.
-PLAIN_PUNCTUATION = str.maketrans("’‘`´“”„\u00a0\t", "''''\"\"\"  ")
+# The four letters match ASCII ones in a case-blind pattern, but would not lower to them.
+PLAIN_PUNCTUATION = str.maketrans("’‘`´“”„\u00a0\tİıſ\u212a", "''''\"\"\"  IisK")
 
 
 def word_set(text: str) -> frozenset[str]:
