@@ -1,4 +1,4 @@
-"""How long a turn and a context take, through the served API: `python -m benchmarks.latency DATA`."""
+"""How long a turn and a context take: `python -m benchmarks.latency DATA`."""
 
 import argparse
 import json

@@ -1,11 +1,13 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from apps.agents.models import AgentKey
 from apps.core.crypto import bearer_digest, bearer_of, read_bearer
+from apps.core.queries import compiled_once
 from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
 from apps.organizations.models import ActorKind, Key, OrganizationKey
@@ -26,10 +28,15 @@ class KeyAuthentication(BaseAuthentication):
         return "Bearer"
 
 
+@compiled_once
+def _agent_keys(digest: str) -> QuerySet[AgentKey]:
+    keys = AgentKey.objects.filter(digest=digest).select_related("agent__organization")
+    return keys.defer("agent__instructions")
+
+
 def _find(kind: str, digest: str) -> tuple[Actor, Key] | None:
     if kind == AgentKey.kind:
-        rows = AgentKey.objects.filter(digest=digest).select_related("agent__organization")
-        for agent_key in rows.defer("agent__instructions"):
+        for agent_key in _agent_keys(digest):
             return Actor(agent_key.agent.organization, ActorKind.AGENT_KEY, agent_key.id), agent_key
     elif kind == OrganizationKey.kind:
         keys = OrganizationKey.objects.filter(digest=digest)

@@ -52,7 +52,8 @@ def record(
     """A transcript is no way around the gate: a message that it held back is left out."""
     if not standing.covers(PURPOSE):
         return
-    now, rows = timezone.now(), []
+    now = timezone.now()
+    rows: list[Message] = []
     for message, outcomes in heard:
         if any(outcome.ask or outcome.reason in _NOT_TO_BE_RECORDED for outcome in outcomes):
             continue

@@ -55,7 +55,7 @@ def take_turn(
     wait: bool = True,
     reply_to: str | None = None,
 ) -> Taken:
-    turn = Turn(agent=call.agent, key_id=call.actor.id, verified=call.verified)
+    turn = Turn(agent=call.agent, key_id=found(call.actor.id, "key"), verified=call.verified)
     taken = Taken(turn)
     with tenant(call.agent.organization_id):
         said = _spoken(call, messages)
@@ -237,7 +237,7 @@ def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Tak
     """For a repeated call: the same question, made anew from the same messages."""
     taken = Taken(turn, turn.conversation.person_id if turn.conversation else None)
     with tenant(call.agent.organization_id):
-        if not (taken.person_id and Ask.objects.filter(id=turn.ask_id).exists()):
+        if not (taken.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
             return taken
         said = [each for each in _spoken(call, messages) if each.position in turn.waiting]
         fields = declared(call.agent)

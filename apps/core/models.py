@@ -59,7 +59,7 @@ class TenantModel(models.Model):
 
     class Meta:
         abstract = True
-        constraints: list[models.BaseConstraint] = [
+        constraints: ClassVar[list[models.BaseConstraint]] = [
             TenantPolicy(name="%(app_label)s_%(class)s_tenant")
         ]
 

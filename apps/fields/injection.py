@@ -7,7 +7,7 @@ from typing import Any
 
 from apps.core.text import folded
 from apps.fields.models import Activation, Field, ListSelection
-from apps.fields.selectors import declared, holdings
+from apps.fields.selectors import bare_holdings, declared
 from apps.inference.embedding import get_embedder
 from apps.privacy.consent import Standing
 from apps.privacy.refusals import Withheld
@@ -32,7 +32,7 @@ def gather(
 ) -> tuple[list[Detail], list[tuple[Field, Withheld]]]:
     details, withheld = [], []
     words = folded(message)
-    for holding in holdings(standing.person, declared(standing.agent)):
+    for holding in bare_holdings(standing.person, declared(standing.agent)):
         field = holding.field
         items = [item for row in holding.rows if (item := holding.fitting(row)) is not None]
         if reason := out_of_use(standing, field):

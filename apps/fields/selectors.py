@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.core.queries import compiled_once
 from apps.fields.fit import still_fitting
 from apps.fields.models import Field, Value
 from apps.privacy.claims import Scalar
@@ -94,7 +95,26 @@ class Holding:
 
 
 def holdings(person: Person, fields: Iterable[Field]) -> list[Holding]:
+    return _by_field(_values(person.id, timezone.now()), fields)
+
+
+def bare_holdings(person: Person, fields: Iterable[Field]) -> list[Holding]:
+    """With only the columns that a prompt needs, which load much faster."""
+    return _by_field(_bare_values(person.id, timezone.now()), fields)
+
+
+def _values(person_id: UUID, now: datetime) -> QuerySet[Value]:
+    own = Value.objects.filter(person_id=person_id, expires_at__gt=now)
+    return own.order_by("-confirmed_at", "-created_at")
+
+
+@compiled_once
+def _bare_values(person_id: UUID, now: datetime) -> QuerySet[Value]:
+    return _values(person_id, now).only("field", "slot", "value", "holds_contact_details")
+
+
+def _by_field(values: Iterable[Value], fields: Iterable[Field]) -> list[Holding]:
     rows = defaultdict(list)
-    for row in live_values().filter(person=person).order_by("-confirmed_at", "-created_at"):
+    for row in values:
         rows[row.field_id].append(row)
     return [Holding(field, rows[field.id]) for field in fields if field.id in rows]

@@ -10,7 +10,7 @@ class Field(Shape):
     """This gives each setting its type. `rules` says what else it must be."""
 
     key = Text(required=True)
-    label = Text(required=True)
+    label = Text(required=True)  # type: ignore[assignment]
     purpose = Text(required=True, help_text="The exact sentence that the person is told.")
     type = Choice(models.FieldType.values, required=False)
     options = Words()

@@ -44,10 +44,10 @@ View = Callable[..., HttpResponseBase]
 def memberships_of(request: HttpRequest) -> list[Membership]:
     """The signed-in account's memberships, the one in use first."""
     if not hasattr(request, "_memberships"):
-        rows = Membership.objects.filter(account_id=request.user.pk).order_by("created_at")
+        rows = Membership.objects.filter(account__in=[request.user.pk]).order_by("created_at")
         chosen = request.session.get(ORGANIZATION_IN_SESSION)
         request._memberships = sorted(  # type: ignore[attr-defined]
-            rows.select_related("organization", "account") if request.user.pk else [],
+            rows.select_related("organization", "account"),
             key=lambda membership: str(membership.organization_id) != chosen,
         )
     return request._memberships  # type: ignore[attr-defined]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -117,7 +118,7 @@ def open_token(token: str, agent: Agent, *, field: str = "token") -> dict[str, A
 
 
 def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
-    person = people.lock_person(contents["person"])
+    person = people.lock_person(UUID(contents["person"]))
     ask = Ask.objects.filter(id=contents["ask"]).select_related("conversation").first()
     if person is None or ask is None:
         message = "This question was already answered, or no longer applies."

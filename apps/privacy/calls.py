@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from apps.agents.models import Agent, AgentKey, Channel
 from apps.core.crypto import encrypt, keyed_digest
 from apps.core.errors import Conflict, Forbidden, NotFound
+from apps.core.queries import compiled_once
 from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
 from apps.privacy import gate, people, registry
@@ -102,7 +105,7 @@ def find_conversation(call: Call) -> Conversation | None:
     if call.conversation is None:
         return None
     if not call.shared:
-        return next(iter(Conversation.objects.filter(digest=_digest(call))), None)
+        return next(iter(_conversations(_digest(call))), None)
     conversation = _get_or_start(call, None)
     if conversation.person_id:
         people.lock_person(conversation.person_id)
@@ -130,12 +133,19 @@ def check_belongs(conversation: Conversation, person: Person | None) -> None:
 
 
 def _get_or_start(call: Call, person: Person | None) -> Conversation:
+    for conversation in _conversations(_digest(call)):
+        return conversation
     name = encrypt("conversation", call.conversation) if person and call.conversation else ""
     columns = {"agent": call.agent, "person": person, "channel": call.channel}
     conversation, _ = Conversation.objects.get_or_create(
         digest=_digest(call), defaults={**columns, "encrypted_name": name}
     )
     return conversation
+
+
+@compiled_once
+def _conversations(digest: str) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(digest=digest)
 
 
 def _digest(call: Call) -> str:

@@ -7,10 +7,13 @@ data needs the ordinary yes and one of its own.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.core.queries import compiled_once
 from apps.core.sweeps import GRACE
 from apps.organizations import audit
 from apps.organizations.actors import Actor
@@ -18,6 +21,11 @@ from apps.organizations.models import Action
 from apps.privacy import registry
 from apps.privacy.claims import Purpose
 from apps.privacy.models import Ask, Consent, ConsentEvent, ConsentSource, ConsentStatus, Person
+
+
+@compiled_once
+def _answers(person_id: UUID, agent_id: UUID) -> QuerySet[Consent]:
+    return Consent.objects.filter(person_id=person_id, agent_id=agent_id)
 
 
 @dataclass
@@ -28,8 +36,7 @@ class Standing:
 
     @classmethod
     def of(cls, person: Person, agent: Agent) -> "Standing":
-        rows = Consent.objects.filter(person=person, agent=agent)
-        return cls(person, agent, {row.special: row for row in rows})
+        return cls(person, agent, {row.special: row for row in _answers(person.id, agent.id)})
 
     def status(self, *, special: bool = False) -> ConsentStatus:
         if (answer := self.answers.get(special)) is None:

@@ -43,10 +43,8 @@ def erase_named(*, actor: Actor, name: Name) -> Erasure:
 
 def opt_in_again(*, actor: Actor, name: Name) -> None:
     """Lifts the stop on every identity of the erased person, who starts again with nothing."""
-    stop = people.find_identity(name)
-    erasure = (
-        Erasure.objects.filter(id=stop.erasure_id).select_for_update().first() if stop else None
-    )
+    stopped_by = Erasure.objects.filter(stops__digest=name.digest)
+    erasure = stopped_by.select_for_update(of=["self"]).first()
     if erasure is None or not erasure.stops.exists():
         return
     person = Person.objects.create(is_member=was_member(erasure))

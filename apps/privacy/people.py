@@ -3,8 +3,10 @@
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from apps.core.crypto import encrypt
+from apps.core.queries import compiled_once
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
@@ -14,7 +16,12 @@ from apps.privacy.names import Name
 
 def find_identity(name: Name) -> Identity | None:
     """It leads to a person or, if they were erased, to the erasure."""
-    return next(iter(Identity.objects.filter(digest=name.digest).select_related("person")), None)
+    return next(iter(_identities(name.digest)), None)
+
+
+@compiled_once
+def _identities(digest: str) -> QuerySet[Identity]:
+    return Identity.objects.filter(digest=digest).select_related("person")
 
 
 def find_person(name: Name) -> Person | None:
@@ -55,7 +62,12 @@ def ref_of(person: Person) -> str:
 
 def lock_person(person_id: UUID) -> Person | None:
     """The person as they are now, held until this transaction ends. None if they were erased."""
-    return next(iter(Person.objects.filter(id=person_id).select_for_update()), None)
+    return next(iter(_locked(person_id)), None)
+
+
+@compiled_once
+def _locked(person_id: UUID) -> QuerySet[Person]:
+    return Person.objects.filter(id=person_id).select_for_update()
 
 
 def set_paused(*, actor: Actor, person: Person, paused: bool) -> None:

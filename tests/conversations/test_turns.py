@@ -5,7 +5,6 @@ import pytest
 from celery.contrib.testing.worker import start_worker
 
 from apps.conversations import tasks
-from apps.conversations.backlog import work_off
 from apps.conversations.models import Message
 from apps.privacy.models import Person
 from config.celery import app
@@ -148,7 +147,7 @@ def test_one_persons_turns_apply_in_order(company):
 def test_a_queued_turn_is_checked_again_when_it_runs(company, host):
     turn = host.tell("I live in Porto", wait=False)
     host.about("POST", "/pause")
-    work_off(company.id, turn["person_id"])
+    tasks.read_turns(str(company.id), turn["person_id"])
     assert host.ok("GET", f"/turns/{turn['id']}")["reason"] == "paused"
     assert tables_holding(company, "Porto") == set()
 
@@ -157,7 +156,7 @@ def test_a_queued_turn_that_fails_can_be_sent_again(company, host, monkeypatch):
     turn = host.tell("I live in Porto", wait=False, conversation="c")
     with monkeypatch.context() as patch:
         patch.setattr("apps.fields.capture.get_extractor", fail)
-        work_off(company.id, turn["person_id"])
+        tasks.read_turns(str(company.id), turn["person_id"])
     assert host.ok("GET", f"/turns/{turn['id']}")["status"] == "failed"
     assert outcomes(host.turn("I live in Porto", conversation="c")) == {"city": "created"}
 

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
 
 from apps.conversations.backlog import work_off
 from apps.fields.models import Value
@@ -73,7 +74,7 @@ def test_what_was_issued_before_stays_void_after_opting_in_again(company, host, 
     host.consent(opt_in_again=True)
 
     host.error(409, "POST", "/answers", {"token": asked["ask"]["token"], "answer": True})
-    work_off(company.id, queued["person_id"])
+    work_off(company.id, UUID(queued["person_id"]))
     assert (client.get(page).status_code, http.get(export).status_code) == (410, 410)
     assert host.held() == {}
 

@@ -66,7 +66,7 @@ class Editor:
             ]
         ceiling = f" At most {agent.organization.budget_ceiling}."
         for name in ("budget_tokens", "shared_budget_tokens"):
-            self.settings.fields[name].help_text += ceiling  # type: ignore[operator]
+            self.settings.fields[name].help_text += ceiling
 
     @property
     def limit(self) -> int:

@@ -74,7 +74,7 @@ def _save(
         changes = {name: value for name, value in changes.items() if name != "version"}
         over_theirs = save_agent(actor=actor, slug=slug, changes=changes, dry_run=True, **how)
         if over_theirs.changes:
-            form.data = form.data.copy()  # type: ignore[attr-defined]
+            form.data = form.data.copy()
             form.data["version"] = str(over_theirs.agent.version)  # type: ignore[index]
             return [files.in_words(change) for change in over_theirs.changes]
     return None

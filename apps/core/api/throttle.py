@@ -33,7 +33,10 @@ class KeyThrottle(BaseThrottle):
 
 def _count(window: str) -> int:
     try:
-        return _shared.pipeline(transaction=False).incr(window).expire(window, 60).execute()[0]
+        with _shared.pipeline(transaction=False) as commands:
+            commands.incr(window)
+            commands.expire(window, 60)
+            return commands.execute()[0]
     except RedisError:
         # With the queue down the API keeps serving, and each process counts for itself.
         _local.add(window, 0, 60)
