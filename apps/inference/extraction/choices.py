@@ -34,7 +34,7 @@ SCALES = (
     "brief, short, concise",
     "detailed, long, thorough",
     "SMS, text, text message",
-    "phone, phone call, call, ring",
+    "phone, phone call, telephone",
 )
 MAX_COMPARED_OPTIONS = 64
 MISSPELLING = 0.88

@@ -62,6 +62,7 @@ class Evidence:
     asked_only: float = 0  # it asks about nothing else
     asked_form: float = 0  # "when" for a date, "how many" for a number
     answered: float = 0  # it clearly asks for the field, and the clause offers only this value
+    alone: float = 0  # and the reply holds no other word of substance
     unrivalled: float = 0  # against: the question fits another field better
     # From the value
     exact: float = 0  # it is an option as listed, a name in capitals, a code with digits
@@ -141,6 +142,7 @@ def candidate_at(
     is_answer = asking.strength >= MIN_ASKED and part.is_bare and not cued
     governed = cues.governed(text, part, profile, position)
     is_all_it_says = all(map(position.overlaps, part.noun_phrases)) or part.is_bare
+    is_only_words = len(reading.parts) == 1 and not around.is_specific and kind != "yes_no"
     evidence = Evidence(
         named=around.names(profile),
         echoed=around.echoes(profile),
@@ -156,6 +158,7 @@ def candidate_at(
         lasting=-(part.is_episode and not cued and kind != "date"),
         recalled=reading.recalls(profile),
         answered=asking.clarity * is_all_it_says,
+        alone=asking.clarity * (is_only_words and not reading.asks_for_rival(profile)),
         asked=asking.named,
         asked_only=asking.kept_to,
         asked_form=asking.form,

@@ -181,7 +181,8 @@ ATTRIBUTES = (
         hint=rf"{_I_HAVE}|live with|{_I_AM}",
         claim="I have {}.",
         sort=_like(
-            "diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer, psoriasis",
+            """diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer, psoriasis,
+            asthma, epilepsy, migraines, anxiety, eczema, heart disease, insomnia""",
             unlike="allergic, question, dog, doctor, insurance, tired, car, pills, problem",
         ),
     ),
@@ -197,7 +198,8 @@ ATTRIBUTES = (
     ),
     _attribute(
         r"pets?(?: type| at home)?|animals?",
-        hint=rf"{_I} (?:have got|have|own|got|adopted|keep)|my|our",
+        hint=rf"""{_I} (?:have got|have|own|got|adopted|keep)
+            |(?:my|our)(?= (?:dog|cat|puppy|kitten|rabbit|hamster|parrot|horse)s?(?![\w']))""",
         claim="I have a pet {}.",
         sort=_like(
             "dog, cat, rabbit, parrot, hamster, goldfish, labrador, kitten, tortoise, beagle",

@@ -9,6 +9,7 @@ from apps.inference.extraction.cues import cue_starts, following_noun, hint_star
 from apps.inference.extraction.evidence import MIN_ASKED, Candidate, candidate_at
 from apps.inference.extraction.matching import Phrase
 from apps.inference.extraction.meaning import closest, listed_form, ramp
+from apps.inference.extraction.others import RELATION
 from apps.inference.extraction.parts import Part
 from apps.inference.extraction.phrases import list_from, phrase_at, with_second_name
 from apps.inference.extraction.profile import GENERIC, Profile
@@ -25,6 +26,7 @@ SAME_WORD = 0.72
 SAME_ALONE = 0.78  # higher, since "red" is close to "colour"
 CUED = 0.5
 PROSE_EDGE = pattern(r"^(?:[\s:]|to\b|that\b)+|[\s.!]+$")
+NO_VALUE = pattern(rf"^(?:sorry|fine|good|ok|sure)$|\bfavou?rite\b|\b{RELATION}'s ")
 ROUTINE = pattern(
     r"\b(?:(?:my|our)(?! trip| flight| holiday| vacation| visit)|every|always|here)\b"
 )
@@ -48,7 +50,7 @@ def text_candidates(reading: Reading, part: Part, profile: Profile) -> Iterator[
         taken += items
         for item in items:
             span = _without_label_words(text, item, profile)
-            if not span or profile.sort.rules_out(span.of(text)):
+            if not span or profile.sort.rules_out(span.of(text)) or NO_VALUE.search(span.of(text)):
                 continue
             if not stands_behind(text, part.clause, span, profile):
                 continue
@@ -157,7 +159,9 @@ def _prose(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidate
     starts = [
         naming.value_start
         for naming in part.namings
-        if naming.comes_first and naming.thing.is_label(profile) >= CUED
+        if naming.comes_first
+        and not part.body.lower().startswith("the ")
+        and naming.thing.is_label(profile) >= CUED
     ]
     asking = reading.asks_for(profile)
     if not starts and part is reading.parts[0] and asking.named > 0.6 and asking.kept_to > 0.4:

@@ -25,7 +25,8 @@ ENDING = word_set("""
     last next recently today yesterday tomorrow tonight nowadays lately named called anymore years
     year months ago fluently natively daily weekly best guess keeps loves likes hates eats needs
     wants gets goes lives works says said seems looks sleeps makes takes comes fits suits died
-    living working based located born who trying earlier later lots bit fan lover enthusiast
+    living working based located born who trying earlier later lots bit fan lover enthusiast came saw went
+    took made ran ate bought gave felt found course one two three four five six seven eight nine ten
 """)
 JOINERS = word_set("of de da del la le van von am upon")
 GAP_INSIDE = pattern(r"[ /.+:-]|(?<=\b\w\w)\. | ?& ?")
@@ -40,6 +41,7 @@ BEFORE_A_VERB = pattern(r"""
 OBJECT_OF_A_VERB = pattern(r" (?:an?|the|my|it|them|me|is|are|was|has)\b")
 OBJECT_OF_A_COMMAND = pattern(r" (?:an?|the|my|our|it|them|me|us|this|that)\b(?! (?:is|would))")
 BEING = pattern(r"(?:'m|'re|\bam|\bbeen) (?:\w+ly )?$")
+ENDS_A_PHRASE = pattern(r"(?<!eed)(?<![ -]\wed) (?:an?|the|my|me|it|to|at|in|on|up|with|when)\b")
 ITEM_TAIL = pattern(r"(?: (?:called|named) \w+)?")
 
 
@@ -60,9 +62,13 @@ def phrase_at(text: str, start: int, end: int, *, past_capitals: bool = False) -
             continue
         if not _belongs(text, word):
             break
+        if word.text.endswith("ed") and ENDS_A_PHRASE.match(text, word.end, end):
+            break
         if not past_capitals and _follows_a_name(text, words[0], last, word):
             break
         last = word
+    if last.text.endswith("ing") and OBJECT_OF_A_COMMAND.match(text, last.end, end):
+        return None  # "throwing" is only half of "throwing a party"
     if CONTRACTED_VERB.match(text, last.end - 2, end):
         return Span(words[0].start, last.end - 2)
     symbols = SYMBOLS.match(text, last.end, end)

@@ -56,6 +56,10 @@ def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
     if stance is Stance.NONE:
         return
     value = (stance is Stance.AFFIRMED) == (opposite is None)
+    # A fact needs someone that it is true of: "portable smokers" has no one.
+    is_ownerless = not part.is_personal and (part.thing or (value and part.phrase.words[1:]))
+    if is_ownerless and _is_fact(profile):
+        return
     claims = _claims(profile, value)
     if not is_named:
         span = Span(part.opening, part.clause.end)
@@ -80,6 +84,10 @@ def yes_no_candidates(reading: Reading, part: Part, profile: Profile) -> Iterato
 def _is_named(phrase: Phrase, profile: Profile) -> bool:
     """ "Tickets" alone does not name "Refundable tickets"."""
     return phrase.touches(profile) >= MIN_NAMED and phrase.names(profile) >= MIN_SHARE
+
+
+def _is_fact(profile: Profile) -> bool:
+    return not any(map(WISH.search, profile.claims))
 
 
 def _claims(profile: Profile, value: bool) -> tuple[str, ...]:
@@ -136,7 +144,7 @@ def _answer(reading: Reading, part: Part, profile: Profile) -> Iterator[Candidat
     rest = Phrase(asked["rest"].removeprefix("mind "))
     # Wanting something to do with glasses is not wearing them.
     is_offer = asked["offer"] or WISH.search(question.text)
-    if is_offer and not any(WISH.search(claim) for claim in profile.claims):
+    if is_offer and _is_fact(profile):
         return
     if rest.keeps_to(profile) < 0.9 or rest.names(profile) < 0.5:
         candidate.premise, candidate.claims = _as_statement(asked), _claims(profile, yes_means)

@@ -18,6 +18,7 @@ CALL_OVERHEAD = 30
 # An item of a list may fall this far short of the bar if another item clears it.
 LIST_ALLOWANCE = 2.5
 LOOKALIKE = -0.7
+TYPICAL = 0.25
 CONVINCING = 0.9
 PLAUSIBLE = 0.7
 FULL_MARGIN = 12
@@ -49,7 +50,7 @@ class Scales:
             is_placed = evidence.idiomatic or (evidence.hinted and profile.familiar)
             to_come += ["read", "picked"] * (not candidate.is_answer and not is_placed)
             self._compare_value(candidate)
-            if evidence.typical <= LOOKALIKE:
+            if _is_lookalike(candidate):
                 return False
         if not _could_pass(candidate, "related", "asked_related", *to_come):
             return False
@@ -113,6 +114,15 @@ class Scales:
     def _affords(self, *texts: str) -> bool:
         self._budget -= CALL_OVERHEAD + sum(map(len, texts))
         return self._budget >= 0
+
+
+def _is_lookalike(candidate: Candidate) -> bool:
+    """The weaker the wording that points at a value, the more it must look like one."""
+    evidence = candidate.evidence
+    if not len(candidate.profile.example_vectors):
+        return False
+    is_announced = evidence.cued or evidence.answered or candidate.profile.sort.is_proper_name
+    return evidence.typical <= (LOOKALIKE if is_announced else TYPICAL)
 
 
 def _could_pass(candidate: Candidate, *to_come: str) -> bool:

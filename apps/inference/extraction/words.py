@@ -33,7 +33,8 @@ FUNCTION_WORDS = word_set("""
     it'll they they're them their that's that'll there there's here here's what what's which who
     whom whose when where why how whether am is are was were be been being do does did done have
     has had having will would shall should can could may might must don't doesn't didn't isn't
-    aren't wasn't can't cannot won't wouldn't dont cant let let's and or but so if as than then
+    aren't wasn't can't cannot won't wouldn't haven't hasn't hadn't weren't couldn't shouldn't
+    dont cant let let's and or but so if as than then
     because since while though although of in on at to for from with without by about into onto
     over under up down out off near around through via per during before after between within
     very too also just only really quite rather still now ever never always usually often mostly
