@@ -1,6 +1,8 @@
 import json
+import shlex
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from apps.agents.founding import found_organization
@@ -16,7 +18,13 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--org", required=True, metavar="NAME")
         parser.add_argument("--email", required=True, help="The owner's address.")
-        parser.add_argument("--json", action="store_true", help="Print one JSON object.")
+        form = parser.add_mutually_exclusive_group()
+        form.add_argument("--json", action="store_true", help="Print one JSON object.")
+        form.add_argument(
+            "--shell",
+            action="store_true",
+            help="Set API, ORG_KEY, AGENT_KEY and LOGIN_URL by eval.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
@@ -33,6 +41,16 @@ class Command(BaseCommand):
         }
         if options["json"]:
             self.stdout.write(json.dumps(result))
+            return
+        if options["shell"]:
+            variables = {
+                "API": f"{settings.KEEPWELL_URL}/api/v1",
+                "ORG_KEY": keys.api_key,
+                "AGENT_KEY": keys.agent_key,
+                "LOGIN_URL": login_url,
+            }
+            for name, value in variables.items():
+                self.stdout.write(f"{name}={shlex.quote(value)}")
             return
         self.stdout.write(
             f"Organization:      {owner.organization.slug}\n"
