@@ -11,6 +11,7 @@ from apps.inference.extraction.sorts import NAME
 from apps.inference.extraction.words import pattern
 
 MAX_QUESTIONS = 3
+MOSTLY = 0.5
 
 INVITATION = pattern(r"""
     (?:\w+, )?(?:tell me|let me know|please (?!confirm)|what|which|when|where|how|(?:do|are|is) )
@@ -40,9 +41,7 @@ class Asking:
 
     @property
     def clarity(self) -> float:
-        # "When does your visa run out?" is about nothing else, though the words are new.
-        kept_to = max(self.kept_to, 0.6 * (self.form > 0 and self.named > 0.5))
-        return min(1, 2 * self.named) * kept_to * (self.form >= 0)
+        return min(1, 2 * self.named) * self.kept_to * (self.form >= 0)
 
 
 NOT_ASKED = Asking()
@@ -71,6 +70,10 @@ def asking(question: Phrase, profile: Profile) -> Asking:
     named = max(question.names(profile), 0.6 * question.echoes(profile))
     kept_to = question.keeps_to(profile) if question.is_specific else named
     form = _form(question.text, profile)
+    if profile.familiar and kept_to < MOSTLY:
+        return NOT_ASKED  # "Which city are you flying to?" is not about a home
+    if form > 0 and named > MOSTLY and profile.spec.type == "date":
+        kept_to = max(kept_to, 0.6)  # "When does your visa run out?" only has other words for it
     # "Where would you like to go?" asks for a wish, but "Where was that?" not for a home.
     if form > 0 and profile.is_place and profile.is_wish:
         named = max(named, 0.5)

@@ -181,8 +181,8 @@ ATTRIBUTES = (
         hint=rf"{_I_HAVE}|live with|{_I_AM}",
         claim="I have {}.",
         sort=_like(
-            """diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer, psoriasis,
-            asthma, epilepsy, migraines, anxiety, eczema, heart disease, insomnia""",
+            """diabetes, arthritis, hypertension, depression, COPD, anaemia, ADHD, cancer,
+            psoriasis, asthma, epilepsy, migraines, anxiety, eczema, heart disease, insomnia""",
             unlike="allergic, question, dog, doctor, insurance, tired, car, pills, problem",
         ),
     ),

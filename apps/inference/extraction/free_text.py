@@ -19,14 +19,18 @@ from apps.inference.extraction.words import PLACEHOLDER, Span, find_words, patte
 from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 
+# Passing states, and what people say when they answer a question with something else.
 STATES = """slow broken terrible wonderful expensive dirty late busy sick closed missing wrong
     important ready tired old stuck annoying private different unknown better happy hard later
-    wait moment nothing whatever"""
+    wait moment nothing whatever same depends hello human operator cancel help menu
+    password question problem forecast"""
 SAME_WORD = 0.72
 SAME_ALONE = 0.78  # higher, since "red" is close to "colour"
 CUED = 0.5
 PROSE_EDGE = pattern(r"^(?:[\s:]|to\b|that\b)+|[\s.!]+$")
-NO_VALUE = pattern(rf"^(?:sorry|fine|good|ok|sure)$|\bfavou?rite\b|\b{RELATION}'s ")
+NO_VALUE = pattern(rf"""
+    ^(?:sorry|fine|good|ok|sure|pass|skip|stop|cancel|refund|secret|n/a)$|\bfavou?rite\b|\b{RELATION}'s\s
+""")
 ROUTINE = pattern(
     r"\b(?:(?:my|our)(?! trip| flight| holiday| vacation| visit)|every|always|here)\b"
 )

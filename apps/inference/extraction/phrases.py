@@ -17,16 +17,17 @@ MAX_PHRASE_CHARACTERS = 160
 MAX_LIST_ITEMS = 12
 LEADING = word_set("""
     a an the some my our both also just really very mostly mainly only usually probably definitely
-    two three four five six severe mild bad strict strictly fluent lovely new go play playing
-    big huge doing bit little of it's its that's it is be would will now still actually
+    two three four five six severe mild bad strict strictly fluent lovely new go play playing big
+    huge doing bit little of it's its that's it is be would will now still actually
 """)
 # Words that cannot go on a noun phrase: adverbs of time, and the verbs that most often follow one.
 ENDING = word_set("""
     last next recently today yesterday tomorrow tonight nowadays lately named called anymore years
     year months ago fluently natively daily weekly best guess keeps loves likes hates eats needs
     wants gets goes lives works says said seems looks sleeps makes takes comes fits suits died
-    living working based located born who trying earlier later lots bit fan lover enthusiast came saw went
-    took made ran ate bought gave felt found course one two three four five six seven eight nine ten
+    living working based located born who trying earlier later lots bit fan lover enthusiast came
+    saw went took made ran ate bought gave felt found course one two three four five six seven eight
+    nine ten
 """)
 JOINERS = word_set("of de da del la le van von am upon")
 GAP_INSIDE = pattern(r"[ /.+:-]|(?<=\b\w\w)\. | ?& ?")

@@ -121,7 +121,8 @@ def _is_lookalike(candidate: Candidate) -> bool:
     evidence = candidate.evidence
     if not len(candidate.profile.example_vectors):
         return False
-    is_announced = evidence.cued or evidence.answered or candidate.profile.sort.is_proper_name
+    is_name = candidate.profile.sort.is_proper_name
+    is_announced = evidence.exact >= 0 if is_name else evidence.cued or evidence.answered
     return evidence.typical <= (LOOKALIKE if is_announced else TYPICAL)
 
 

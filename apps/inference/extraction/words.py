@@ -49,7 +49,8 @@ SMALL_TALK = word_set("""
     sounds sound help need needs want wants wanna like likes love prefer prefers preferably find
     get got make look looking search searching try trying see show tell give know think go going
     take use keep thing things way kind type sort appreciate assistance suggest suggestions
-    recommend possible instead anyway idea mind
+    recommend possible instead anyway idea mind dunno idk unsure cheers lol haha wow huh pardon
+    nevermind interesting later
 """)
 
 
