@@ -35,6 +35,7 @@ _COPY_OF = """
         )) copy
     WHERE {condition};
 """
+_AWAITING_VACUUM = "SELECT FROM pg_stat_user_tables WHERE n_ins_since_vacuum > 10000"
 
 
 def fill(server: Server, organization: Organization, people: int) -> str:
@@ -57,6 +58,12 @@ def fill(server: Server, organization: Organization, people: int) -> str:
             ("organizations_auditentry", "target_id", "r.action = 'person.corrected'"),
         ):
             database.execute(_COPY_OF.format(table=table, person=person, condition=condition))
+        database.commit()
+        database.autocommit = True
+        database.execute("SELECT pg_stat_force_next_flush()")
+        # Rows that were written over months would have been vacuumed long ago.
+        while database.execute(_AWAITING_VACUUM).rowcount:
+            time.sleep(1)
     count = "from apps.fields.tasks import count_values; count_values()"
     command = [sys.executable, "manage.py", "shell", "--no-imports", "-c", count]
     subprocess.run(command, env=server.environment, cwd=PROJECT, check=True)

@@ -41,7 +41,7 @@ editor.addEventListener("click", (event) => {
 // The server is told which rows are open, so that they stay so.
 editor.addEventListener(
   "toggle",
-  ({ target }) => (target.querySelector("[name=open]").disabled = !target.open),
+  ({ target }) => target.querySelector("[name=open]")?.toggleAttribute("disabled", !target.open),
   true,
 );
 

@@ -32,8 +32,13 @@ class Form(forms.Form):
     def show(self, error: KeepwellError) -> None:
         for path, messages in error.fields.items() or [("", [error.message])]:
             name = path.rpartition(".")[2]
-            for message in messages:
-                self.add_error(name if name in self.fields else None, message)
+            self.show_at(name, messages)
+
+    def show_at(self, name: str, messages: list[str]) -> None:
+        if not self.is_bound:  # it still has to show them, and `add_error` expects this
+            self.cleaned_data = {}
+        for message in messages:
+            self.add_error(name if name in self.fields else None, message)
 
 
 def posted(request: HttpRequest) -> Any:

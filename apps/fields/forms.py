@@ -48,8 +48,8 @@ class FieldForm(Form):
         return self["label"].value() or self["key"].value() or "New field"
 
     @classmethod
-    def initial_for(cls, field: models.Field) -> dict[str, Any]:
-        return {**rules.declaration_of(field), "saved_key": field.key}
+    def showing(cls, field: models.Field, *, prefix: str) -> "FieldForm":
+        return cls(initial={**rules.declaration_of(field), "saved_key": field.key}, prefix=prefix)
 
 
 class CorrectionForm(Form):

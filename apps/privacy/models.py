@@ -66,7 +66,7 @@ class Consent(TenantModel):
     """A person's standing answer to one agent. Special-category data has a row of its own."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="consents", db_index=False)
-    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     special = models.BooleanField()
     granted = models.BooleanField()
     agreed = models.JSONField(default=dict)  # purpose id -> the sentence the person was told
@@ -82,7 +82,9 @@ class Consent(TenantModel):
         ]
         indexes = [
             models.Index(
-                name="consent_counts", fields=["agent", "special", "granted", "organization"]
+                name="consent_counts",
+                fields=["organization", "person", "agent"],
+                condition=models.Q(special=False, granted=True),
             ),
             models.Index(
                 name="consent_due",

@@ -134,3 +134,13 @@ def test_list_pages_take_a_fixed_number_of_queries(company):
     for number in range(2, 7):
         grow(number)
     assert {page: queries(page) for page in pages} == few
+
+
+def test_a_row_that_was_never_opened_is_saved_as_it_is_and_can_still_show_a_mistake(company, host):
+    page, owner = f"/agents/{host.slug}/personalization", company.signed_in()
+    form = {**SETTINGS, "version": 1, "row": ["new", "old"], "old-untouched": "city"}
+    form |= {f"new-{name}": value or "" for name, value in (declaration_of(Field()) | CITY).items()}
+    assert "Another field has this key" in owner.post(page, form).text
+    before = host.described()["fields"]
+    owner.post(page, form | {"new-key": "town"})
+    assert host.described()["fields"][1:] == before

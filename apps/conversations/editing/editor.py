@@ -1,6 +1,6 @@
 """The personalization page's unsaved state. It lives in the form, and only Save stores it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -22,24 +22,44 @@ from apps.privacy import screens
 TABS = {"configuration": "Configuration", "fields": "Memory fields"}
 
 
-@dataclass
 class Row:
-    form: FieldForm
-    is_open: bool = False
-    counts: tallies.Counts | None = None
+    """One field in the list. Until it is first opened, the page carries only its key.
+
+    Drawing every control of thirty fields would take several times as long as the rest of the page.
+    """
+
+    def __init__(self, id: str, *, untouched: Field | None, form: FieldForm | None = None) -> None:
+        self.id, self.untouched, self._form = id, untouched, form
+        self.is_open = False
+        self.counts: tallies.Counts | None = None
+
+    @classmethod
+    def of(cls, field: Field) -> "Row":
+        return cls(f"f{get_random_string(8)}", untouched=field)
 
     @property
-    def id(self) -> str:
-        return str(self.form.prefix)
+    def form(self) -> FieldForm:
+        if self._form is None:
+            self._form = FieldForm.showing(self.field, prefix=self.id)
+        return self._form
+
+    @property
+    def has_controls(self) -> bool:
+        return self._form is not None
+
+    def open(self) -> FieldForm:
+        self.is_open = True
+        return self.form
 
     @cached_property
     def field(self) -> Field:
-        """The row as a field, with the default in place of anything unreadable."""
-        return rules.drafted(self.form.readable())
+        """An unsaved copy, with the default in place of anything unreadable."""
+        stored = self.untouched
+        return rules.drafted(rules.declaration_of(stored) if stored else self.form.readable())
 
     @property
     def saved_key(self) -> str:
-        return self.form["saved_key"].value() or ""
+        return self.untouched.key if self.untouched else self.form["saved_key"].value() or ""
 
     @property
     def looks_special(self) -> bool:
@@ -51,22 +71,28 @@ class Editor:
     def __init__(self, agent: Agent, data: QueryDict | None, *, validate: bool = False) -> None:
         """With `validate` the forms are bound, and so show their errors."""
         self.agent, self.is_dirty = agent, data is not None
-        self.in_use, self.archived = declared(agent), restorable(agent)
+        self.stored = {field.key: field for field in (*declared(agent), *restorable(agent))}
         self.tab = "configuration"
         if data is None:
             initial = {**described(agent)["personalization"], "version": agent.version}
             self.settings = PersonalizationForm(initial=initial)
-            self.rows = [_row_for(field) for field in self.in_use]
+            self.rows = [Row.of(field) for field in declared(agent)]
         else:
             self.settings = _refilled(PersonalizationForm, data, None, validate)
-            prefixes = [each for each in dict.fromkeys(data.getlist("row")) if each.isalnum()]
-            self.rows = [
-                Row(_refilled(FieldForm, data, prefix, validate), prefix in data.getlist("open"))
-                for prefix in prefixes[: 2 * MAX_FIELD_LIMIT]
-            ]
+            self.rows = list(self._posted_rows(data, validate))
         ceiling = f" At most {agent.organization.budget_ceiling}."
         for name in ("budget_tokens", "shared_budget_tokens"):
             self.settings.fields[name].help_text += ceiling
+
+    def _posted_rows(self, data: QueryDict, validate: bool) -> Iterator[Row]:
+        ids = [each for each in dict.fromkeys(data.getlist("row")) if each.isalnum()]
+        for id in ids[: 2 * MAX_FIELD_LIMIT]:
+            if (key := data.get(f"{id}-untouched")) is None:
+                row = Row(id, untouched=None, form=_refilled(FieldForm, data, id, validate))
+                row.is_open = id in data.getlist("open")
+                yield row
+            elif key in self.stored:
+                yield Row(id, untouched=self.stored[key])
 
     @property
     def limit(self) -> int:
@@ -78,21 +104,25 @@ class Editor:
 
     @property
     def forms(self) -> list[Form]:
-        return [self.settings, *(row.form for row in self.rows)]
+        return [self.settings, *(row.form for row in self.rows if row.has_controls)]
 
     def act(self, action: str) -> None:
         verb, _, target = action.partition(":")
         if verb == "tab" and target in TABS:
             self.tab = target
         elif verb == "add" and not self.is_full:
-            self.rows.append(_row_for(Field(), is_open=True))
-            self.rows[-1].form.fields["label"].widget.attrs["autofocus"] = True
+            self.rows.append(row := Row.of(Field()))
+            row.open().fields["label"].widget.attrs["autofocus"] = True
+        elif verb == "open":
+            for row in self.rows:
+                if row.id == target:
+                    row.open()
         elif verb == "remove":
             self.rows = [row for row in self.rows if row.id != target]
         elif verb == "restore":
             for field in self.removed:
                 if field.key == target and self.can_restore(field):
-                    self.rows.append(_row_for(field))
+                    self.rows.append(Row.of(field))
 
     def can_restore(self, field: Field) -> bool:
         """Taking back a removal that is not saved yet adds nothing, so the limit allows it."""
@@ -101,15 +131,19 @@ class Editor:
     @property
     def removed(self) -> list[Field]:
         keys = {row.field.key for row in self.rows}
-        return [field for field in (*self.in_use, *self.archived) if field.key not in keys]
+        return [field for field in self.stored.values() if field.key not in keys]
 
     def changes(self) -> dict[str, Any]:
         """What the valid forms say, in the shape that a Save takes."""
         settings = dict(self.settings.cleaned_data)
         if settings.pop("end_legacy"):
             settings["legacy"] = False
-        fields = [row.form.cleaned_data for row in self.rows]
-        return {"version": settings.pop("version"), "personalization": settings, "fields": fields}
+        version = settings.pop("version")
+        return {"version": version, "personalization": settings, "fields": self.declarations}
+
+    @property
+    def declarations(self) -> list[rules.Declaration]:
+        return [rules.declaration_of(row.field) for row in self.rows]
 
     @property
     def restoring(self) -> set[str]:
@@ -122,15 +156,15 @@ class Editor:
                     form: Form = self.rows[int(position)].form
                 case [*_, name]:
                     form = self.settings
-            for message in messages:
-                form.add_error(name if name in form.fields else None, message)
+            form.show_at(name, messages)
 
     def prepare_to_render(self) -> None:
-        stored = {field.key: field for field in (*self.in_use, *self.archived)}
-        counts = tallies.counts_of(list(stored.values()))
+        counts = tallies.counts_of(list(self.stored.values()))
         for row in self.rows:
-            if row.saved_key == row.field.key and row.saved_key in stored:
-                row.counts = counts.get(stored[row.saved_key].id)
+            if row.saved_key == row.field.key and row.saved_key in self.stored:
+                row.counts = counts.get(self.stored[row.saved_key].id)
+            if not row.has_controls:
+                continue
             if not self.agent.organization.special_category:
                 control = row.form.fields["sensitivity"]
                 control.widget.attrs["disabled"] = True
@@ -139,11 +173,6 @@ class Editor:
                 row.is_open, self.tab = True, "fields"
         if self.settings.errors.keys() - {"__all__"}:
             self.tab = "configuration"
-
-
-def _row_for(field: Field, *, is_open: bool = False) -> Row:
-    form = FieldForm(initial=FieldForm.initial_for(field), prefix=f"f{get_random_string(8)}")
-    return Row(form, is_open)
 
 
 def _refilled(form_class: Any, data: QueryDict, prefix: str | None, validate: bool) -> Any:

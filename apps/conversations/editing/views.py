@@ -115,8 +115,7 @@ def _save_editor(actor: Actor, editor: Editor) -> list[str] | None:
     if all([form.is_valid() for form in editor.forms]):  # noqa: C419  (every form must be read)
         return _save(actor, slug, editor.settings, editor.changes(), **how)
     # An unreadable number must not hide the other mistakes until the next Save.
-    fields = [row.form.cleaned_data for row in editor.rows]
-    save_agent(actor=actor, slug=slug, changes={"fields": fields}, dry_run=True, **how)
+    save_agent(actor=actor, slug=slug, changes={"fields": editor.declarations}, dry_run=True, **how)
     return None
 
 
