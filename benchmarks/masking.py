@@ -6,6 +6,7 @@ DATA holds the folders pii-presidio, pii-more, locomo, slots and qa; see docs/ma
 import argparse
 import json
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from presidio_analyzer.nlp_engine import SpacyNlpEngine
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from apps.privacy.masking import mask, warm_up
 from benchmarks.harness import Client, served, summary
 
 Masker = Callable[[str], list[range]]
@@ -128,11 +130,16 @@ def report_false_alarms(maskers: dict[str, Masker], ordinary: dict[str, list[str
 
 def report_latency(agent: Client, name: str, texts: Iterable[str]) -> None:
     joined = " ".join(texts)[: TIMED_MESSAGES * MESSAGE_CHARACTERS]
-    milliseconds = []
+    served_times, own_times = [], []
     for start in range(0, len(joined) - MESSAGE_CHARACTERS + 1, MESSAGE_CHARACTERS):
-        agent.post("/privacy/mask", {"text": joined[start : start + MESSAGE_CHARACTERS]})
-        milliseconds.append(agent.milliseconds)
-    print(f"{MESSAGE_CHARACTERS} characters of {name}: {summary(milliseconds)}")
+        message = joined[start : start + MESSAGE_CHARACTERS]
+        agent.post("/privacy/mask", {"text": message})
+        served_times.append(agent.milliseconds)
+        started = time.perf_counter()
+        mask(message)
+        own_times.append((time.perf_counter() - started) * 1000)
+    print(f"{MESSAGE_CHARACTERS} characters of {name}, whole request: {summary(served_times)}")
+    print(f"{MESSAGE_CHARACTERS} characters of {name}, masking alone: {summary(own_times)}")
 
 
 def main() -> None:
@@ -145,6 +152,7 @@ def main() -> None:
         for record in read_lines(data / folder / "records.jsonl")
     ]
     ordinary = ordinary_texts(data)
+    warm_up()
     with served() as server:
         agent = server.organization().agent()
         maskers = {"Keepwell": keepwell(agent), "Stock Presidio": stock_presidio()}
