@@ -8,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from apps.inference.extraction.types import FieldSpec
+
 HERE = Path(__file__).parent
 # The day against which every set's relative dates were labelled.
 SAID_AT = datetime(2019, 3, 1, 12, tzinfo=UTC)
@@ -28,6 +30,9 @@ class Cases:
     name: str
     fields: list[dict[str, Any]]
     turns: list[Turn]
+
+    def specs(self) -> list[FieldSpec]:
+        return [FieldSpec(**field | {"options": tuple(field["options"])}) for field in self.fields]
 
     def tuning_half(self) -> "Cases":
         return Cases(f"{self.name}, tuning half", self.fields, self.turns[0::2])

@@ -19,7 +19,7 @@ from apps.inference.extraction.evidence import FROM_MODELS, WEIGHTS, Candidate, 
 from apps.inference.extraction.local import candidates_for, is_worth_weighing, proposals_from
 from apps.inference.extraction.profile import profile_of
 from apps.inference.extraction.reading import Reading
-from apps.inference.extraction.types import FieldSpec, Utterance
+from apps.inference.extraction.types import Utterance
 from apps.inference.extraction.weighing import Scales
 from benchmarks.capture_cases.cases import (
     SAID_AT,
@@ -52,10 +52,7 @@ class Example:
 def examples_of(cases: Cases) -> list[Example]:
     # With this bias no candidate is ruled out early, so each gets all its evidence.
     WEIGHTS.update({stage: {group: {"bias": 1} for group in GROUPS} for stage in WEIGHTS})
-    profiles = [
-        profile_of(FieldSpec(**field | {"options": tuple(field["options"])}))
-        for field in cases.fields
-    ]
+    profiles = [profile_of(spec) for spec in cases.specs()]
     examples = []
     for turn in [*cases.turns, *small_talk()]:
         reading = Reading(Utterance(turn.user, SAID_AT, turn.assistant), profiles)
