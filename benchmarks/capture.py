@@ -58,8 +58,6 @@ def main() -> None:
     sets = [slots.held_out_half(), slots.tuning_half()]
     with served() as server:
         organization = server.organization()
-        # Some sets declare allergies, which would otherwise be refused before they are measured.
-        organization.patch("/organization", {"special_category": True})
         for cases in [*sets, *(bundled_cases() if arguments.bundled else [])]:
             measure(organization, cases)
 
