@@ -19,7 +19,7 @@ FIELDS = 30
 FILLED_FOR_EACH = 5
 
 _COPIES = """
-    CREATE TEMPORARY TABLE copies AS
+    CREATE TEMPORARY TABLE copies ON COMMIT DROP AS
         SELECT gen_random_uuid() AS id, n FROM generate_series(1, {people}) n;
     INSERT INTO privacy_person (id, organization_id, created_at, is_member, paused)
         SELECT c.id, organization_id, created_at, false, false FROM privacy_person, copies c;

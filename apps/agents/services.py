@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from apps.agents.models import LOCAL_MODELS, Agent, AgentKey
 from apps.agents.selectors import access_agent, agent_keys, can_delete, check_may_delete
 from apps.core.errors import Conflict
+from apps.core.text import one_line, tidy_lines
 from apps.organizations import audit, keys
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.members import members
@@ -49,8 +50,7 @@ def edit_agent(*, actor: Actor, agent: Agent, changes: dict[str, Any]) -> Proble
     remembered_people, was_legacy = agent.remembers_people, agent.legacy
     for name in changes.keys() & SETTINGS:
         setattr(agent, name, changes[name] or "")
-    agent.name = " ".join(agent.name.split())
-    agent.instructions = agent.instructions.replace("\r\n", "\n").strip()
+    agent.name, agent.instructions = one_line(agent.name), tidy_lines(agent.instructions)
     if agent._state.adding and not agent.slug:
         agent.slug = slug_for(agent.name)
 

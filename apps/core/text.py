@@ -18,11 +18,22 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def one_line(text: str) -> str:
+    """Typed text with plain single spaces, and each accented letter in one spelling."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def tidy_lines(text: str) -> str:
+    """Text of many lines, without what editors add unseen."""
+    lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text))
+    return "\n".join(line.rstrip() for line in lines).strip()
+
+
 def distinct(texts: Iterable[str]) -> list[str]:
     """Each text once, tidied and in its first spelling, with blanks left out."""
     first: dict[str, str] = {}
     for text in texts:
-        first.setdefault(folded(text), " ".join(text.split()))
+        first.setdefault(folded(text), one_line(text))
     return [text for text in first.values() if text]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from apps.core.text import distinct
+from apps.core.text import distinct, one_line
 from apps.fields.models import Activation, Field, FieldType, LawfulBasis
 
 SETTINGS = (
@@ -33,7 +33,7 @@ def drafted(declaration: Declaration) -> Field:
     """An unsaved field with these settings, tidied, and the default for each one left out."""
     field = Field(**{k: v for k, v in declaration.items() if k in SETTINGS and v is not None})
     for name in MAX_CHARACTERS:
-        setattr(field, name, " ".join(getattr(field, name).split()))
+        setattr(field, name, one_line(getattr(field, name)))
     for name in WORD_LISTS:
         setattr(field, name, distinct(getattr(field, name)))
     if field.is_special:

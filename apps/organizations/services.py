@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from apps.core.errors import Forbidden, Invalid
 from apps.core.models import MAX_BUDGET_CEILING, MAX_FIELD_LIMIT, Organization
+from apps.core.text import one_line
 from apps.organizations import audit
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Action, Role
@@ -35,7 +36,7 @@ def free_slug(name: str) -> str:
 
 
 def check_name(name: str) -> str:
-    if not 0 < len(name := " ".join(name.split())) <= 100:
+    if not 0 < len(name := one_line(name)) <= 100:
         raise Invalid.field("name", "Enter a name of up to 100 characters.")
     return name
 

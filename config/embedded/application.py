@@ -30,6 +30,7 @@ def django_environment(home: Home, **variables: str) -> dict[str, str]:
         "KEEPWELL_CACHE": str(cache_folder()),
         "PYTHONPATH": os.pathsep.join(filter(None, [str(PROJECT_ROOT), os.getenv("PYTHONPATH")])),
         "PYTHONUNBUFFERED": "1",
+        "PYTHONIOENCODING": "utf-8",  # or an ASCII locale would crash on an accented name
         **variables,
     }
     environment.pop("KEEPWELL_OWNER_DATABASE_URL", None)

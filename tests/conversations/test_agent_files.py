@@ -1,4 +1,5 @@
 import io
+import unicodedata
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -52,6 +53,8 @@ SAVED_OTHERWISE = {
     "utf-16": CLEAN.encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "trailing spaces": CLEAN.replace("\n", " \t\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "blank lines": "\n \n" + CLEAN.replace("fields:", "\n\nfields:  ") + "\n\n",
     "letter case": CLEAN.replace("memory: user+agent", "Memory: User + Agent"),

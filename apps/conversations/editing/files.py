@@ -16,6 +16,7 @@ from apps.conversations.editing.front_matter import Document, as_word
 from apps.conversations.editing.saving import Change, Saved, save_agent
 from apps.core.api.errors import flatten
 from apps.core.errors import Invalid
+from apps.core.text import one_line
 from apps.fields import rules
 from apps.fields.models import Field
 from apps.organizations.actors import Actor
@@ -111,7 +112,7 @@ def _existing_slug(actor: Actor, changes: dict[str, Any]) -> str | None:
     if changes.get("slug"):
         return slugs.filter(slug=changes["slug"]).first()
     changes.pop("slug", None)
-    namesakes = list(slugs.filter(name__iexact=changes["name"]))
+    namesakes = list(slugs.filter(name__iexact=one_line(changes["name"])))
     if len(namesakes) > 1:
         raise Invalid.field("name", "Several agents have this name. Add a `slug` to say which.")
     return namesakes[0] if namesakes else slugs.filter(slug=slug_for(changes["name"])).first()

@@ -1,3 +1,4 @@
+from copy import copy
 from typing import Any
 
 from django.conf import settings
@@ -74,8 +75,9 @@ def _save(
         changes = {name: value for name, value in changes.items() if name != "version"}
         over_theirs = save_agent(actor=actor, slug=slug, changes=changes, dry_run=True, **how)
         if over_theirs.changes:
-            form.data = form.data.copy()
-            form.data["version"] = str(over_theirs.agent.version)  # type: ignore[index]
+            data: Any = copy(form.data)
+            data["version"] = str(over_theirs.agent.version)
+            form.data = data
             return [files.in_words(change) for change in over_theirs.changes]
     return None
 
