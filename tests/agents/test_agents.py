@@ -2,6 +2,7 @@ import io
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -86,3 +87,18 @@ def test_the_example_that_an_owner_is_shown_works(company):
         ["sh", "-ec", script], capture_output=True, text=True, check=True
     ).stdout
     assert re.search(r'"items":\[\{[^}]*"Lisbon"', output)
+
+
+def test_a_busy_agent_can_be_deleted(company):
+    for _ in range(3):
+        host = company.agent(fields=[CITY])
+        turn = {"consent": True, "messages": [{"role": "user", "content": "I live in Porto"}]}
+        with ThreadPoolExecutor(6) as pool:
+            calls = [
+                pool.submit(host.send, "POST", "/turns", turn | {"person": f"p{n % 4}"})
+                for n in range(24)
+            ]
+            calls[5].result()
+            company.api.ok("DELETE", f"/agents/{host.slug}")
+        assert {call.result().status_code for call in calls} <= {200, 401, 404}
+    assert tables_holding(company, "Porto") == set()

@@ -95,7 +95,7 @@ def test_a_removed_field_is_restored_with_its_values_within_the_limit(company, h
     assert host.injected() == {"city": "Porto"}
 
 
-def test_being_signed_out_meanwhile_does_not_wipe_the_edits(page):
+def test_being_signed_out_meanwhile_does_not_wipe_the_edits(company, host, page):
     page.locator("summary", has_text="Home city").click()
     page.get_by_label("Label").fill("Home town")
     page.context.clear_cookies(name=re.compile("session"))
@@ -103,3 +103,15 @@ def test_being_signed_out_meanwhile_does_not_wipe_the_edits(page):
     expect(page.get_by_text("Your edits are still here")).to_be_visible()
     expect(page.get_by_label("Label")).to_have_value("Home town")
     expect(page.get_by_label("Purpose")).to_have_value(CITY["purpose"])
+    press(page, "Save")
+    expect(page.get_by_label("Label")).to_have_value("Home town")
+
+    other_tab = page.context.new_page()
+    other_tab.goto("/")
+    other_tab.get_by_label("Email").fill(company.member("admin", password="an odd phrase").email)
+    other_tab.get_by_label("Password").fill("an odd phrase")
+    with other_tab.expect_navigation():
+        other_tab.keyboard.press("Enter")
+    press(page, "Save")
+    expect(page.get_by_text("Saved.")).to_be_visible()
+    assert host.described()["fields"][0]["label"] == "Home town"

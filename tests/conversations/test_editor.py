@@ -144,3 +144,11 @@ def test_a_row_that_was_never_opened_is_saved_as_it_is_and_can_still_show_a_mist
     before = host.described()["fields"]
     owner.post(page, form | {"new-key": "town"})
     assert host.described()["fields"][1:] == before
+
+
+def test_a_new_row_with_a_removed_rows_key_does_not_inherit_its_values(company, host):
+    host.put("city", "Porto")
+    holiday = CITY | {"label": "Holiday city", "saved_key": ""}
+    assert "its values are erased" in submit(host, holiday, action="preview").text
+    submit(host, holiday)
+    assert tables_holding(company, "Porto") == set()

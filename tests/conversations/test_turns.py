@@ -167,3 +167,36 @@ def test_what_needs_a_question_or_unmasked_text_is_not_queued(company):
     assert tables_holding(company, "Porto") == set()
     turn = host.tell("My phone number is +351 912 345 678", wait=False)
     assert outcomes(turn) == {"phone": "created"}
+
+
+def test_a_host_that_sends_only_new_messages_can_repeat_an_earlier_one(host):
+    for city in ("Lisbon", "Porto", "Lisbon"):
+        host.tell(f"I live in {city}", conversation="c")
+    assert host.held() == {"city": "Lisbon"}
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "kept"),
+    [
+        ("What is your password?", "Tr0ub4dor&3", "[PASSWORD_1]"),
+        ("Thanks. Please type your PIN.", "Sure, it's 4821", "Sure, it's [PASSWORD_1]"),
+        ("And the security code on your card?", "737", "[CARD_CODE_1]"),
+        ("When does the card expire?", "04/29", "[CARD_EXPIRY_1]"),
+        ("What is your SSN?", "219099999", "[SSN_1]"),
+        ("Your passport number, please?", "X1234567", "[PASSPORT_1]"),
+        ("Which bank account should we pay into?", "000123456789", "[BANK_ACCOUNT_1]"),
+        ("Which religion do you follow?", "Shia", "[…]"),
+        ("Did you reset your password?", "Yesterday morning", "Yesterday morning"),
+        ("Your password is reset. How many guests?", "1200", "1200"),
+    ],
+)
+def test_a_bare_reply_is_judged_by_its_question(company, host, question, reply, kept):
+    host.tell(assistant(question), reply)
+    assert transcript(company)[-1] == kept
+
+
+def test_a_relayed_question_does_not_put_its_value_in_the_transcript(company):
+    host = company.agent(fields=[CITY], personalization={"enabled": True, "confirm": True})
+    ask = host.tell("I live in Porto", conversation="c")["ask"]
+    host.turn(assistant(ask["text"]), "No", conversation="c", reply_to=ask["token"])
+    assert tables_holding(company, "Porto") == set()

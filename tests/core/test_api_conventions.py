@@ -154,3 +154,10 @@ def test_every_reason_is_published_with_a_hint(server):
 
 def test_health(server):
     assert http.get(f"{server}/healthz").json()["status"] == "ok"
+
+
+def test_an_odd_path_or_cursor_is_no_crash(company, host):
+    host.consent()
+    host.error(404, "DELETE", "/people/ana/fields/%00")
+    for cursor in ("cD1hYmM%3D", "nonsense"):
+        assert "cursor" in company.api.error(400, "GET", f"/agents?cursor={cursor}")["fields"]

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
+from apps.agents.founding import found_organization
 from apps.organizations import members
 from apps.organizations.models import Membership, TeamSeat
 from tests.support.cast import CITY, new_email, path_of
@@ -201,3 +202,11 @@ def test_the_audit_log_pages_through_every_entry(company, host):
         seen += [row["entry"].id for row in context["rows"]]
         query = {"before": context["older"]} if context["older"] else None
     assert len(set(seen)) == len(seen) == len(company.audited())
+
+
+def test_an_account_made_without_proof_does_not_inherit_a_new_organization(company, client):
+    email = new_email()
+    client.post(invite(company, email), PASSWORD)
+    found_organization(name="Theirs", email=email)
+    assert client.get("/agents").status_code == 302
+    assert Client().post("/accounts/login/", {"login": email, **PASSWORD}).status_code == 200

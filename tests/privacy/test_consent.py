@@ -101,6 +101,11 @@ def test_a_reply_can_answer_it(host, reply, consent):
         ("ok, what does that mean?", None),
         ("Yesterday was fine", None),
         ("Nobody asked", None),
+        ("Yes, you can remember that. Thanks!", True),
+        ("ok, forget it", None),
+        ("Yeah, nah", None),
+        ("Okay. Delete my data", None),
+        ("Ok, book me a table for two", None),
     ],
 )
 def test_only_a_plain_reply_counts(reply, answer):
@@ -188,3 +193,37 @@ def test_turning_the_special_switch_off_stops_capture_and_use_but_hides_nothing(
     assert outcomes(host.turn("I am allergic to latex")) == {"allergies": "special_category"}
     assert tables_holding(company, "latex") == set()
     assert "walnuts" in client.get(host.page()).text
+
+
+def test_a_second_yes_answers_the_second_question(company):
+    host = company.agent(fields=[CITY], personalization={"enabled": True, "confirm": True})
+    turn = host.turn("I live in Porto", conversation="c")
+    for kind in ("consent", "confirm"):
+        assert turn["ask"]["kind"] == kind
+        turn = host.turn("yes", conversation="c", reply_to=turn["ask"]["token"])
+    assert host.held() == {"city": "Porto"}
+
+
+def test_a_resent_yes_does_not_answer_the_next_question(company):
+    host = company.agent(fields=[CITY], personalization={"enabled": True, "confirm": True})
+    turn = host.turn("I live in Porto", conversation="c")
+    for _ in range(2):
+        turn = host.turn("I live in Porto", "yes", conversation="c", reply_to=turn["ask"]["token"])
+    assert host.held() == {}
+
+
+def test_a_value_taken_back_while_the_question_is_open_is_not_stored(host):
+    first = host.turn("I live in Lisbon", conversation="c")
+    host.turn("Sorry, I live in Porto now", conversation="c")
+    assert outcomes(host.answer(first)) == {"city": "older"}
+    host.turn("I live in Lisbon", "Sorry, I live in Porto now", "yes", conversation="c")
+    assert host.held() == {"city": "Porto"}
+
+
+def test_calling_a_special_field_ordinary_erases_its_values(company):
+    company.set(special_category=True)
+    host = company.agent(fields=[ALLERGIES])
+    host.consent(special_category=True)
+    host.put("allergies", ["walnuts"])
+    host.change(fields=[ALLERGIES | {"sensitivity": "ordinary"}])
+    assert tables_holding(company, "walnuts") == set()

@@ -105,3 +105,15 @@ def test_writes_in_flight_do_not_outlive_it(company, host):
             call.result()
     assert tables_holding(company, "Porto") == set()
     assert company.count(Person) == 0
+
+
+def test_resent_history_brings_nothing_back_after_opting_in_again(company, host):
+    history = ["I live in Porto", assistant("Nice.")]
+    host.tell(*history, conversation="c")
+    host.about("POST", "/erase")
+    host.consent(opt_in_again=True)
+    host.turn(*history, "Weather?", conversation="c")
+    host.turn(*history, "Weather?", "Thanks", conversation="c")
+    assert tables_holding(company, "Porto") == set()
+    host.turn(*history, "Weather?", "Thanks", "I moved to Ghent", conversation="c")
+    assert host.held() == {"city": "Ghent"}

@@ -142,3 +142,26 @@ def test_someone_who_was_never_asked_is_dropped_after_a_week(company, host, cloc
     company.sweep()
     host.error(404, "GET", "/people/passer-by")
     assert host.about("GET")["consent"] == "declined"
+
+
+def test_a_forgotten_fact_does_not_come_back_in_another_quote(company):
+    host = company.agent(fields=[CITY, SEAT])
+    host.consent()
+    host.about("DELETE", "/fields/city")
+    turn = host.turn("I live in Lisbon and prefer an aisle seat")
+    assert outcomes(turn) == {"city": "forgotten", "seat": "created"}
+    assert tables_holding(company, "Lisbon") == set()
+
+
+def test_a_fields_label_does_not_make_a_secret_storable(company):
+    host = company.agent(fields=[note("password"), note("code", label="Card security code")])
+    assert host.put("password", "Tr0ub4dor&3")["reason"] == "only_masked"
+    assert host.put("code", "737")["reason"] == "only_masked"
+
+
+def test_a_correction_respects_its_conversation(host):
+    host.tell("Hello", conversation="c")
+    body = {"value": "Porto", "consent": True, "conversation": "c"}
+    host.error(409, "PUT", "/people/ben/fields/city", body)
+    host.context(conversation="c", shared=True)
+    assert host.about("PUT", "/fields/city", body)["reason"] == "shared_conversation"

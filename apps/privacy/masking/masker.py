@@ -28,8 +28,11 @@ class Masked:
     spans: tuple[Span, ...]
 
 
-def mask(text: str) -> Masked:
-    """Replace what must not be stored. Spans are in order and never overlap."""
+def mask(text: str, *, asked: str = "") -> Masked:
+    """Replace what must not be stored. Spans are in order and never overlap.
+
+    `asked` is the question that the text answers, or the label of the field that it fills.
+    """
     # Presidio takes seconds to import, which migrations and the scheduler should not pay.
     from apps.privacy.masking.analyzer import find_hits
 
