@@ -17,6 +17,7 @@ DEFAULT_MODELS = {
     "matcher": "sentence-transformers/all-MiniLM-L6-v2",
     "reader": "deepset/tinyroberta-squad2",
     "entailment": "cross-encoder/nli-deberta-v3-xsmall",
+    "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 LEXICON_FILE = "lexicon.npz"

@@ -1,0 +1,95 @@
+"""The terms by which a line is found: stems of its words, and markers of what sort of line it is.
+
+Terms are stored, so a change here reaches only the lines that are written afterwards.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from enum import StrEnum
+
+from Stemmer import Stemmer  # type: ignore[import-not-found]
+
+from apps.inference.ranking.english import BASE_FORMS, FUNCTION_WORDS, TIME_WORDS
+
+MAX_TERM_LENGTH = 40
+SPEAKER_PREFIX = "@"
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not set a word apart.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7af\U00020000-\U0003134f"
+)
+HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
+# Indic vowel signs are not letters to `\w`, and would cut a word apart.
+LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])"
+TOKEN = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:'{LETTER}+)*)")
+# Accents, and the vowel points of Hebrew and Arabic, which people often leave out.
+OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]")
+CLITIC = re.compile(r"^(?:[cdjlmnst]|qu)'(?=..)|'(?:s|m|re|ve|d|ll)$")
+SPEAKER = re.compile(r"\s*([^\W\d_][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2}): ")
+FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b")
+
+
+class Marker(StrEnum):
+    """No word holds a "#", so these cannot be typed."""
+
+    TIME = "#time"
+    QUESTION = "#question"
+    FIRST_PERSON = "#self"
+
+
+def terms_of(text: str) -> list[str]:
+    """The distinct terms to store with a line."""
+    folded = fold(text)
+    speaker = SPEAKER.match(folded)
+    names = words_of(speaker[1]) if speaker else []
+    terms = [
+        *(stem(word) for word in words_of(folded) if word not in FUNCTION_WORDS),
+        *(SPEAKER_PREFIX + stem(name) for name in names),
+        *(marker.value for marker in _markers(folded)),
+    ]
+    return list(dict.fromkeys(terms))
+
+
+def fold(text: str) -> str:
+    """Without case, accents or typographic variants."""
+    if text.isascii():
+        return text.lower()
+    apart = unicodedata.normalize("NFKD", text.replace("’", "'")).casefold()
+    return unicodedata.normalize("NFC", OPTIONAL_MARKS.sub("", apart))
+
+
+def words_of(folded: str) -> list[str]:
+    """Where a script has no spaces, each pair of characters stands in for a word."""
+    words = []
+    for run, word in TOKEN.findall(folded):
+        if word:
+            words.append(CLITIC.sub("", word)[:MAX_TERM_LENGTH])
+        else:
+            words += [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
+            words += HAN.findall(run)
+    return words
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        # A stemmer is not thread-safe, and its cache would hold people's words.
+        self.stemmer = Stemmer("english", maxCacheSize=0)
+
+
+_per_thread = _PerThread()
+
+
+def stem(word: str) -> str:
+    return str(_per_thread.stemmer.stemWord(BASE_FORMS.get(word, word)))
+
+
+def _markers(folded: str) -> Iterator[Marker]:
+    if TIME_WORDS.search(folded):
+        yield Marker.TIME
+    if "?" in folded:
+        yield Marker.QUESTION
+    if FIRST_PERSON.search(folded):
+        yield Marker.FIRST_PERSON
