@@ -63,6 +63,10 @@ document.getElementById("trying").addEventListener("keydown", (event) => {
   document.getElementById("try").click();
 });
 
+editor.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.parameters.csrfmiddlewaretoken = currentCsrfToken();
+});
+
 // A sign-in page or an error must never be swapped in over someone's edits.
 editor.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const isOurs = new URL(detail.xhr.responseURL).pathname === location.pathname;

@@ -19,6 +19,11 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// Signing in again, even in another tab, changes the token.
+function currentCsrfToken() {
+  return document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
+}
+
 for (const form of document.querySelectorAll("[data-guarded]")) {
   let isSubmitting = false;
   form.addEventListener("input", (event) => {
@@ -26,7 +31,17 @@ for (const form of document.querySelectorAll("[data-guarded]")) {
     form.toggleAttribute("data-dirty", true);
     form.dispatchEvent(new Event("edited"));
   });
-  form.addEventListener("submit", () => (isSubmitting = true));
+  // Submitting while signed out would lead to the sign-in page, and the edits would be gone.
+  form.addEventListener("submit", async (event) => {
+    if (isSubmitting) return;
+    event.preventDefault();
+    const trouble = document.getElementById("trouble");
+    const check = fetch(location.pathname, { method: "HEAD", redirect: "manual" });
+    isSubmitting = trouble.hidden = await check.then(({ ok }) => ok, () => false);
+    if (!isSubmitting) return trouble.scrollIntoView();
+    form.elements.csrfmiddlewaretoken.value = currentCsrfToken();
+    form.requestSubmit(event.submitter);
+  });
   addEventListener("pageshow", () => (isSubmitting = false));
   addEventListener("beforeunload", (event) => {
     if (form.hasAttribute("data-dirty") && !isSubmitting) event.preventDefault();

@@ -29,7 +29,12 @@ class StarterKeys:
 
 
 def found_organization(
-    *, name: str, email: str, password: str | None = None, only_if_first: bool = False
+    *,
+    name: str,
+    email: str,
+    password: str | None = None,
+    only_if_first: bool = False,
+    by_operator: bool = True,
 ) -> tuple[Membership, StarterKeys]:
     organization = Organization(id=uuid4(), name=services.check_name(name))
     with tenant(organization.id):
@@ -39,7 +44,7 @@ def found_organization(
         organization.slug = services.free_slug(organization.name)
         organization.save(force_insert=True)
         audit.record(Actor.system(organization), Action.ORGANIZATION_CREATED, organization.id)
-        account = members.open_account(email, verified=True, password=password)
+        account = members.open_account(email, verified=by_operator, password=password)
         owner = members.add_member(
             organization=organization, account=account, role=Role.OWNER, by="founding"
         )

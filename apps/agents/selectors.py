@@ -1,7 +1,8 @@
+from django.db import connection
 from django.db.models import QuerySet
 
 from apps.agents.models import Agent, AgentKey
-from apps.core.errors import Forbidden, found
+from apps.core.errors import Forbidden, NotFound, found
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Role
 
@@ -16,6 +17,16 @@ def access_agent(*, actor: Actor, slug: str, lock: bool = False) -> Agent:
     if lock:
         rows = rows.select_for_update(no_key=True, of=["self"])
     return found(rows.first(), "agent")
+
+
+def hold_agent(agent: Agent) -> None:
+    """Makes a deletion of the agent wait for this transaction. Take it before a person's lock."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT FROM {Agent._meta.db_table} WHERE id = %s FOR KEY SHARE", [agent.id]
+        )
+        if not cursor.rowcount:
+            raise NotFound("This agent has just been deleted.")
 
 
 def agent_keys(*, actor: Actor) -> QuerySet[AgentKey]:

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 
 from apps.agents.models import LOCAL_MODELS, Agent, AgentKey
 from apps.agents.selectors import access_agent, agent_keys, can_delete, check_may_delete
-from apps.core.errors import Conflict
+from apps.core.errors import Conflict, found
 from apps.core.text import one_line, tidy_lines
 from apps.organizations import audit, keys
 from apps.organizations.actors import Actor, check_role
@@ -127,8 +127,9 @@ def store_agent(*, actor: Actor, agent: Agent, changed: list[str]) -> None:
 
 def delete_agent(*, actor: Actor, slug: str) -> None:
     """Its keys, fields, values, consents, conversations and transcripts go with it."""
-    agent = access_agent(actor=actor, slug=slug, lock=True)
+    agent = access_agent(actor=actor, slug=slug)
     check_may_delete(actor, agent)
+    found(Agent.objects.filter(id=agent.id).select_for_update().first(), "agent")  # awaits writes
     audit.record(actor, Action.AGENT_DELETED, agent.id)
     agent.delete()
 

@@ -43,7 +43,9 @@ def new_organization(request: HttpRequest) -> HttpResponseBase:
     if form.is_valid():
         with errors_shown_on(form):
             email = request.user.get_username()
-            owner, starter = founding.found_organization(**form.cleaned_data, email=email)
+            owner, starter = founding.found_organization(
+                **form.cleaned_data, email=email, by_operator=False
+            )
             choose_organization(request, owner)
             return _welcome(request, starter)
     return render(request, "agents/first_owner.html", {"form": form})

@@ -1,15 +1,18 @@
 """Turns that the host does not wait for. The database is the queue; a task is only a nudge."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
 
+from apps.agents.selectors import hold_agent
 from apps.conversations import reading, transcripts
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.reading import Heard, ModelFault
 from apps.conversations.results import outline_of
+from apps.core.errors import NotFound
 from apps.core.tenancy import tenant
 from apps.fields import keeping
 from apps.fields.models import Field
@@ -29,6 +32,7 @@ def can_wait(writer: Writer, standing: Standing, heard: Sequence[Heard]) -> bool
         standing.covers(transcripts.PURPOSE)
         and all(standing.covers(field.as_purpose) for field in touched)
         and not any(screens.special_category(message.utterance.text) for message in heard)
+        and not any(map(transcripts.answers_special, heard))
         and keeping.can_decide_later(writer, touched)
     )
 
@@ -56,7 +60,7 @@ def work_off(organization_id: UUID, person_id: UUID) -> None:
                 return
             fields = declared(turn.agent)
         heard = _read(turn, fields)
-        with tenant(organization_id):
+        with suppress(NotFound), tenant(organization_id):  # a deleted agent takes its turns along
             _finish(turn, person_id, heard)
 
 
@@ -71,6 +75,7 @@ def _read(turn: Turn, fields: Sequence[Field]) -> list[Heard] | None:
 
 
 def _finish(as_read: Turn, person_id: UUID, heard: list[Heard] | None) -> None:
+    hold_agent(as_read.agent)
     person = people.lock_person(person_id)
     rows = queued().filter(id=as_read.id).select_related("agent__organization", "conversation")
     turn = rows.first()

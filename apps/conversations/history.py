@@ -6,7 +6,7 @@ are not always sent, so a missing one matches anything.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -40,7 +40,7 @@ def spoken(messages: Sequence[dict[str, Any]], *, salt: str) -> list[Said]:
         question = said[-1].text if follows_assistant and message["role"] == Speaker.USER else ""
         at = message.get("at")
         parts = (
-            keyed_digest("message", salt, message["role"], text)[:12],
+            message["role"][0] + keyed_digest("message", salt, text)[:12],
             keyed_digest("message", salt, question)[:6] if question else "",
             keyed_digest("message", salt, at.timestamp())[:6] if at else "",
         )
@@ -48,10 +48,15 @@ def spoken(messages: Sequence[dict[str, Any]], *, salt: str) -> list[Said]:
     return said
 
 
-def unseen(said: Iterable[Said], conversation: Conversation | None) -> list[Said]:
+def unseen(said: Sequence[Said], conversation: Conversation | None) -> list[Said]:
     """Each stored mark accounts for one message, so saying a thing twice counts twice."""
+    seen = conversation.seen.split() if conversation else []
+    if (alone := only_words(said)) and not alone.at:
+        # This cannot be a longer history, so only the latest words can be a resend.
+        own = [mark for mark in seen if mark[0] == alone.mark[0]]
+        seen = [mark for mark in seen if mark[0] != alone.mark[0]] + own[-1:]
     marks = defaultdict(list)
-    for mark in conversation.seen.split() if conversation else ():
+    for mark in seen:
         words, *details = mark.split(".")
         marks[words].append(details)
     new = []
@@ -62,6 +67,17 @@ def unseen(said: Iterable[Said], conversation: Conversation | None) -> list[Said
         else:
             new.append(message)
     return new
+
+
+def only_words(said: Sequence[Said]) -> Said | None:
+    """The person's message, if the call has just one."""
+    own = [message for message in said if message.role == Speaker.USER]
+    return own[0] if len(own) == 1 else None
+
+
+def before_latest_words(said: Sequence[Said]) -> list[Said]:
+    own = [index for index, message in enumerate(said) if message.role == Speaker.USER]
+    return list(said[: own[-1]]) if len(own) > 1 else []
 
 
 def _agree(seen: list[str], sent: list[str]) -> bool:

@@ -76,7 +76,8 @@ def _may_read(viewer: Viewer, message: Message) -> bool:
         viewer.actor.organization.special_category
         and standing.status(special=True) == ConsentStatus.GRANTED
     )
-    return standing.covers(transcripts.PURPOSE) and (special_is_open or not message.is_special)
+    is_in_use = standing.agent.enabled and standing.covers(transcripts.PURPOSE)
+    return is_in_use and (special_is_open or not message.is_special)
 
 
 def _item(viewer: Viewer, messages: list[Message]) -> Item:

@@ -69,10 +69,10 @@ def masked(said: Sequence[Said], *, earlier_question: str = "") -> list[Heard]:
     heard = []
     with _model_call():
         for message in said:
-            result = mask(message.text)
             question = masked_text(message.question) if message.question else earlier_question
             if questions.is_ours(question):
                 question = ""
+            result = mask(message.text, asked=question)
             at = message.at or timezone.now()
             utterance = Utterance(result.text, at, question[-QUESTION_CHARACTERS:])
             kinds = [str(span.kind) for span in result.spans]

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from apps.conversations.models import Message, Speaker
 from apps.conversations.reading import Heard
-from apps.privacy import screens
+from apps.privacy import questions, screens
 from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
 from apps.privacy.fingerprints import GAP
@@ -58,7 +58,9 @@ def record(
         if any(outcome.ask or outcome.reason in _NOT_TO_BE_RECORDED for outcome in outcomes):
             continue
         text = message.utterance.text
-        ordinary = without_special_sentences(text)
+        if message.role == Speaker.ASSISTANT and questions.is_ours(text):
+            continue  # it repeats the values that it asks about
+        ordinary = GAP if answers_special(message) else without_special_sentences(text)
         is_special = ordinary != text or any(outcome.claim.purpose.special for outcome in outcomes)
         keeps_special = is_special and _may_keep_special(standing)
         rows.append(
@@ -77,6 +79,11 @@ def record(
 def _may_keep_special(standing: Standing) -> bool:
     agreed = standing.status(special=True) == ConsentStatus.GRANTED
     return agreed and standing.agent.organization.special_category
+
+
+def answers_special(message: Heard) -> bool:
+    asked = _SENTENCE.findall(message.utterance.question)
+    return any("?" in sentence and screens.special_topic(sentence) for sentence in asked)
 
 
 def without_special_sentences(text: str) -> str:

@@ -7,12 +7,14 @@ new messages, then lock the person, look again and write.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
 
 from apps.agents.models import Agent, Channel
+from apps.agents.selectors import hold_agent
 from apps.conversations import backlog, history, reading, tasks, transcripts
 from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
@@ -40,6 +42,7 @@ class Taken:
     person_id: UUID | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     question: Question | None = None
+    passed_over: list[Said] = field(default_factory=list)
 
 
 class _Skip(Exception):
@@ -72,6 +75,9 @@ def take_turn(
             return _end(taken, TurnStatus.SKIPPED, reason)
         fields = declared(call.agent)
         new = history.unseen(said, scene.conversation)
+        if scene.standing and (opted_in_at := scene.standing.person.opted_in_at):
+            taken.passed_over = _from_before(opted_in_at, new, scene)
+            new = [message for message in new if message not in taken.passed_over]
         earlier = "" if reply_to else _earlier_question(scene, new)
 
     try:
@@ -102,6 +108,12 @@ def _channel_obstacle(call: Call, capture: bool) -> Reason | None:
     return None if capture or call.channel == Channel.CHAT else Reason.CAPTURE_ON_REQUEST
 
 
+def _from_before(opted_in_at: datetime, new: Sequence[Said], scene: Scene) -> list[Said]:
+    """An erasure took the marks of what was read, so resent history would bring it all back."""
+    undated = [] if scene.conversation else history.before_latest_words(new)
+    return [each for each in new if (each.at < opted_in_at if each.at else each in undated)]
+
+
 def _earlier_question(scene: Scene, new: Sequence[Said]) -> str:
     opens_with_reply = new and new[0].role == Speaker.USER and not new[0].question
     if opens_with_reply and scene.conversation:
@@ -118,7 +130,9 @@ def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> A
         if contents["person"] != str(scene.standing.person.id):
             raise Invalid.field("reply_to", "This question was put to another person.")
         latest = said[-1] if said and said[-1].role == Speaker.USER else None
-        if latest is None or latest not in history.unseen(said, scene.conversation):
+        # A lone "yes" with an unspent token is new, however often it was said before.
+        new = [history.only_words(said), *history.unseen(said, scene.conversation)]
+        if latest is None or latest not in new:
             return None
         if (yes := questions.read_reply(latest.text)) is None:
             return None
@@ -131,6 +145,7 @@ def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> A
 
 def _enter(call: Call, taken: Taken) -> tuple[Writer, Standing, Conversation]:
     """Locks the person, who is made if new, and reads all that may have changed meanwhile."""
+    hold_agent(call.agent)
     person_id = taken.person_id or found(identify(call, enrol=True), "person").person_id
     person = people.lock_person(person_id) if person_id else None
     if person is None:
@@ -172,7 +187,7 @@ def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
     if not backlog.can_wait(writer, standing, heard):
         return False
     heard = _still_new(said, heard, conversation)
-    conversation.note_read(_marks(heard))
+    conversation.note_read([*(each.mark for each in taken.passed_over), *_marks(heard)])
     taken.turn.pending = backlog.pending_of(heard)
     _leave(taken, conversation)
     _end(taken, TurnStatus.QUEUED)
@@ -191,6 +206,7 @@ def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
 
     # Until consent is answered, a resent history gives these messages another chance.
     unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]
+    conversation.note_read(each.mark for each in taken.passed_over)
     conversation.note_read(_marks([message for message in heard if message not in unread]))
     taken.outcomes += [outcome for _, outcomes in written for outcome in outcomes]
     waiting = [

@@ -49,7 +49,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _bare_page(400, message)
 
 
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+def not_found(request: HttpRequest, exception: Exception | None) -> HttpResponse:
     if _is_api(request):
         message = "There is no such route. Routes have no trailing slash."
         return JsonResponse(envelope("not_found", message), status=404)

@@ -16,7 +16,7 @@ from apps.privacy import consent, gate
 from apps.privacy.api import people
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import Result, RuntimeCall
-from apps.privacy.calls import identify
+from apps.privacy.calls import scene_of
 from apps.privacy.claims import Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Look, Person
@@ -84,9 +84,8 @@ class PersonFieldView(PersonRoute):
     def put(self, request: Request, ref: str, key: str) -> Response:
         body = shapes.Correction.read(request.data)
         call = self.call_about(ref, body)
-        identity = identify(call)
-        if call.shared or (identity and identity.erasure_id):
-            reason = Reason.SHARED_CONVERSATION if call.shared else Reason.ERASED
+        reason = scene_of(call).obstacle
+        if reason and reason in (Reason.SHARED_CONVERSATION, Reason.ERASED):
             result = {"type": "field", "key": key, "status": "refused", **reason.explained()}
             return Response(result)
         person = self.open(call, Look.CORRECTED, enrol=call.host_holds_consent)

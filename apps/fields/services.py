@@ -31,6 +31,10 @@ class Entry:
         return self.before is None or self.before.removed_at is not None
 
     @property
+    def stops_being_special(self) -> bool:
+        return self.before is not None and self.before.is_special and not self.field.is_special
+
+    @property
     def changed(self) -> list[str]:
         now, before = self.field, self.before
         return [n for n in rules.SETTINGS if before and getattr(now, n) != getattr(before, n)]
@@ -40,7 +44,7 @@ class Entry:
 class Plan:
     entries: list[Entry] = field(default_factory=list)
     removed: list[Field] = field(default_factory=list)
-    replaced: list[Field] = field(default_factory=list)  # removed earlier, key declared anew
+    replaced: list[Field] = field(default_factory=list)  # their keys are declared anew
     problems: Problems = field(default_factory=dict)
     is_over_limit: bool = False
 
@@ -56,15 +60,21 @@ class Plan:
 
 
 def plan_fields(
-    *, agent: Agent, declarations: Sequence[rules.Declaration], restoring: Collection[str] = ()
+    *,
+    agent: Agent,
+    declarations: Sequence[rules.Declaration],
+    continuing: Collection[str] | None = None,
 ) -> Plan:
+    """`continuing` names the keys that carry on a stored field: by default, those in use."""
     stored = {row.key: row for row in Field.objects.filter(agent_id=agent.id)}
+    if continuing is None:
+        continuing = {key for key, row in stored.items() if row.removed_at is None}
     plan = Plan()
     for position, declaration in enumerate(declarations):
         draft = rules.drafted(declaration)
         draft.agent_id, draft.position = agent.id, position
         before = stored.pop(draft.key, None)
-        if before and before.removed_at and (draft.key not in restoring or is_past_grace(before)):
+        if before and (draft.key not in continuing or is_past_grace(before)):
             plan.replaced.append(before)
             before = None
         entry = Entry(draft, before)
@@ -117,6 +127,8 @@ def _continue(actor: Actor, entry: Entry, before: Field) -> None:
         removed_at=None,
         reshaped_at=timezone.now() if _SHAPE.intersection(changed) else before.reshaped_at,
     )
+    if entry.stops_being_special:  # they were given under a consent that no longer guards them
+        Value.objects.filter(field=before).delete()
     # A longer retention waits for the next confirmation: people were shown the earlier date.
     if entry.field.retention_days < before.retention_days:
         sooner = F("confirmed_at") + entry.field.retention

@@ -4,6 +4,8 @@ from datetime import timedelta
 from uuid import UUID
 
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, validate_email
 from django.db.models import QuerySet
@@ -43,13 +45,21 @@ def normal_email(email: str, *, field: str = "email") -> str:
 
 
 def open_account(email: str, *, verified: bool, password: str | None = None) -> Account:
-    """The account for this address. An existing one keeps its password."""
+    """The account for this address. An existing one keeps its password, if it proved the address."""
     account = Account.objects.filter(email=(email := normal_email(email))).first()
     if account is None:
         account = Account(email=email)
         account.set_password(password)
         account.save()
         EmailAddress.objects.create(user=account, email=email, verified=verified, primary=True)
+    elif verified and not EmailAddress.objects.filter(user=account, verified=True).exists():
+        # Anyone holding an invitation link could have made it, so their ways in are ended.
+        account.set_password(password)
+        account.save(update_fields=["password"])
+        Authenticator.objects.filter(user=account).delete()
+        SocialAccount.objects.filter(user=account).delete()
+        EmailAddress.objects.filter(user=account).exclude(email=email).delete()
+        EmailAddress.objects.filter(user=account).update(verified=True)
     return account
 
 

@@ -13,8 +13,10 @@ from uuid import UUID
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.agents.selectors import hold_agent
 from apps.core.crypto import BrokenSeal, ExpiredSeal, keyed_digest, seal, unseal
 from apps.core.errors import Conflict, Invalid
+from apps.core.text import folded
 from apps.organizations.actors import Actor
 from apps.privacy import consent, gate, people, questions, registry
 from apps.privacy.claims import AskKind, Claim, Outcome, Purpose, Writer
@@ -68,6 +70,7 @@ def raise_question(
         else:
             purposes, special = _purposes_to_ask(standing, own)
             if not _note_asked(writer.conversation, purposes) and not again:
+                _note_said_since(writer.conversation, own)
                 continue
             text = questions.consent_question(purposes, special=special)
             contents |= {
@@ -104,6 +107,25 @@ def _note_asked(conversation: Conversation, purposes: Sequence[Purpose]) -> bool
     return not marks <= asked
 
 
+def _note_said_since(conversation: Conversation, waiting: Sequence[Outcome]) -> None:
+    """The open question's token cannot be changed, but what it holds may be out of date now."""
+    single = (outcome.claim for outcome in waiting if not isinstance(outcome.claim.value, list))
+    latest = dict(map(_marks_of, single))
+    for ask in conversation.asks.all():
+        ask.said_since |= latest
+        ask.save(update_fields=["said_since"])
+
+
+def _marks_of(claim: Claim) -> tuple[str, str]:
+    subject = keyed_digest("waiting subject", claim.subject)[:12]
+    return subject, keyed_digest("waiting value", claim.subject, folded(str(claim.value)))[:4]
+
+
+def _is_outdated(ask: Ask, claim: Claim) -> bool:
+    subject, value = _marks_of(claim)
+    return ask.said_since.get(subject, value) != value
+
+
 def open_token(token: str, agent: Agent, *, field: str = "token") -> dict[str, Any]:
     try:
         contents = unseal("ask", token)
@@ -118,6 +140,7 @@ def open_token(token: str, agent: Agent, *, field: str = "token") -> dict[str, A
 
 
 def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
+    hold_agent(agent)
     person = people.lock_person(UUID(contents["person"]))
     ask = Ask.objects.filter(id=contents["ask"]).select_related("conversation").first()
     if person is None or ask is None:
@@ -137,6 +160,8 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
         if was_asked and not yes:
             registry.store_named(claim.store).let_go(writer, claim)
             outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
+        elif _is_outdated(ask, claim):
+            outcomes.append(Outcome.refused(claim, Reason.OLDER))
         else:
             outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 

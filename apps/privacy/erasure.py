@@ -4,6 +4,8 @@ An erasure is one transaction under the person's lock, so it happens whole or no
 token, link and job names the person by id, and that id is never used again: they are all void.
 """
 
+from django.utils import timezone
+
 from apps.core.crypto import encrypt
 from apps.organizations import audit
 from apps.organizations.actors import Actor
@@ -47,7 +49,7 @@ def opt_in_again(*, actor: Actor, name: Name) -> None:
     erasure = stopped_by.select_for_update(of=["self"]).first()
     if erasure is None or not erasure.stops.exists():
         return
-    person = Person.objects.create(is_member=was_member(erasure))
+    person = Person.objects.create(is_member=was_member(erasure), opted_in_at=timezone.now())
     erasure.stops.update(person=person, erasure=None)
     for known in {name, name.as_ref}:
         Identity.objects.filter(digest=known.digest).update(

@@ -35,10 +35,19 @@ def write(
 
     An outcome among the claims is a proposal refused before it got here. It is only counted.
     """
-    outcomes = [
-        claim if isinstance(claim, Outcome) else _write_one(writer, standing, claim, approved)
-        for claim in claims
-    ]
+    judged = [c if isinstance(c, Outcome) else _admitted(writer, standing, c) for c in claims]
+    held_back = [each for each in judged if isinstance(each, Outcome)]
+    outcomes = []
+    for each in judged:
+        if isinstance(each, Claim):
+            claim = _clear_of(each, held_back)
+            outcomes.append(
+                registry.store_named(claim.store).keep(writer, claim, approved=approved)
+            )
+        else:
+            # What waits on the same answer may share a quote.
+            others = [other for other in held_back if other.reason != each.reason]
+            outcomes.append(replace(each, claim=_clear_of(each.claim, others)))
     refused = (outcome.reason for outcome in outcomes if outcome.status == Status.REFUSED)
     counts.add(counts.REFUSED, map(str, refused))
     return outcomes
@@ -63,7 +72,7 @@ def rehearse(agent: Agent, claim: Claim) -> Claim | Reason:
         return refusal.reason
 
 
-def _write_one(writer: Writer, standing: Standing, claim: Claim, approved: bool) -> Outcome:
+def _admitted(writer: Writer, standing: Standing, claim: Claim) -> Claim | Outcome:
     try:
         _check_actor(writer, claim)
         if reason := obstacle(standing, writer.conversation):
@@ -79,7 +88,17 @@ def _write_one(writer: Writer, standing: Standing, claim: Claim, approved: bool)
     if consent == ConsentStatus.UNASKED:
         reason = Reason.NO_SPECIAL_CONSENT if claim.purpose.special else Reason.NO_CONSENT
         return Outcome(claim, Status.NEEDS_CONSENT, reason, ask=AskKind.CONSENT)
-    return registry.store_named(claim.store).keep(writer, claim, approved=approved)
+    return claim
+
+
+def _clear_of(claim: Claim, held_back: Sequence[Outcome]) -> Claim:
+    """A quote must not carry in what the same sentence was refused."""
+    quote = folded(claim.quote)
+    for other in held_back:
+        traces = (folded(text) for text in (other.claim.quote, *_texts(other.claim)))
+        if any(trace and trace in quote for trace in traces):
+            return replace(claim, quote=_bare_value_in(claim))
+    return claim
 
 
 def _check_actor(writer: Writer, claim: Claim) -> None:
@@ -95,8 +114,9 @@ def _masked(claim: Claim) -> Claim:
         claim = replace(claim, quote=masked_text(claim.quote))
     if not claim.is_free_text:
         return claim
+    label, keeps_contact = claim.purpose.label, claim.takes_contact_details
     masked = [
-        mask_value(text, claim.originals, keep_contact_details=claim.takes_contact_details)
+        mask_value(text, claim.originals, label=label, keep_contact_details=keeps_contact)
         for text in _texts(claim)
     ]
     texts = [value.text for value in masked]
@@ -136,7 +156,7 @@ def _objection(claim: Claim, text: str) -> Reason | None:
 
 def _bare_value_in(claim: Claim) -> str:
     """The part of the quote that is the value itself, when the words around it may not be kept."""
-    value = str(claim.value)
+    value = _texts(claim)[0]
     start = claim.quote.lower().find(value.lower())
     part = claim.quote[start : start + len(value)]
     return part if start >= 0 and folded(part) == folded(value) else ""

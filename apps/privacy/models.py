@@ -15,6 +15,7 @@ class Person(TenantModel):
 
     is_member = models.BooleanField(default=False)
     paused = models.BooleanField(default=False)
+    opted_in_at = models.DateTimeField(null=True)  # set if they came back after an erasure
 
 
 class Erasure(TenantModel):
@@ -146,6 +147,7 @@ class Ask(TenantModel):
     """A question awaiting its answer. The content is in the token; this makes it work once."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="asks")
+    said_since = models.JSONField(default=dict)  # keyed marks: a subject's latest value
 
 
 class Fingerprint(TenantModel):

@@ -29,10 +29,10 @@ def contact_originals(text: str, masked: Masked) -> dict[str, str]:
 
 
 def mask_value(
-    text: str, originals: Mapping[str, str], *, keep_contact_details: bool
+    text: str, originals: Mapping[str, str], *, label: str, keep_contact_details: bool
 ) -> MaskedValue:
     """Masks a value. One that may hold contact details gets those back, and nothing else."""
-    masked = mask(text)
+    masked = mask(text, asked=label)
     if not keep_contact_details:
         return MaskedValue(masked.text, has_contact=False)
     known = {**originals, **contact_originals(text, masked)}

@@ -13,6 +13,7 @@ _OPENINGS = {
 _ORDINARY = "May I remember this about you for next time?"
 _SPECIAL = "This is sensitive, so I ask separately. May I remember it for next time?"
 
+_LONGEST_YES = 80
 _YES = (
     r"y|yes|yeah|yep|yup|sure|ok|okay|alright|all right|fine|of course|certainly|absolutely"
     r"|definitely|please do|do it|go ahead|go for it|i agree|agreed|i consent|correct|sounds good"
@@ -24,11 +25,14 @@ _NO = (
     r"|i'd prefer not|i prefer not|i decline|i don't agree|i do not agree|i don't consent"
     r"|i do not consent|(?:absolutely|definitely|certainly|of course) not|not now|non|nein|não|👎"
 )
-_POLITENESS = r"please|thanks|thank you|you can|remember (?:it|that|this)|(?:save|keep) (?:it|that)"
-_END = r"(?=\s*(?:[,.!;:—–-]|$))"
-_IS_YES = re.compile(rf"(?:{_YES})(?:[\s,]+(?:{_YES}|{_POLITENESS}))*{_END}")
-_IS_NO = re.compile(rf"(?:{_NO})(?:[\s,]+(?:{_NO}|{_POLITENESS}|way))*{_END}")
-_DOUBT = re.compile(r"\b(?:no|not|never|but|unless|except|only|if|maybe|wait|later)\b|n't|\?")
+_POLITENESS = r"please|thanks|thank you|way"
+# A yes may go on only in these words. "Ok, forget it" and "ok, book a table" are no yes.
+_ASSENT = (
+    r"please|thanks|thank|you|can|may|do|remember|save|keep|store|update|change|it|that|this|me"
+    r"|them|is|it's|that's|would|be|great|good|perfect|helpful|and|with|by|for|next|time|very|much"
+)
+_IS_YES = re.compile(rf"(?:{_YES})(?: (?:{_YES}|{_ASSENT}))*")
+_IS_NO = re.compile(rf"(?:{_NO})(?:[\s,]+(?:{_NO}|{_POLITENESS}))*(?=\s*(?:[,.!;:—–-]|$))")
 
 
 def consent_question(purposes: Sequence[Purpose], *, special: bool) -> str:
@@ -47,7 +51,7 @@ def is_ours(text: str) -> bool:
 
 def read_reply(text: str) -> bool | None:
     """A plain yes or no. Anything hedged is neither: consent is never guessed."""
-    text = text[:500].strip().lower().replace("’", "'")
-    if yes := _IS_YES.match(text):
-        return None if _DOUBT.search(text[yes.end() :]) else True
-    return False if _IS_NO.match(text) else None
+    text = text.strip().lower().replace("’", "'")
+    if len(text) <= _LONGEST_YES and _IS_YES.fullmatch(re.sub(r"[\s,.!;:—–-]+", " ", text).strip()):
+        return True
+    return False if _IS_NO.match(text[:_LONGEST_YES]) else None

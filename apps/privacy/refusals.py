@@ -26,7 +26,8 @@ class Reason(StrEnum):
     )
     NO_CONSENT = (
         "no_consent",
-        "Show `ask.text` and POST /answers, or record consent with PUT /people/{ref}/consent.",
+        "Send the answer to this conversation’s `ask` to POST /answers, or record consent with "
+        "PUT /people/{ref}/consent.",
     )
     NO_SPECIAL_CONSENT = (
         "no_special_consent",
@@ -61,7 +62,8 @@ class Reason(StrEnum):
     )
     FORGOTTEN = (
         "forgotten",
-        "The person had this forgotten. Only they reopen it: PUT /people/{ref}/fields/{key}.",
+        "The person had this forgotten. Only they reopen it: on their page "
+        "(POST /people/{ref}/link), or by correcting it.",
     )
     UNDECLARED_FIELD = (
         "undeclared_field",
@@ -75,7 +77,7 @@ class Reason(StrEnum):
         "correction_kept",
         "A guess never replaces a person’s correction. PUT /people/{ref}/fields/{key} does.",
     )
-    OLDER = "older", "Something said later is already held. Check the message’s `at`."
+    OLDER = "older", "The person said something else since. Check the message’s `at`."
     AWAITS_ANSWER = (
         "awaits_answer",
         "Show `ask.text` and POST /answers. The agent’s `confirm` or the field’s `on_change` asks.",

@@ -39,7 +39,9 @@ def idle_conversations() -> int:
 def passers_by() -> int:
     """People who talked to an agent, were never asked or never answered, and set nothing."""
     cutoff = timezone.now() - PASSER_BY_LIFE
-    idle = Person.objects.filter(created_at__lt=cutoff, paused=False, is_member=False)
+    idle = Person.objects.filter(
+        created_at__lt=cutoff, paused=False, is_member=False, opted_in_at=None
+    )
     for rows in (
         Consent.objects.all(),
         Opening.objects.all(),

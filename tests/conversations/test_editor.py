@@ -17,7 +17,7 @@ def submit(host, *fields, action="save", **settings):
     form = {**SETTINGS, "version": host.row.version, "action": action, "row": [], **settings}
     for number, field in enumerate(fields):
         form["row"].append(f"f{number}")
-        for name, value in (declaration_of(Field()) | field).items():
+        for name, value in (declaration_of(Field()) | {"saved_key": field["key"]} | field).items():
             form[f"f{number}-{name}"] = ", ".join(value) if isinstance(value, list) else value
     return host.company.signed_in().post(f"/agents/{host.slug}/personalization", form)
 

@@ -31,6 +31,7 @@ class Row:
     def __init__(self, id: str, *, untouched: Field | None, form: FieldForm | None = None) -> None:
         self.id, self.untouched, self._form = id, untouched, form
         self.is_open = False
+        self.stored: Field | None = None  # the field that has this row's key now
         self.counts: tallies.Counts | None = None
 
     @classmethod
@@ -63,8 +64,9 @@ class Row:
 
     @property
     def looks_special(self) -> bool:
-        words = f"My {self.field.label}: {', '.join(self.field.allowed_options)}"
-        return not self.field.is_special and bool(screens.special_category(words))
+        field = self.field
+        options = screens.special_category(f"I am {', '.join(field.allowed_options)}")
+        return not field.is_special and bool(options or screens.special_topic(field.label))
 
 
 class Editor:
@@ -146,7 +148,7 @@ class Editor:
         return [rules.declaration_of(row.field) for row in self.rows]
 
     @property
-    def restoring(self) -> set[str]:
+    def continuing(self) -> set[str]:
         return {row.saved_key for row in self.rows if row.saved_key == row.field.key}
 
     def show(self, error: KeepwellError) -> None:
@@ -161,8 +163,9 @@ class Editor:
     def prepare_to_render(self) -> None:
         counts = tallies.counts_of(list(self.stored.values()))
         for row in self.rows:
-            if row.saved_key == row.field.key and row.saved_key in self.stored:
-                row.counts = counts.get(self.stored[row.saved_key].id)
+            row.stored = self.stored.get(row.field.key)
+            if row.stored and row.saved_key == row.field.key:
+                row.counts = counts.get(row.stored.id)
             if not row.has_controls:
                 continue
             if not self.agent.organization.special_category:

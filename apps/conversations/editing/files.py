@@ -136,6 +136,8 @@ def in_words(change: Change) -> str:
     """One line of a difference."""
     if change.kind == "removed":
         return f"- {change.path} (its values are deleted after 30 days)"
+    if change.kind == "emptied":
+        return f"- the values that {change.path} holds now (they are deleted at once)"
     if change.kind in ("added", "restored"):
         return f"+ {change.path} ({change.after})"
     if change.before is None:

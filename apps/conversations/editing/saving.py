@@ -21,7 +21,7 @@ class StaleVersion(Conflict):
 @dataclass(frozen=True)
 class Change:
     path: str
-    kind: str  # added, changed, removed, restored or reordered
+    kind: str  # added, changed, removed, restored, emptied or reordered
     before: Any = None
     after: Any = None
 
@@ -38,7 +38,7 @@ def save_agent(
     actor: Actor,
     slug: str | None,
     changes: dict[str, Any],
-    restoring: Collection[str] = (),
+    continuing: Collection[str] | None = None,
     dry_run: bool = False,
 ) -> Saved:
     """With no slug it creates one. `changes` has the API's shape; `fields` replaces the list."""
@@ -55,7 +55,9 @@ def save_agent(
     problems = agents.edit_agent(actor=actor, agent=agent, changes=changes)
     plan = fields.Plan()
     if "fields" in changes:
-        plan = fields.plan_fields(agent=agent, declarations=changes["fields"], restoring=restoring)
+        plan = fields.plan_fields(
+            agent=agent, declarations=changes["fields"], continuing=continuing
+        )
     if plan.is_over_limit:
         message = plan.problems["fields"][0]
         raise Invalid(message, code="field_limit", fields=plan.problems | problems)
@@ -83,6 +85,9 @@ def _changes_in(plan: fields.Plan) -> Iterator[Change]:
         for name in entry.changed:
             values = getattr(entry.before, name), getattr(entry.field, name)
             yield Change(f"{path}.{name}", "changed", *values)
+    downgraded = [entry.field for entry in plan.entries if entry.stops_being_special]
+    for field in (*plan.replaced, *downgraded):
+        yield Change(f"fields.{field.key}", "emptied")
     for field in plan.removed:
         yield Change(f"fields.{field.key}", "removed", before=field.label)
     if plan.is_reordered:
@@ -92,5 +97,6 @@ def _changes_in(plan: fields.Plan) -> Iterator[Change]:
 def restore_field(*, actor: Actor, slug: str, key: str) -> Saved:
     agent = access_agent(actor=actor, slug=slug, lock=True)
     field = found(next((f for f in restorable(agent) if f.key == key), None), "removed field")
-    changes = {"fields": [declaration_of(each) for each in (*declared(agent), field)]}
-    return save_agent(actor=actor, slug=slug, changes=changes, restoring=[key])
+    kept = {each.key: declaration_of(each) for each in (*declared(agent), field)}
+    changes = {"fields": list(kept.values())}
+    return save_agent(actor=actor, slug=slug, changes=changes, continuing=kept.keys())

@@ -72,7 +72,7 @@ class AgentFile(Shape):
 
 class Change(Shape):
     path = serializers.CharField()
-    kind = Choice(["added", "changed", "removed", "restored", "reordered"])
+    kind = Choice(["added", "changed", "removed", "restored", "emptied", "reordered"])
     before = AnyJSON(allow_null=True)
     after = AnyJSON(allow_null=True)
 

@@ -113,7 +113,7 @@ def personalization(request: HttpRequest, actor: Actor, slug: str) -> HttpRespon
 
 
 def _save_editor(actor: Actor, editor: Editor) -> list[str] | None:
-    how, slug = {"restoring": editor.restoring}, editor.agent.slug
+    how, slug = {"continuing": editor.continuing}, editor.agent.slug
     if all([form.is_valid() for form in editor.forms]):  # noqa: C419  (every form must be read)
         return _save(actor, slug, editor.settings, editor.changes(), **how)
     # An unreadable number must not hide the other mistakes until the next Save.

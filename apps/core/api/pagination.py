@@ -1,12 +1,16 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, inline_serializer
 from rest_framework import serializers
+from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
+
+from apps.core.errors import Invalid
 
 PAGE_PARAMETERS = [
     OpenApiParameter("cursor", str, description="Taken from `next`."),
@@ -23,7 +27,10 @@ class _Cursor(CursorPagination):
 def paged(request: Request, rows: QuerySet[Any], shape: Any, order: str = "created_at") -> Response:
     cursor = _Cursor()
     cursor.ordering = order
-    page = cursor.paginate_queryset(rows, request)
+    try:
+        page = cursor.paginate_queryset(rows, request)
+    except (NotFound, ValidationError, ValueError):
+        raise Invalid.field("cursor", "Use the `next` address as it was given.") from None
     cursor.base_url = settings.KEEPWELL_URL + request.get_full_path()
     return Response({"results": shape(page, many=True).data, "next": cursor.get_next_link()})
 

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
+from apps.agents.selectors import hold_agent
 from apps.core.api.serializers import Link
 from apps.core.errors import Conflict, Forbidden, Invalid, found
 from apps.privacy import consent, erasure, links, people
@@ -32,6 +33,7 @@ class PersonRoute(RuntimeView):
 
     def open(self, call: Call, look: Look, *, enrol: bool = False) -> Person:
         """The locked person. That this key opened them goes in their log."""
+        hold_agent(self.agent)
         identity = identify(call, enrol=enrol)
         person = people.lock_person(identity.person_id) if identity and identity.person_id else None
         if identity and enrol and person is None:

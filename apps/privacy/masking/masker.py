@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from apps.privacy.masking.folding import fold
 from apps.privacy.masking.kinds import PLACEHOLDER, Kind
+from apps.privacy.masking.prompts import as_statement
 from apps.privacy.masking.scan import Hit, digits_of
 
 _KINDS_KNOWN_BY_DIGITS = {Kind.PHONE, Kind.CARD, Kind.SSN}
@@ -40,7 +41,12 @@ def mask(text: str, *, asked: str = "") -> Masked:
     # Masking one value can lay its neighbour bare, so the result is read again until it is clean.
     for _ in range(_MOST_PASSES):
         folded = fold(masked.text)
-        found = find_hits(folded.text)
+        found = list(find_hits(folded.text))
+        if asked and not hits and (labelled := as_statement(asked, folded.text)):
+            statement, shift = labelled
+            for hit in find_hits(statement):
+                if hit.start + shift >= 0:
+                    found.append(hit._replace(start=hit.start + shift, end=hit.end + shift))
         if not found:
             break
         to_input = _InputOffsets(masked.spans)

@@ -97,6 +97,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("is_member", models.BooleanField(default=False)),
                 ("paused", models.BooleanField(default=False)),
+                ("opted_in_at", models.DateTimeField(null=True)),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(
@@ -392,6 +393,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("said_since", models.JSONField(default=dict)),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(
