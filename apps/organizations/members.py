@@ -45,7 +45,7 @@ def normal_email(email: str, *, field: str = "email") -> str:
 
 
 def open_account(email: str, *, verified: bool, password: str | None = None) -> Account:
-    """The account for this address. An existing one keeps its password, if it proved the address."""
+    """The account for this address. One that has proved it keeps its password."""
     account = Account.objects.filter(email=(email := normal_email(email))).first()
     if account is None:
         account = Account(email=email)
