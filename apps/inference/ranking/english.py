@@ -37,6 +37,15 @@ _IRREGULAR = """
 BASE_FORMS = {
     form: base for base, *forms in map(str.split, _IRREGULAR.split(",")) for form in forms
 }
+_PAST_VERB = rf"(?:\w+ed|{'|'.join(BASE_FORMS)})"
+OWN_PAST = re.compile(rf"\b(?:i|we)(?:'ve)?(?: \w+)? {_PAST_VERB}\b")
+PAST_TENSE = re.compile(rf"\b(?:did|was|were|had|{_PAST_VERB})\b")
+
+ASKS_FOR_TIME = re.compile(r"^\W*when\b|\b(?:how long|(?:what|which) (?:year|month|day|date))\b")
+ASKS_FOR_NAME = re.compile(
+    r"^\W*(?:\w+ )?(?:where|which|who)\b|\b(?:names?|named|called|titles?)\b"
+    r"|\bwhat (?:cit(?:y|ies)|countr(?:y|ies)|states?|towns?|places?)\b"
+)
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),

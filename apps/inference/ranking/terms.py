@@ -11,7 +11,7 @@ from enum import StrEnum
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from apps.inference.ranking.english import BASE_FORMS, FUNCTION_WORDS, TIME_WORDS
+from apps.inference.ranking.english import BASE_FORMS, FUNCTION_WORDS, OWN_PAST, TIME_WORDS
 
 MAX_TERM_LENGTH = 40
 SPEAKER_PREFIX = "@"
@@ -29,15 +29,19 @@ TOKEN = re.compile(rf"([{UNSPACED}]+)|({LETTER}+(?:'{LETTER}+)*)")
 OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]")
 CLITIC = re.compile(r"^(?:[cdjlmnst]|qu)'(?=..)|'(?:s|m|re|ve|d|ll)$")
 SPEAKER = re.compile(r"\s*([^\W\d_][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2}): ")
-FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b")
+ENDS_IN_QUESTION = re.compile(r"\?\s*(?:\[[^\[\]]*\]\s*)?$")
+# Capitals after a comma or a greeting are mostly the name of whoever is addressed.
+NAME = re.compile(r"""\b[a-z]+ ["“']?[A-Z][A-Za-z]|["“]\w""")
 
 
 class Marker(StrEnum):
     """No word holds a "#", so these cannot be typed."""
 
     TIME = "#time"
+    NAME = "#name"
+    EVENT = "#event"
     QUESTION = "#question"
-    FIRST_PERSON = "#self"
+    ENDS_IN_QUESTION = "#asks"
 
 
 def terms_of(text: str) -> list[str]:
@@ -48,7 +52,7 @@ def terms_of(text: str) -> list[str]:
     terms = [
         *(stem(word) for word in words_of(folded) if word not in FUNCTION_WORDS),
         *(SPEAKER_PREFIX + stem(name) for name in names),
-        *(marker.value for marker in _markers(folded)),
+        *(marker.value for marker in _markers(text, folded)),
     ]
     return list(dict.fromkeys(terms))
 
@@ -86,10 +90,14 @@ def stem(word: str) -> str:
     return str(_per_thread.stemmer.stemWord(BASE_FORMS.get(word, word)))
 
 
-def _markers(folded: str) -> Iterator[Marker]:
+def _markers(text: str, folded: str) -> Iterator[Marker]:
     if TIME_WORDS.search(folded):
         yield Marker.TIME
+    if NAME.search(text):
+        yield Marker.NAME
+    if OWN_PAST.search(folded):
+        yield Marker.EVENT
     if "?" in folded:
         yield Marker.QUESTION
-    if FIRST_PERSON.search(folded):
-        yield Marker.FIRST_PERSON
+    if ENDS_IN_QUESTION.search(folded):
+        yield Marker.ENDS_IN_QUESTION
