@@ -2,7 +2,7 @@
 
 import json
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count, takewhile
@@ -30,8 +30,8 @@ class Question:
     category: int
     evidence: frozenset[str]
 
-    def share_in(self, refs: Sequence[str]) -> float:
-        return len(self.evidence.intersection(refs[:TOP])) / len(self.evidence)
+    def share_of(self, refs: Iterable[str]) -> float:
+        return len(self.evidence.intersection(refs)) / len(self.evidence)
 
 
 @dataclass(frozen=True)

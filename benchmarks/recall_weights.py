@@ -14,7 +14,7 @@ from apps.inference.ranking.query import Query, read_query
 from apps.inference.ranking.scoring import WEIGHTS, Lines, score, signals
 from apps.inference.ranking.terms import terms_of
 from benchmarks.harness import summary
-from benchmarks.recall_data import TUNING, Chat, Question, load_chats, recall_summary
+from benchmarks.recall_data import TOP, TUNING, Chat, Question, load_chats, recall_summary
 from benchmarks.recall_models import use_models_without_server
 
 RIDGE = 1e-3
@@ -29,8 +29,8 @@ class Case:
     lines: Lines
 
     def share(self, scores: np.ndarray) -> tuple[Question, float]:
-        refs = [self.chat.turns[row].ref for row in np.argsort(-scores) if scores[row] > 0]
-        return self.question, self.question.share_in(refs)
+        refs = [self.chat.turns[row].ref for row in np.argsort(-scores)[:TOP] if scores[row] > 0]
+        return self.question, self.question.share_of(refs)
 
 
 def cases_of(chat: Chat, passages: np.ndarray, queries: np.ndarray) -> Iterator[Case]:

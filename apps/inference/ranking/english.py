@@ -15,6 +15,12 @@ FUNCTION_WORDS = frozenset(
     very too also just only more most much many
     """.split()  # noqa: SIM905
 )
+# Words that are common in any talk, though a few lines cannot show it.
+LIGHT_WORDS = """
+    like love enjoy prefer favorite favourite want need know think feel say tell ask mention
+    describe remember get give go come make take use try put let help please thanks kind type sort
+    thing something anything way lot one time good well really usually recently now still ever
+""".split()  # noqa: SIM905
 
 # The irregular forms that a stemmer cannot undo, each after its base. Those that are more often
 # another word ("left", "rose", "bit") are not listed.

@@ -24,7 +24,7 @@ DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?\b"
 YEAR = r"(?P<year>(?:19|20)[0-9]{2})\b"
 SEASON = rf"(?P<season>{'|'.join(SEASONS)})\b"
 # "May", "march", "fall" and 2048 are times only after one of these.
-CUE = r"(?:in|during|of|last|this|since|early|late|mid|around|for)[ -](?:the )?"
+CUE = r"(?:in|during|of|last|this|since|early|late|mid|around)[ -](?:the )?"
 CALENDAR = [
     re.compile(rf"\b{source}")
     for source in (

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from apps.inference.ranking.english import ASKS_FOR_NAME, ASKS_FOR_TIME, FUNCTION_WORDS
+from apps.inference.ranking.english import ASKS_FOR_NAME, ASKS_FOR_TIME
 from apps.inference.ranking.periods import Period, find_period
-from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, fold, stem, words_of
+from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, fold, stem, stems_of, words_of
 
 MAX_TERMS = 60
 MAX_SPEAKERS = 6
@@ -31,28 +31,26 @@ def read_query(text: str, now: datetime) -> Query:
     text = text[:MAX_CHARACTERS]
     folded = fold(text)
     period = find_period(folded, now)
-    words = _stems(folded)
+    # A query of nothing but grammar words may be a name: "Will", "the who".
+    words = stems_of(text) or list(dict.fromkeys(map(stem, words_of(folded))))
     if len(words) > MAX_WORDS:
         # Longer words are rarer, and so say more.
         words = sorted(words, key=len, reverse=True)[:MAX_WORDS]
-    speakers = [SPEAKER_PREFIX + name for name in _possible_names(text)[:MAX_SPEAKERS]]
+    dated = set(map(stem, words_of(period.words))) if period else set()
+    speakers = [SPEAKER_PREFIX + name for name in _possible_names(text, words)[:MAX_SPEAKERS]]
     return Query(
         text=text,
         terms=[*words, *speakers, *(marker.value for marker in Marker)],
         words=words,
         speakers=speakers,
         period=period,
-        period_words=[word for word in _stems(period.words) if word in words] if period else [],
+        period_words=[word for word in words if word in dated],
         asks_for_time=bool(ASKS_FOR_TIME.search(folded)),
         asks_for_name=bool(ASKS_FOR_NAME.search(folded)),
     )
 
 
-def _stems(folded: str) -> list[str]:
-    return list(dict.fromkeys(stem(w) for w in words_of(folded) if w not in FUNCTION_WORDS))
-
-
-def _possible_names(text: str) -> list[str]:
+def _possible_names(text: str, words: list[str]) -> list[str]:
     """The capitalized words, or any word if the writer or the script uses no capitals."""
-    capitalized = " ".join(word for word in text.split() if word != word.lower())
-    return _stems(fold(capitalized)) or _stems(fold(text))
+    capitalized = set(stems_of(" ".join(word for word in text.split() if word != word.lower())))
+    return [word for word in words if word in capitalized] or words

@@ -7,9 +7,14 @@ from datetime import datetime
 import numpy as np
 
 from apps.inference.ranking.query import Query
+from apps.inference.ranking.scoring import from_odds, to_odds
 from apps.inference.runtime import Floats, get_model
 
-CANDIDATES = 40
+CANDIDATES = 30
+# The model knows nothing of dates or speakers, so the first score keeps a say.
+FIRST_WEIGHT, MODEL_WEIGHT, OFFSET = 0.6, 0.25, 2.0
+# These bound the time that one call takes.
+QUERY_CHARACTERS, BEFORE_CHARACTERS, LINE_CHARACTERS = 300, 160, 600
 
 
 @dataclass(frozen=True)
@@ -25,5 +30,10 @@ class Passage:
 def rerank(query: Query, passages: Sequence[Passage], scores: Floats) -> Floats:
     """New scores from 0 to 1 for passages to which `score` gave these."""
     model = get_model("reranker")
-    logits = np.array([model.run(model.encode(query.text, each.text))[0] for each in passages])
-    return ((scores + 1 / (1 + np.exp(-logits / 4))) / 2).astype(np.float32)
+    question = query.text[:QUERY_CHARACTERS]
+    logits = np.array([model.run(model.encode(question, _reading(each)))[0] for each in passages])
+    return from_odds(FIRST_WEIGHT * to_odds(scores) + MODEL_WEIGHT * logits + OFFSET)
+
+
+def _reading(passage: Passage) -> str:
+    return f"{passage.before[-BEFORE_CHARACTERS:]} {passage.text[:LINE_CHARACTERS]}".strip()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.inference.ranking.english import LIGHT_WORDS
 from apps.inference.ranking.neighbours import Neighbours
 from apps.inference.ranking.query import Query
-from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker
+from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, stem
 from apps.inference.runtime import Floats
 
 # In log-odds. `python -m benchmarks.recall_weights` fits them.
@@ -30,7 +31,9 @@ WEIGHTS = {
     "only_asks": -0.5,
     "opens_conversation": 0.8,
 }
-# What is learned from a line's company counts half at this many lines, and little among a few.
+LIGHT_STEMS = frozenset(map(stem, LIGHT_WORDS))
+LIGHT_SHARE = 0.4
+# A line's company and form count half at this many lines. Among fewer, its own words count more.
 HALF_TRUST_LINES = 30
 # People tell of an event in the days after it.
 TELLING_SECONDS = 7 * 86_400
@@ -72,17 +75,17 @@ def to_odds(scores: Floats) -> Floats:
 def signals(query: Query, lines: Lines) -> dict[str, Floats]:
     """For each name in WEIGHTS, one number for each line."""
     has = _having(query.words, query, lines)
-    rarity = _rarity(has)
+    trust = len(has) / (len(has) + HALF_TRUST_LINES)
+    rarity = _rarity(query, has)
     # Of two lines with the same words, the shorter is more about them.
     words = (has @ rarity) * (lines.lengths.mean() + 1) ** 0.1 / (lines.lengths + 1) ** 0.1
     speaker, mentions_speaker = _speakers(query, lines)
     meaning = _meaning(lines.similarity, np.where(speaker > 0, 2, mentions_speaker))
     meaning = np.where(np.isnan(meaning), MEANING_PER_WORD * words, meaning)
-    trust = len(has) / (len(has) + HALF_TRUST_LINES)
     indirect = _from_company(query, lines, has, rarity, meaning) | _from_form(query, lines)
     return {
         "meaning": meaning,
-        "words": words,
+        "words": (2 - trust) * words,
         "speaker": speaker,
         **_from_dates(query, lines),
         **{name: trust * values for name, values in indirect.items()},
@@ -93,10 +96,11 @@ def _having(terms: list[str], query: Query, lines: Lines) -> Floats:
     return lines.matches[:, [query.terms.index(term) for term in terms]].astype(np.float32)
 
 
-def _rarity(has: Floats) -> Floats:
+def _rarity(query: Query, has: Floats) -> Floats:
     """Inverse frequencies as a unit vector, so that a long query does not outweigh meaning."""
     rarity = np.log((len(has) + 1) / (np.maximum(has.sum(axis=0), 1) + 0.5))
-    return rarity / (np.linalg.norm(rarity) or 1)
+    shares = np.array([LIGHT_SHARE if word in LIGHT_STEMS else 1 for word in query.words], "f")
+    return shares * rarity / (np.sqrt(shares @ rarity**2) or 1)
 
 
 def _speakers(query: Query, lines: Lines) -> tuple[Floats, NDArray[np.bool_]]:
@@ -154,7 +158,7 @@ def _from_company(
         "words_of_question_before": follows_question * (near[0] @ rarity),
         "words_before": near[:2].max(axis=0) @ rarity,
         "words_nearby": near.max(axis=0) @ rarity,
-        "words_of_conversation": (shared @ _rarity(shared))[neighbours.conversation],
+        "words_of_conversation": (shared @ _rarity(query, shared))[neighbours.conversation],
         # News comes first, and a line that stands alone is its own opening.
         "opens_conversation": (neighbours.position < 2).astype(np.float32),
     }

@@ -32,6 +32,7 @@ SPEAKER = re.compile(r"\s*([^\W\d_][\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2}): ")
 ENDS_IN_QUESTION = re.compile(r"\?\s*(?:\[[^\[\]]*\]\s*)?$")
 # Capitals after a comma or a greeting are mostly the name of whoever is addressed.
 NAME = re.compile(r"""\b[a-z]+ ["“']?[A-Z][A-Za-z]|["“]\w""")
+WRITTEN_AS_NAME = re.compile(r"(?<=[a-z0-9] )[A-Z][A-Za-z]+")
 
 
 class Marker(StrEnum):
@@ -50,11 +51,17 @@ def terms_of(text: str) -> list[str]:
     speaker = SPEAKER.match(folded)
     names = words_of(speaker[1]) if speaker else []
     terms = [
-        *(stem(word) for word in words_of(folded) if word not in FUNCTION_WORDS),
+        *stems_of(text),
         *(SPEAKER_PREFIX + stem(name) for name in names),
         *(marker.value for marker in _markers(text, folded)),
     ]
     return list(dict.fromkeys(terms))
+
+
+def stems_of(text: str) -> list[str]:
+    """Distinct, and without grammar words unless they are written as names: Will, May, the US."""
+    ignored = FUNCTION_WORDS.difference(map(str.lower, WRITTEN_AS_NAME.findall(text)))
+    return list(dict.fromkeys(stem(word) for word in words_of(fold(text)) if word not in ignored))
 
 
 def fold(text: str) -> str:
