@@ -68,7 +68,9 @@ class Organization(Client):
     login_url: str
 
     def agent(self, **settings: Any) -> Client:
-        """A new agent that remembers people, and a client with its key."""
+        """A new agent and a client with its key. Given fields, it keeps only those unless told."""
+        if "fields" in settings:
+            settings = {"memory": None, "personalization": {"enabled": True}, **settings}
         agent = self.post("/agents", {"name": uuid4().hex, "memory": "user", **settings})
         key = self.post(f"/agents/{agent['slug']}/keys", {"name": "Benchmark"})
         return Client(self.port, key["key"])

@@ -5,9 +5,11 @@ from drf_spectacular.views import SpectacularJSONAPIView
 
 from apps.agents import api as agents
 from apps.conversations import api as conversations
+from apps.conversations import memory_api
 from apps.conversations.editing import api as editing
 from apps.core.api.views import RefConverter
 from apps.fields import api as fields
+from apps.memories import api as memories
 from apps.organizations import api as organizations
 from apps.privacy.api import filter, people
 
@@ -19,19 +21,33 @@ urlpatterns = [
     path("context", conversations.ContextView.as_view()),
     path("answers", conversations.AnswersView.as_view()),
     path("turns/<uuid:turn_id>", conversations.TurnView.as_view()),
+    path("recall", memories.RecallView.as_view()),
+    path("conversations/<ref:name>/end", conversations.EndView.as_view()),
     path("people/lookup", fields.LookupView.as_view()),
     path("people/<ref:ref>", fields.PersonView.as_view()),
     path("people/<ref:ref>/consent", people.ConsentView.as_view()),
     path("people/<ref:ref>/fields/<str:key>", fields.PersonFieldView.as_view()),
+    path("people/<ref:ref>/block", memories.BlockView.as_view()),
     path("people/<ref:ref>/pause", people.PauseView.as_view()),
     path("people/<ref:ref>/resume", people.ResumeView.as_view()),
     path("people/<ref:ref>/erase", people.EraseView.as_view()),
     path("people/<ref:ref>/export", people.ExportView.as_view()),
     path("people/<ref:ref>/link", people.LinkView.as_view()),
     path("privacy/mask", filter.MaskView.as_view()),
+    # With either key
+    path("memories", memory_api.MemoriesView.as_view()),
+    path("memories/batch", memory_api.BatchView.as_view()),
+    path("memories/<uuid:memory_id>", memories.MemoryView.as_view()),
+    path("tiers", memories.TiersView.as_view()),
     # With an organization key
     path("organization", organizations.OrganizationView.as_view()),
-    path("stats", filter.StatsView.as_view()),
+    path("stats", memories.StatsView.as_view()),
+    path("decay", memories.DecayView.as_view()),
+    path("memories/<uuid:memory_id>/approve", memories.ApproveView.as_view()),
+    path("channels", agents.ChannelsView.as_view()),
+    path("channels/<slug:channel>", agents.ChannelView.as_view()),
+    path("endpoints", agents.EndpointsView.as_view()),
+    path("endpoints/<uuid:endpoint_id>", agents.EndpointView.as_view()),
     path("agents", editing.AgentsView.as_view()),
     path("agents/apply", editing.ApplyView.as_view()),
     path("agents/<slug:slug>", editing.AgentView.as_view()),

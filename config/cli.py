@@ -14,6 +14,7 @@ from config.home import Home
 # Django management commands that `keepwell` runs against a running home, with their summaries.
 PASSED_THROUGH = {
     "bootstrap": "Add an organization, its owner and its starter agent.",
+    "reembed": "Embed memories again after a change of model.",
     "apply": "Create or update an agent from a Markdown file.",
 }
 

@@ -79,6 +79,7 @@ INSTALLED_APPS = [
     "apps.agents",
     "apps.privacy",
     "apps.fields",
+    "apps.memories",
     "apps.conversations",
     "django.contrib.auth",
     "django.contrib.contenttypes",

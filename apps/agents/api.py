@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
@@ -6,11 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.agents import services
-from apps.agents.models import Agent, AgentKey
+from apps.agents import channels, services
+from apps.agents.models import Agent, AgentKey, CaptureMode, Channel, Endpoint
 from apps.agents.selectors import access_agent, agent_keys
 from apps.core.api.pagination import PAGE_PARAMETERS, page_of, paged
-from apps.core.api.serializers import Shape
+from apps.core.api.serializers import Choice, Shape, Text
 from apps.core.api.views import KeyView
 from apps.organizations.actors import Actor
 from apps.organizations.api import ManagementView
@@ -76,4 +77,64 @@ class AgentKeyView(ManagementView):
     def delete(self, request: Request, slug: str, key_id: UUID) -> Response:
         agent = access_agent(actor=self.actor, slug=slug)
         services.revoke_agent_key(actor=self.actor, key_id=key_id, agent=agent)
+        return Response(status=204)
+
+
+class ChannelSettings(Shape):
+    channel = serializers.CharField(read_only=True)
+    capture = Choice(["", *CaptureMode.values], required=False, help_text="Empty for the default.")
+    budget_tokens = serializers.IntegerField(required=False, allow_null=True)
+
+
+class EndpointSettings(ChannelSettings):
+    id = serializers.UUIDField(read_only=True)
+    address = serializers.CharField(read_only=True)
+    purpose = Text(help_text="What this line is for. It goes into a voice brief.")
+
+
+class ChannelsView(ManagementView):
+    @extend_schema(summary="List the channels’ settings", responses=page_of(ChannelSettings))
+    def get(self, request: Request) -> Response:
+        results = [
+            {"channel": channel, **asdict(channels.settings_for(self.actor.organization, channel))}
+            for channel in Channel.values
+        ]
+        return Response({"results": results, "next": None})
+
+
+class SettingsRoute(ManagementView):
+    def outline(self, body: Any) -> Any:
+        return {name: body[name] for name in ("channel", "capture", "budget_tokens")}
+
+
+class ChannelView(SettingsRoute):
+    @extend_schema(summary="Change a channel", request=ChannelSettings, responses=ChannelSettings)
+    def patch(self, request: Request, channel: str) -> Response:
+        changes = ChannelSettings.read(request.data)
+        changed = channels.change_channel(actor=self.actor, channel=channel, changes=changes)
+        return Response({"channel": channel, **asdict(changed)})
+
+
+class EndpointsView(ManagementView):
+    @extend_schema(
+        summary="List endpoints", parameters=PAGE_PARAMETERS, responses=page_of(EndpointSettings)
+    )
+    def get(self, request: Request) -> Response:
+        return paged(request, Endpoint.objects.all(), EndpointSettings)
+
+
+class EndpointView(SettingsRoute):
+    @extend_schema(
+        summary="Change an endpoint", request=EndpointSettings, responses=EndpointSettings
+    )
+    def patch(self, request: Request, endpoint_id: UUID) -> Response:
+        changes = EndpointSettings.read(request.data)
+        changed = channels.change_endpoint(
+            actor=self.actor, endpoint_id=endpoint_id, changes=changes
+        )
+        return Response(EndpointSettings(changed).data)
+
+    @extend_schema(summary="Delete an endpoint and its memories", responses={204: None})
+    def delete(self, request: Request, endpoint_id: UUID) -> Response:
+        channels.delete_endpoint(actor=self.actor, endpoint_id=endpoint_id)
         return Response(status=204)

@@ -15,6 +15,12 @@ class Channel(models.TextChoices):
     VOICE = "voice"
 
 
+class CaptureMode(models.TextChoices):
+    AUTOMATIC = "automatic", "Automatically"
+    ON_REQUEST = "on_request", "Only on request"
+    AT_END = "at_end", "Once, at the end"
+
+
 class MemoryScope(models.TextChoices):
     NONE = "", "No memory"
     USER = "user", "People"
@@ -29,6 +35,8 @@ class Agent(TenantModel):
     instructions = models.TextField(default="")
     model = models.CharField(max_length=200, default="")  # empty: the organization's default
     memory = models.CharField(max_length=20, choices=MemoryScope, default=MemoryScope.NONE)
+    private_memories = models.BooleanField(default=False)  # no other agent sees what it keeps
+    lessons_need_approval = models.BooleanField(default=False)
     guest_label = models.CharField(max_length=20, choices=Label, default=Label.PUBLIC)
 
     enabled = models.BooleanField(default=False)  # the master switch of personalization
@@ -54,6 +62,10 @@ class Agent(TenantModel):
         return self.memory in (MemoryScope.USER, MemoryScope.BOTH)
 
     @property
+    def remembers_its_job(self) -> bool:
+        return self.memory in (MemoryScope.AGENT, MemoryScope.BOTH)
+
+    @property
     def budget_in_force(self) -> int:
         return min(self.budget_tokens, self.organization.budget_ceiling)
 
@@ -66,3 +78,26 @@ class AgentKey(Key):
     kind = "agent"
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="keys")
     act_as_members = models.BooleanField(default=False)
+
+
+class Endpoint(TenantModel):
+    """One of the organization's own mailboxes or numbers. An empty setting follows the channel."""
+
+    channel = models.CharField(max_length=10, choices=Channel)
+    address = models.CharField(max_length=400)
+    purpose = models.TextField(default="")
+    capture = models.CharField(max_length=20, choices=CaptureMode, default="")
+    budget_tokens = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["channel", "address"]
+        constraints = [
+            *TENANT_POLICY,
+            models.UniqueConstraint(
+                name="endpoint_unique", fields=["organization", "channel", "address"]
+            ),
+        ]
+
+    @property
+    def title(self) -> str:
+        return f"{self.address} ({self.get_channel_display()})"

@@ -1,7 +1,7 @@
 """An agent's own settings and keys. Its fields are saved with them one layer up."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -21,7 +21,16 @@ from apps.organizations.services import MIN_BUDGET_TOKENS, lock_organization
 
 SETTINGS = ("slug", "name", "instructions", "model", "memory", "guest_label")
 BUDGETS = ("budget_tokens", "shared_budget_tokens")
-PERSONALIZATION = ("enabled", "capture_model", *BUDGETS, "confirm", "attribute", "legacy")
+PERSONALIZATION = (
+    "enabled",
+    "capture_model",
+    *BUDGETS,
+    "confirm",
+    "attribute",
+    "legacy",
+    "private_memories",
+    "lessons_need_approval",
+)
 _RESERVED_SLUGS = ("new", "apply")  # these name routes beside the agents' own
 
 Problems = dict[str, list[str]]
@@ -125,11 +134,15 @@ def store_agent(*, actor: Actor, agent: Agent, changed: list[str]) -> None:
         audit.record(actor, Action.AGENT_CHANGED, agent.id, changed=changed, version=agent.version)
 
 
-def delete_agent(*, actor: Actor, slug: str) -> None:
-    """Its keys, fields, values, consents, conversations and transcripts go with it."""
+def delete_agent(*, actor: Actor, slug: str, first: Callable[[Agent], None]) -> None:
+    """Its keys, fields, values, consents, conversations and transcripts go with it.
+
+    `first` lets the apps above take out what has no foreign key to it.
+    """
     agent = access_agent(actor=actor, slug=slug)
     check_may_delete(actor, agent)
     found(Agent.objects.filter(id=agent.id).select_for_update().first(), "agent")  # awaits writes
+    first(agent)
     audit.record(actor, Action.AGENT_DELETED, agent.id)
     agent.delete()
 

@@ -11,6 +11,7 @@ from apps.agents.models import Agent
 from apps.conversations import serializers as shapes
 from apps.conversations import turns
 from apps.conversations.context import context_for
+from apps.conversations.ending import end_conversation
 from apps.conversations.models import Speaker, Turn
 from apps.conversations.results import Result, outline_of, results_from, results_of
 from apps.conversations.turns import Taken
@@ -99,6 +100,20 @@ class TurnView(RuntimeView):
         name = turn.conversation.name if turn.conversation else None
         results = _results_now(turn.results, person, self.agent)
         return Response(_turn_json(Taken(turn, person.id if person else None), name, results))
+
+
+class EndView(CallView):
+    calls_models = True
+
+    @extend_schema(
+        summary="End a conversation, and capture what waited for that",
+        request=shapes.Ending,
+        responses=shapes.Ended,
+    )
+    def post(self, request: Request, name: str) -> Response:
+        body = shapes.Ending.read(request.data)
+        call = self.call_for({**body, "conversation": name})
+        return Response(end_conversation(call, body.get("messages", []), body.get("outcome") or ""))
 
 
 class AnswersView(CallView):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -17,6 +18,7 @@ from apps.core.tenancy import tenant
 from apps.fields import keeping
 from apps.fields.models import Field
 from apps.fields.selectors import declared
+from apps.memories.purposes import purpose_for
 from apps.organizations.actors import Actor
 from apps.organizations.models import ActorKind
 from apps.privacy import gate, people, screens
@@ -28,8 +30,13 @@ from apps.privacy.refusals import Reason
 def can_wait(writer: Writer, standing: Standing, heard: Sequence[Heard]) -> bool:
     """Queueing stores the masked text, and nobody is there later to be asked a question."""
     touched = {field for message in heard for field in message.touched}
+    has_notes = any(message.notes for message in heard)
+    may_note = (
+        standing.covers(purpose_for(writer.agent, special=False)) and not writer.agent.confirm
+    )
     return (
         standing.covers(transcripts.PURPOSE)
+        and (may_note or not has_notes)
         and all(standing.covers(field.as_purpose) for field in touched)
         and not any(screens.special_category(message.utterance.text) for message in heard)
         and not any(map(transcripts.answers_special, heard))
@@ -37,11 +44,14 @@ def can_wait(writer: Writer, standing: Standing, heard: Sequence[Heard]) -> bool
     )
 
 
-def pending_of(heard: Sequence[Heard]) -> list[dict[str, str]]:
+def pending_of(heard: Sequence[Heard], standing: Standing) -> list[dict[str, Any]]:
     pending = []
     for message in heard:
-        question = transcripts.without_special_sentences(message.utterance.question)
-        utterance = replace(message.utterance, question=question)
+        text, question = message.utterance.text, message.utterance.question
+        if not transcripts.may_keep_special(standing):
+            text = transcripts.ordinary_part(message)
+            question = transcripts.without_special_sentences(question)
+        utterance = replace(message.utterance, text=text, question=question)
         pending.append(replace(message, utterance=utterance).to_json())
     return pending
 
@@ -55,7 +65,7 @@ def work_off(organization_id: UUID, person_id: UUID) -> None:
     own = {"conversation__person_id": person_id}
     while True:
         with tenant(organization_id):
-            turn = queued().filter(**own).select_related("agent").first()
+            turn = queued().filter(**own).select_related("agent__organization").first()
             if turn is None:
                 return
             fields = declared(turn.agent)
@@ -67,8 +77,8 @@ def work_off(organization_id: UUID, person_id: UUID) -> None:
 def _read(turn: Turn, fields: Sequence[Field]) -> list[Heard] | None:
     heard = [Heard.from_json(data) for data in turn.pending]
     try:
-        reading.skim(heard, fields)
-        reading.read(heard, fields)
+        reading.skim(heard, fields, turn.agent)
+        reading.read(heard, fields, turn.agent)
     except ModelFault:
         return None
     return heard

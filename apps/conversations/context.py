@@ -1,19 +1,34 @@
-"""What an agent is told about the person before it replies. This only reads."""
+"""What an agent is told before it replies."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any
 
-from apps.conversations import prompt
+from apps.agents import channels
+from apps.agents.models import Channel
+from apps.conversations import prompt, voice
 from apps.core.tenancy import tenant
 from apps.fields import injection
 from apps.fields.injection import Detail
 from apps.fields.models import Field
 from apps.inference.tokens import count_tokens
+from apps.memories import blocks, recall
+from apps.memories.models import DIRECTIONS, Memory
+from apps.memories.scanning import Search
+from apps.memories.scope import Scope
 from apps.privacy.asks import Question
 from apps.privacy.calls import Call, scene_of
 from apps.privacy.models import ConsentStatus
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Withheld
+
+
+@dataclass
+class _Told:
+    text: str = ""
+    tokens: int = 0
+    entries: list[Detail | Memory] = field(default_factory=list)
+    extra: dict[str, Any] = field(default_factory=dict)
 
 
 def context_for(
@@ -24,37 +39,96 @@ def context_for(
     explain: bool = False,
     question: Question | None = None,
 ) -> dict[str, Any]:
-    message = prompt.without_our_blocks(message)
+    message = prompt.without_our_blocks(message).strip()
     details: list[Detail] = []
-    withheld: list[tuple[Field, Withheld]] = []
+    unused: list[tuple[Field, Withheld]] = []
     with tenant(call.agent.organization_id):
         scene = scene_of(call)
+        scope = Scope(call, scene, channels.endpoint_for(call.channel, call.endpoint))
+        glance = blocks.glance(scene, call.channel)
+        if glance.is_blocked:
+            return _answer(scope, _Told(), [], blocked=True)
         if scene.standing and not scene.obstacle:
-            details, withheld = injection.gather(
+            details, unused = injection.gather(
                 scene.standing, message=message, tools=tools, verified=call.verified
             )
+        if call.channel == Channel.VOICE:
+            call.agent.refresh_from_db(fields=["instructions"])
 
     masked = masked_text(message) if any(map(injection.needs_message, details)) else ""
-    block = prompt.memory_block(
-        [injection.narrowed(detail, masked) for detail in details],
-        budget_tokens=call.agent.budget_in_force,
-        attribute=call.agent.attribute,
-    )
-    withheld += [(detail.field, Withheld.OVER_BUDGET) for detail in block.dropped]
-    text, tokens = block.text, block.tokens
+    details = [injection.narrowed(detail, masked) for detail in details]
+    selection = recall.Selection()
+    if glance.has_memories:
+        selection = recall.select(scope, Search.of(message) if message else None, explain=explain)
+    told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)
     if question:
-        text = "\n".join(filter(None, [text, prompt.ask_block(question.text)]))
-        (tokens,) = count_tokens([text])
+        told.text = "\n".join(filter(None, [told.text, prompt.ask_block(question.text)]))
+        (told.tokens,) = count_tokens([told.text])
+    if not explain:
+        return _answer(scope, told, [])
+
+    kept = set(map(id, told.entries))
+    unused += [(each.field, Withheld.OVER_BUDGET) for each in details if id(each) not in kept]
+    unsaid = [(each.id, Withheld.OVER_BUDGET) for each in selection.lines if id(each) not in kept]
+    withheld: list[dict[str, Any]] = [
+        *({"type": "field", "key": each.key, "reason": why} for each, why in unused),
+        *(
+            {"type": "memory", "id": each, "reason": why}
+            for each, why in unsaid + selection.withheld
+        ),
+    ]
+    return _answer(scope, told, withheld)
+
+
+def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
+    agent = scope.call.agent
+    place = channels.settings_for(scope.organization, scope.call.channel, scope.endpoint)
+    others = [line for line in lines if line.kind not in DIRECTIONS]
+    parts = [
+        prompt.rules_block([line for line in lines if line.kind in DIRECTIONS]),
+        prompt.memory_block(
+            details,
+            [line for line in others if line.is_personal],
+            budget_tokens=place.cut(agent.budget_in_force),
+            attribute=agent.attribute,
+        ),
+        prompt.background_block(
+            [line for line in others if not line.is_personal],
+            budget_tokens=place.cut(agent.shared_budget_in_force),
+        ),
+    ]
+    parts = [part for part in parts if part.text]
+    line_breaks = max(len(parts) - 1, 0)
+    return _Told(
+        "\n".join(part.text for part in parts),
+        sum(part.tokens for part in parts) + line_breaks,
+        [entry for part in parts for entry in (*part.kept, *part.lines)],
+    )
+
+
+def _brief(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
+    brief = voice.brief_for(scope.call.agent, scope.endpoint, details, lines)
+    (tokens,) = count_tokens([brief.text])
+    return _Told(brief.text, tokens, [*brief.details, *brief.lines], {"sections": brief.sections})
+
+
+def _answer(
+    scope: Scope, told: _Told, withheld: list[dict[str, Any]], *, blocked: bool = False
+) -> dict[str, Any]:
+    standing, obstacle = scope.scene.standing, scope.scene.obstacle
     return {
-        "text": text,
-        "tokens": tokens,
-        "blocked": False,
-        "consent": scene.standing.status() if scene.standing else ConsentStatus.UNASKED,
-        "items": [_item(detail.field, value=detail.value) for detail in block.kept],
-        "withheld": [_item(field, reason=reason) for field, reason in withheld if explain],
-        **(scene.obstacle.explained() if scene.obstacle else {}),
+        "text": told.text,
+        "tokens": told.tokens,
+        "blocked": blocked,
+        "consent": standing.status() if standing else ConsentStatus.UNASKED,
+        "items": [_item(entry) for entry in told.entries],
+        "withheld": withheld,
+        **told.extra,
+        **(obstacle.explained() if obstacle else {}),
     }
 
 
-def _item(field: Field, **rest: Any) -> dict[str, Any]:
-    return {"type": "field", "key": field.key, **rest}
+def _item(entry: Detail | Memory) -> dict[str, Any]:
+    if isinstance(entry, Detail):
+        return {"type": "field", "key": entry.field.key, "value": entry.value}
+    return {"type": "memory", **{n: getattr(entry, n) for n in ("id", "tier", "kind", "text")}}

@@ -27,6 +27,7 @@ class Said:
     question: str
     at: datetime | None
     mark: str
+    confidence: float | None = None
 
 
 def spoken(messages: Sequence[dict[str, Any]], *, salt: str) -> list[Said]:
@@ -44,13 +45,18 @@ def spoken(messages: Sequence[dict[str, Any]], *, salt: str) -> list[Said]:
             keyed_digest("message", salt, question)[:6] if question else "",
             keyed_digest("message", salt, at.timestamp())[:6] if at else "",
         )
-        said.append(Said(position, Speaker(message["role"]), text, question, at, ".".join(parts)))
+        role, mark = Speaker(message["role"]), ".".join(parts)
+        said.append(Said(position, role, text, question, at, mark, message.get("confidence")))
     return said
 
 
-def unseen(said: Sequence[Said], conversation: Conversation | None) -> list[Said]:
+def words_of(mark: str) -> str:
+    return mark.partition(".")[0]
+
+
+def unseen(said: Sequence[Said], conversation: Conversation | None, *held: str) -> list[Said]:
     """Each stored mark accounts for one message, so saying a thing twice counts twice."""
-    seen = conversation.seen.split() if conversation else []
+    seen = [*conversation.seen.split(), *held] if conversation else []
     if (alone := only_words(said)) and not alone.at:
         # This cannot be a longer history, so only the latest words can be a resend.
         own = [mark for mark in seen if mark[0] == alone.mark[0]]

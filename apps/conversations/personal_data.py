@@ -108,7 +108,9 @@ class Turns(Store):
                 "agent": turn.agent.name,
                 "at": turn.created_at,
                 "status": turn.status,
-                "results": [f"{result['key']}: {result['status']}" for result in turn.results],
+                "results": [
+                    f"{result.get('key', 'memory')}: {result['status']}" for result in turn.results
+                ],
                 "queued_text": [message["text"] for message in turn.pending],
             }
 

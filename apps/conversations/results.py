@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from apps.fields.injection import out_of_use
-from apps.fields.selectors import declared, live_values
+from apps.privacy import registry
 from apps.privacy.claims import Outcome
 from apps.privacy.consent import Standing
 from apps.privacy.refusals import Reason
@@ -31,16 +30,14 @@ def outline_of(outcomes: Iterable[Outcome]) -> list[Result]:
 
 def results_from(outline: Sequence[Result], standing: Standing | None) -> list[Result]:
     """Content is read again from where it is stored, so what was forgotten since stays gone."""
-    rows = {}
-    if standing:
-        fields = [field for field in declared(standing.agent) if not out_of_use(standing, field)]
-        ids = [entry["row"] for entry in outline if entry["row"]]
-        rows = {str(row.id): row for row in live_values().filter(id__in=ids, field__in=fields)}
+    content: dict[str, Result] = {}
+    if standing and (ids := [entry["row"] for entry in outline if entry["row"]]):
+        for store in registry.stores():
+            content |= store.reread(standing, ids)
     results = []
     for entry in outline:
-        result = {name: entry[name] for name in ("type", "key", "status")}
-        if row := rows.get(entry["row"]):
-            result |= {"value": [row.value] if row.slot else row.value, "quote": row.quote or None}
+        result = {name: value for name, value in entry.items() if name not in ("row", "reason")}
+        result |= content.get(entry["row"], {})
         results.append(result | (Reason(entry["reason"]).explained() if entry["reason"] else {}))
     return _with_lists_joined(results)
 

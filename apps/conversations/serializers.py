@@ -1,11 +1,10 @@
-from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
 from rest_framework import serializers
 
 from apps.conversations.models import TurnStatus
-from apps.core.api.serializers import Choice, Shape
+from apps.core.api.serializers import Choice, LocalTime, Shape, Text
 from apps.privacy.api.serializers import (
     AnyJSON,
     Ask,
@@ -19,20 +18,6 @@ from apps.privacy.models import ConsentStatus
 from apps.privacy.refusals import Withheld
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
-
-
-class LocalTime(serializers.DateTimeField):
-    """Keeps the sender's offset, which decides what day "yesterday" was."""
-
-    def to_internal_value(self, value: Any) -> datetime:
-        try:
-            moment = datetime.fromisoformat(value)
-        except (TypeError, ValueError):
-            message = "Enter an ISO 8601 time like 2030-01-31T09:30:00+01:00."
-            raise serializers.ValidationError(message) from None
-        if not 1900 <= moment.year <= 2999:
-            raise serializers.ValidationError("Enter a time between the years 1900 and 2999.")
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class Message(Shape):
@@ -70,15 +55,34 @@ class NewTurn(WritingCall):
         return super().to_internal_value(data)
 
 
-class ContextItem(Shape):
-    type = serializers.CharField()
-    key = serializers.CharField()
-    value = AnyJSON()
+class Ending(WritingCall):
+    messages = serializers.ListField(
+        child=Message(), required=False, max_length=settings.KEEPWELL_MAX_MESSAGES
+    )
+    outcome = Text(allow_null=True, max_length=settings.KEEPWELL_MAX_VALUE_CHARACTERS)
 
 
-class WithheldItem(Shape):
-    type = serializers.CharField()
-    key = serializers.CharField()
+class Ended(Explained):
+    conversation = serializers.CharField()
+    status = Choice(TurnStatus.values)
+    ask = Ask(allow_null=True)
+    results = Result(many=True)
+
+
+class Entry(Shape):
+    type = Choice(["field", "memory"])
+    key = serializers.CharField(required=False, help_text="Of a field.")
+    id = serializers.UUIDField(required=False, help_text="Of a memory.")
+
+
+class ContextItem(Entry):
+    value = AnyJSON(required=False)
+    text = Text()
+    tier = Text()
+    kind = Text()
+
+
+class WithheldItem(Entry):
     reason = Choice(list(Withheld))
 
 
@@ -89,6 +93,7 @@ class Context(Explained):
     consent = Choice(ConsentStatus.values)
     items = ContextItem(many=True)
     withheld = WithheldItem(many=True)
+    sections = serializers.DictField(required=False, help_text="The parts of a voice brief.")
 
 
 class Turn(Explained):

@@ -60,9 +60,9 @@ def record(
         text = message.utterance.text
         if message.role == Speaker.ASSISTANT and questions.is_ours(text):
             continue  # it repeats the values that it asks about
-        ordinary = GAP if answers_special(message) else without_special_sentences(text)
+        ordinary = ordinary_part(message)
         is_special = ordinary != text or any(outcome.claim.purpose.special for outcome in outcomes)
-        keeps_special = is_special and _may_keep_special(standing)
+        keeps_special = is_special and may_keep_special(standing)
         rows.append(
             Message(
                 person=standing.person,
@@ -76,9 +76,13 @@ def record(
     Message.objects.bulk_create(rows)
 
 
-def _may_keep_special(standing: Standing) -> bool:
+def may_keep_special(standing: Standing) -> bool:
     agreed = standing.status(special=True) == ConsentStatus.GRANTED
     return agreed and standing.agent.organization.special_category
+
+
+def ordinary_part(message: Heard) -> str:
+    return GAP if answers_special(message) else without_special_sentences(message.utterance.text)
 
 
 def answers_special(message: Heard) -> bool:

@@ -11,11 +11,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from apps.agents.models import Agent, Channel
+from apps.agents import channels
+from apps.agents.models import Agent, CaptureMode, Channel
 from apps.agents.selectors import hold_agent
-from apps.conversations import backlog, history, reading, tasks, transcripts
+from apps.conversations import backlog, history, reading, tasks, transcripts, voice
 from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
 from apps.conversations.reading import Heard, ModelFault
@@ -24,16 +26,17 @@ from apps.core.errors import Conflict, Invalid, found
 from apps.core.tasks import send_on_commit
 from apps.core.tenancy import tenant
 from apps.fields.selectors import declared
+from apps.memories import blocks
 from apps.privacy import asks, consent, counts, gate, people, questions
 from apps.privacy.asks import Answered, Question
 from apps.privacy.calls import Call, Scene, identify, scene_of, start_conversation
-from apps.privacy.claims import AskKind, Outcome, Writer
+from apps.privacy.claims import AskKind, Claim, Outcome, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Ask, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
 
 # What is said meanwhile must not be captured later, when the host resends its history.
-_NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED)
+_NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.BLOCKED)
 
 
 @dataclass
@@ -57,18 +60,21 @@ def take_turn(
     capture: bool = False,
     wait: bool = True,
     reply_to: str | None = None,
+    is_end: bool = False,
 ) -> Taken:
     turn = Turn(agent=call.agent, key_id=found(call.actor.id, "key"), verified=call.verified)
     taken = Taken(turn)
     with tenant(call.agent.organization_id):
-        said = _spoken(call, messages)
+        said = spoken(call, messages)
         scene = scene_of(call)
         if reply_to and (answered := _read_reply(call, scene, said, reply_to)):
             taken.outcomes, taken.question = answered.outcomes, answered.next_question
             scene = scene_of(call)
             said[-1] = replace(said[-1], question="")  # a yes to us states nothing else
         taken.person_id = scene.standing.person.id if scene.standing else None
-        if reason := scene.obstacle or _channel_obstacle(call, capture):
+        mode = _capture_mode(call, capture=capture, is_end=is_end)
+        is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
+        if reason := Reason.BLOCKED if is_blocked else scene.obstacle:
             if reason in _NEVER_READ_LATER:
                 with suppress(_Skip):
                     _pass_over(call, taken, said)
@@ -82,12 +88,21 @@ def take_turn(
 
     try:
         heard = reading.masked(new, earlier_question=earlier)
-        reading.skim(heard, fields)
-        if not wait:
+        if mode == CaptureMode.ON_REQUEST:
+            heard = [message for message in heard if reading.asks_to_remember(message)]
+            if not heard:
+                raise _Skip(Reason.CAPTURE_ON_REQUEST)
+        reading.skim(heard, fields, call.agent)
+        if mode == CaptureMode.AT_END:
+            if not (scene.standing and scene.standing.status() == ConsentStatus.GRANTED):
+                reading.read(heard, fields, call.agent)  # only to see whether to ask
+            with tenant(call.agent.organization_id):
+                return _hold(call, taken, said, heard)
+        if not wait and call.channel != Channel.VOICE:
             with tenant(call.agent.organization_id):
                 if _queue(call, taken, said, heard):
                     return taken
-        reading.read(heard, fields)
+        reading.read(heard, fields, call.agent)
         if taken.person_id and any(message.claims for message in heard):
             backlog.work_off(call.agent.organization_id, taken.person_id)
         with tenant(call.agent.organization_id):
@@ -100,12 +115,14 @@ def take_turn(
         return _end(taken, status, reason)
 
 
-def _spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
+def spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
     return history.spoken(messages, salt=f"{call.agent.id} {call.conversation}")
 
 
-def _channel_obstacle(call: Call, capture: bool) -> Reason | None:
-    return None if capture or call.channel == Channel.CHAT else Reason.CAPTURE_ON_REQUEST
+def _capture_mode(call: Call, *, capture: bool, is_end: bool) -> str:
+    endpoint = channels.endpoint_for(call.channel, call.endpoint)
+    mode = channels.settings_for(call.agent.organization, call.channel, endpoint).capture
+    return CaptureMode.AUTOMATIC if capture or (is_end and mode == CaptureMode.AT_END) else mode
 
 
 def _from_before(opted_in_at: datetime, new: Sequence[Said], scene: Scene) -> list[Said]:
@@ -188,11 +205,39 @@ def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
         return False
     heard = _still_new(said, heard, conversation)
     conversation.note_read([*(each.mark for each in taken.passed_over), *_marks(heard)])
-    taken.turn.pending = backlog.pending_of(heard)
+    taken.turn.pending = backlog.pending_of(heard, standing)
     _leave(taken, conversation)
     _end(taken, TurnStatus.QUEUED)
     send_on_commit(tasks.read_turns, writer.person.organization_id, writer.person.id)
     return True
+
+
+def held_for_the_end(conversation: Conversation) -> QuerySet[Turn]:
+    held = conversation.turns.filter(reason=Reason.CAPTURE_AT_END).exclude(pending=[])
+    return held.order_by("created_at")
+
+
+def _hold(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
+    """Nothing is read yet, but consent must be asked while the person is still there."""
+    writer, standing, conversation = _enter(call, taken)
+    _admit(call, standing)
+    if standing.covers(transcripts.PURPOSE):
+        marks = [each["mark"] for turn in held_for_the_end(conversation) for each in turn.pending]
+        new = history.unseen(said, conversation, *marks)
+        taken.turn.pending = backlog.pending_of([m for m in heard if m.said in new], standing)
+    elif standing.status() == ConsentStatus.UNASKED:
+        claims = [claim for message in heard for claim in _vetted(call, writer, message)]
+        outcomes = gate.write(writer, standing, claims)
+        taken.outcomes += outcomes
+        taken.question = asks.raise_question(writer, standing, outcomes) or taken.question
+    _leave(taken, conversation)
+    return _end(taken, TurnStatus.SKIPPED, Reason.CAPTURE_AT_END)
+
+
+def _vetted(call: Call, writer: Writer, message: Heard) -> list[Claim | Outcome]:
+    if call.channel == Channel.VOICE:
+        voice.vet_names(writer, message)
+    return message.claims
 
 
 def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
@@ -201,7 +246,7 @@ def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
     writer, standing, conversation = _enter(call, taken)
     _admit(call, standing)
     heard = _still_new(said, heard, conversation)
-    written = [(message, gate.write(writer, standing, message.claims)) for message in heard]
+    written = [(m, gate.write(writer, standing, _vetted(call, writer, m))) for m in heard]
     transcripts.record(standing, conversation, written)
 
     # Until consent is answered, a resent history gives these messages another chance.
@@ -255,12 +300,12 @@ def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Tak
     with tenant(call.agent.organization_id):
         if not (taken.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
             return taken
-        said = [each for each in _spoken(call, messages) if each.position in turn.waiting]
+        said = [each for each in spoken(call, messages) if each.position in turn.waiting]
         fields = declared(call.agent)
     with suppress(ModelFault, _Skip):
         heard = reading.masked(said)
-        reading.skim(heard, fields)
-        reading.read(heard, fields)
+        reading.skim(heard, fields, call.agent)
+        reading.read(heard, fields, call.agent)
         with tenant(call.agent.organization_id):
             writer, standing, conversation = _enter(call, taken)
             if ask := Ask.objects.filter(id=turn.ask_id).first():

@@ -29,6 +29,8 @@ class Organization(models.Model):
     staff_access = models.BooleanField(default=False)
     special_category = models.BooleanField(default=False)
     sign_on_domains = ArrayField(models.CharField(max_length=253), default=list)
+    decay = models.JSONField(default=dict)  # by tier, where it is not the default
+    channels = models.JSONField(default=dict)  # by channel, likewise
     policy_version = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -13,8 +13,9 @@ from apps.fields import controls, keeping
 from apps.fields.capture import STORE
 from apps.fields.fit import as_text
 from apps.fields.forms import CorrectionForm
+from apps.fields.injection import out_of_use
 from apps.fields.models import Field, Tally, Value
-from apps.fields.selectors import Holding, declared, holdings
+from apps.fields.selectors import Holding, declared, holdings, live_values
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -36,6 +37,16 @@ class Values(Store):
 
     def let_go(self, writer: Writer, claim: Claim) -> None:
         keeping.let_go(writer, claim)
+
+    def reread(self, standing: Standing, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        fields = [field for field in declared(standing.agent) if not out_of_use(standing, field)]
+        return {
+            str(row.id): {
+                "value": [row.value] if row.slot else row.value,
+                "quote": row.quote or None,
+            }
+            for row in live_values().filter(id__in=ids, field__in=fields)
+        }
 
     def drop_refused(self, standing: Standing, *, special: bool) -> None:
         fields = Field.objects.filter(agent=standing.agent)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 
@@ -26,6 +27,7 @@ class Call:
     name: Name | None = None
     conversation: str | None = None
     channel: str = Channel.CHAT
+    endpoint: str | None = None
     shared: bool = False
     verified: bool = False
     host_holds_consent: bool = False
@@ -43,6 +45,7 @@ def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
         name=name,
         conversation=body.get("conversation"),
         channel=body.get("channel", Channel.CHAT),
+        endpoint=body.get("endpoint"),
         shared=body.get("shared", False),
         verified=body.get("verified", name is not None and name.is_proof),
         host_holds_consent=body.get("consent", False),
@@ -65,13 +68,14 @@ class Scene:
     standing: Standing | None
     conversation: Conversation | None
     obstacle: Reason | None
+    identity: Identity | None = None
 
 
 def scene_of(call: Call) -> Scene:
     identity = identify(call)
     conversation = find_conversation(call)
     if call.shared or (conversation and conversation.shared):
-        return Scene(None, conversation, Reason.SHARED_CONVERSATION)
+        return Scene(None, conversation, Reason.SHARED_CONVERSATION, identity)
     if call.name is None:
         return Scene(None, None, Reason.NO_PERSON)
     if conversation:
@@ -79,9 +83,9 @@ def scene_of(call: Call) -> Scene:
     if identity is None:
         return Scene(None, None, None if call.agent.enabled else Reason.PERSONALIZATION_OFF)
     if identity.person is None:
-        return Scene(None, None, Reason.ERASED)
+        return Scene(None, None, Reason.ERASED, identity)
     standing = Standing.of(identity.person, call.agent)
-    return Scene(standing, conversation, gate.obstacle(standing, conversation))
+    return Scene(standing, conversation, gate.obstacle(standing, conversation), identity)
 
 
 def identify(call: Call, *, enrol: bool = False) -> Identity | None:
@@ -149,4 +153,8 @@ def _conversations(digest: str) -> QuerySet[Conversation]:
 
 
 def _digest(call: Call) -> str:
-    return keyed_digest("conversation", call.agent.id, call.conversation)
+    return conversation_digest(call.agent.id, call.conversation)
+
+
+def conversation_digest(agent_id: UUID | None, name: str | None) -> str:
+    return keyed_digest("conversation", agent_id, name)

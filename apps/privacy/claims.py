@@ -1,7 +1,7 @@
 """What goes into the write gate, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -23,6 +23,9 @@ class Origin(models.TextChoices):
     INFERRED = "inferred", "Inferred from what you said"
     CORRECTION = "correction", "Corrected by you"
     STAFF_CORRECTION = "staff_correction", "Corrected by staff"
+    BY_HAND = "by_hand", "Written by staff"
+    ON_REQUEST = "on_request", "Noted by the assistant"
+    HOST = "host", "Recorded by the application"
 
     @property
     def told_to_staff(self) -> str:
@@ -40,7 +43,9 @@ class Status(StrEnum):
     SUPERSEDED = "superseded"
     NEEDS_CONSENT = "needs_consent"
     NEEDS_CONFIRMATION = "needs_confirmation"
+    PROPOSED = "proposed"
     REFUSED = "refused"
+    FAILED = "failed"
 
 
 class AskKind(StrEnum):
@@ -77,9 +82,14 @@ class Claim:
     takes_contact_details: bool = False
     originals: Mapping[str, str] = field(default_factory=dict)  # behind the value's placeholders
     holds_contact_details: bool = False
+    details: Mapping[str, Any] = field(default_factory=dict)  # the store's own, already masked
+    prepared: Any = field(default=None, compare=False)  # model work done ahead; never in a token
+
+    def with_prepared(self, prepared: Any) -> "Claim":
+        return replace(self, prepared=prepared)
 
     def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "said_at": self.said_at.isoformat()}
+        return {**asdict(self.with_prepared(None)), "said_at": self.said_at.isoformat()}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Claim":
@@ -126,6 +136,12 @@ class Outcome:
 
     def to_json(self) -> dict[str, Any]:
         result: dict[str, Any] = {**self.claim.result, "status": self.status}
+        is_memory = result["type"] == "memory"
+        if is_memory:
+            result["id"] = self.row_id
         if self.status != Status.REFUSED:
-            result |= {"value": self.claim.value, "quote": self.claim.quote or None}
+            result |= {
+                "text" if is_memory else "value": self.claim.value,
+                "quote": self.claim.quote or None,
+            }
         return result | (self.reason.explained() if self.reason else {})

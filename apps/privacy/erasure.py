@@ -51,6 +51,8 @@ def opt_in_again(*, actor: Actor, name: Name) -> None:
         return
     person = Person.objects.create(is_member=was_member(erasure), opted_in_at=timezone.now())
     erasure.stops.update(person=person, erasure=None)
+    for store in registry.stores():
+        store.reinstate(erasure, person)
     for known in {name, name.as_ref}:
         Identity.objects.filter(digest=known.digest).update(
             encrypted=encrypt("identity", known.value)

@@ -14,9 +14,10 @@ def digest(person: Person, subject: str) -> str:
     return keyed_digest("fingerprint", person.id, subject)
 
 
-def close(person: Person, subject: str, *, traces: Sequence[str]) -> None:
-    """Refuses this subject from now on, and takes these words out of everything else held."""
-    Fingerprint.objects.get_or_create(person=person, digest=digest(person, subject))
+def close(person: Person, *subjects: str, traces: Sequence[str]) -> None:
+    """Refuses these subjects from now on, and takes these words out of everything else held."""
+    for subject in subjects:
+        Fingerprint.objects.get_or_create(person=person, digest=digest(person, subject))
     for store in registry.stores():
         store.scrub(person, traces)
 

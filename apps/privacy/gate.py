@@ -103,7 +103,7 @@ def _clear_of(claim: Claim, held_back: Sequence[Outcome]) -> Claim:
 
 def _check_actor(writer: Writer, claim: Claim) -> None:
     by_staff = writer.actor.membership is not None
-    if by_staff != (claim.origin == Origin.STAFF_CORRECTION):
+    if by_staff != (claim.origin in (Origin.STAFF_CORRECTION, Origin.BY_HAND)):
         raise _Refusal(Reason.NOT_ALLOWED)
     if by_staff and writer.agent.id not in grants.agents_open_to(writer.actor):
         raise _Refusal(Reason.NOT_ALLOWED)
@@ -147,7 +147,7 @@ def _screened(agent: Agent, claim: Claim) -> Claim:
 
 
 def _objection(claim: Claim, text: str) -> Reason | None:
-    if screens.other_people(text):
+    if claim.origin != Origin.HOST and screens.other_people(text):
         return Reason.OTHER_PERSON
     if not claim.purpose.special and screens.special_category(text):
         return Reason.SPECIAL_CATEGORY

@@ -189,6 +189,8 @@ class Look(models.TextChoices):
     PAUSED = "paused", "paused your memory"
     RESUMED = "resumed", "resumed your memory"
     EXPORTED = "exported", "prepared a download"
+    BLOCKED = "blocked", "blocked you"
+    UNBLOCKED = "unblocked", "lifted a block"
     LINKED = "linked", "made a link to this page"
 
 

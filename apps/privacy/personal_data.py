@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from apps.agents.models import Agent, AgentKey
+from apps.agents.models import Agent, AgentKey, Endpoint
 from apps.core.models import IdempotencyRecord, Organization
 from apps.organizations import models as organizations
 from apps.privacy import models, registry
@@ -103,6 +103,7 @@ registry.not_personal(
     Organization,
     Agent,
     AgentKey,
+    Endpoint,
     organizations.OrganizationKey,
     organizations.Team,
     models.Grant,

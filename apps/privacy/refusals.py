@@ -22,7 +22,27 @@ class Reason(StrEnum):
     )
     CAPTURE_ON_REQUEST = (
         "capture_on_request",
-        "This channel is read only on request. Send `capture: true`.",
+        "This channel is read on request. Send `capture: true`, or PATCH /channels/{channel}.",
+    )
+    CAPTURE_AT_END = (
+        "capture_at_end",
+        "This channel is read once, at the end. POST /conversations/{id}/end.",
+    )
+    THIN_CALL = "thin_call", "The caller said under 20 words. Send them all in `messages`."
+    DOUBTFUL_NAME = (
+        "doubtful_name",
+        "A heard name needs a `confidence` of 0.8, must look like a name, and must agree with "
+        "the one on record.",
+    )
+    BLOCKED = "blocked", "The person is blocked. DELETE /people/{ref}/block lifts that."
+    TIER_CLOSED = "tier_closed", "Open this tier with the agent’s `memory`: PATCH /agents/{slug}."
+    STAFF_ONLY = (
+        "staff_only",
+        "Only staff write an instruction or a policy: POST /memories with an organization key.",
+    )
+    ABOUT_A_PERSON = (
+        "about_a_person",
+        "A shared memory holds nothing about a person. Write it with `tier: person`.",
     )
     NO_CONSENT = (
         "no_consent",
@@ -53,8 +73,8 @@ class Reason(StrEnum):
     )
     SPECIAL_CATEGORY = (
         "special_category",
-        "It needs `special_category` on (PATCH /organization) and a field whose `sensitivity` "
-        "is `special`.",
+        "It needs `special_category` on (PATCH /organization) and, for a field, `sensitivity` "
+        "set to `special`.",
     )
     OTHER_PERSON = (
         "other_person",
@@ -93,6 +113,8 @@ class Withheld(StrEnum):
     """Why something that is held was left out of a context."""
 
     INACTIVE = "inactive"
+    OVERRIDDEN = "overridden"
+    EXPIRED = "expired"
     OVER_BUDGET = "over_budget"
     NEEDS_REVIEW = "needs_review"
     NO_CONSENT = "no_consent"

@@ -7,7 +7,7 @@ export and erase what it holds, or as holding nothing personal. A test fails on 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from apps.agents.models import Agent
 from apps.core.errors import NotFound
 from apps.core.forms import Form
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
-from apps.privacy.models import Conversation, Person
+from apps.privacy.models import Conversation, Erasure, Person
 
 if TYPE_CHECKING:
     from apps.privacy.consent import Standing
@@ -85,6 +85,16 @@ class Store(ABC):
     def drop_refused(self, standing: Standing, *, special: bool) -> None:  # noqa: B027
         """Deletes what the person said no to, now that the grace period is over."""
 
+    def reread(self, standing: Standing, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The content of these results as it is now, for those still held and in use."""
+        return {}
+
+    def drop_agent(self, agent: Agent) -> None:  # noqa: B027
+        """The agent is about to be deleted."""
+
+    def reinstate(self, erasure: Erasure, person: Person) -> None:  # noqa: B027
+        """An erased person opted in again: what outlived the erasure is theirs once more."""
+
     def drop_conversation(self, conversation: Conversation) -> None:  # noqa: B027
         """The conversation turned out to be shared."""
 
@@ -139,6 +149,11 @@ def store_named(name: str) -> Store:
     if name not in _stores:
         raise _no_such_item()
     return _stores[name]
+
+
+def drop_agent(agent: Agent) -> None:
+    for store in stores():
+        store.drop_agent(agent)
 
 
 def purposes_of(agent: Agent) -> list[Purpose]:

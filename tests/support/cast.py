@@ -71,7 +71,9 @@ def path_of(url):
 def outcomes(answer):
     """Each result's status, or for a refusal its reason."""
     return {
-        result["key"]: result["reason"] if result["status"] == "refused" else result["status"]
+        result.get("key", "memory"): result["reason"]
+        if result["status"] == "refused"
+        else result["status"]
         for result in answer["results"]
     }
 
@@ -172,7 +174,9 @@ class Company:
         return self.api.ok("PATCH", "/organization", changes)
 
     def agent(self, act_as_members=False, **settings):
-        body = {"name": f"Agent {uuid4().hex[:8]}", "memory": "user", **settings}
+        body = {"name": f"Agent {uuid4().hex[:8]}", **settings}
+        if "memory" not in settings:  # fields only
+            body.setdefault("personalization", {"enabled": True})
         slug = self.api.ok("POST", "/agents", body)["slug"]
         key = self.api.ok("POST", f"/agents/{slug}/keys", {"act_as_members": act_as_members})
         return Host(self, slug, key["key"])

@@ -38,6 +38,8 @@ class Migration(migrations.Migration):
                         max_length=20,
                     ),
                 ),
+                ("private_memories", models.BooleanField(default=False)),
+                ("lessons_need_approval", models.BooleanField(default=False)),
                 (
                     "guest_label",
                     models.CharField(
@@ -118,6 +120,52 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("chat", "Chat"),
+                            ("email", "Email"),
+                            ("whatsapp", "WhatsApp"),
+                            ("sms", "SMS"),
+                            ("voice", "Voice"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("address", models.CharField(max_length=400)),
+                ("purpose", models.TextField(default="")),
+                (
+                    "capture",
+                    models.CharField(
+                        choices=[
+                            ("automatic", "Automatically"),
+                            ("on_request", "Only on request"),
+                            ("at_end", "Once, at the end"),
+                        ],
+                        default="",
+                        max_length=20,
+                    ),
+                ),
+                ("budget_tokens", models.PositiveIntegerField(null=True)),
+                (
+                    "organization",
+                    apps.core.tenancy.TenantKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.organization",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["channel", "address"],
+            },
+        ),
         migrations.AddConstraint(
             model_name="agent",
             constraint=apps.core.tenancy.TenantPolicy(name="agents_agent_tenant"),
@@ -131,5 +179,15 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="agentkey",
             constraint=apps.core.tenancy.TenantPolicy(name="agents_agentkey_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="endpoint",
+            constraint=apps.core.tenancy.TenantPolicy(name="agents_endpoint_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="endpoint",
+            constraint=models.UniqueConstraint(
+                fields=("organization", "channel", "address"), name="endpoint_unique"
+            ),
         ),
     ]

@@ -8,10 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.agents.selectors import access_agent, agents
-from apps.agents.services import delete_agent
 from apps.conversations.editing import files
 from apps.conversations.editing import serializers as shapes
-from apps.conversations.editing.saving import restore_field, save_agent
+from apps.conversations.editing.saving import delete_agent, restore_field, save_agent
 from apps.core.api.pagination import PAGE_PARAMETERS, page_of, paged
 from apps.core.errors import found
 from apps.fields.selectors import in_use

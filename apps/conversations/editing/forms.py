@@ -59,6 +59,12 @@ class PersonalizationForm(Form):
     attribute = switch(
         "Say where it came from", "Tells the agent to mention that the person said it earlier."
     )
+    private_memories = switch(
+        "Keep memories private", "No other agent sees them. Changing this asks people again."
+    )
+    lessons_need_approval = switch(
+        "Hold lessons for approval", "What it learns about its job waits for an admin."
+    )
     end_legacy = switch("Switch it off", "Applied when you save. They are deleted 30 days later.")
     version = forms.IntegerField(widget=forms.HiddenInput)
 

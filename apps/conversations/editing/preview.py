@@ -11,6 +11,7 @@ from apps.fields import injection
 from apps.fields.fit import as_text
 from apps.fields.injection import Detail
 from apps.fields.models import Activation, Field, FieldType, ListSelection
+from apps.memories import purposes
 from apps.privacy import gate, questions
 from apps.privacy.claims import Claim, Outcome
 from apps.privacy.refusals import Reason
@@ -56,6 +57,9 @@ def preview_of(editor: Editor) -> Preview:
     how = {"budget_tokens": budget, "attribute": settings["attribute"]}
     ordinary = [field.as_purpose for field in fields if not field.is_special]
     special = [field.as_purpose for field in fields if field.is_special]
+    if editor.agent.remembers_people:
+        ordinary.append(purposes.PRIVATE if settings["private_memories"] else purposes.SHARED)
+        special += [purposes.SPECIAL] * editor.agent.organization.special_category
     injected = [field for field in fields if field.activation != Activation.ON_REQUEST]
     core = [field for field in injected if field.core]
     return Preview(

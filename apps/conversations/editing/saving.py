@@ -12,6 +12,7 @@ from apps.fields import services as fields
 from apps.fields.rules import declaration_of
 from apps.fields.selectors import declared, restorable
 from apps.organizations.actors import Actor
+from apps.privacy import registry
 
 
 class StaleVersion(Conflict):
@@ -100,3 +101,7 @@ def restore_field(*, actor: Actor, slug: str, key: str) -> Saved:
     kept = {each.key: declaration_of(each) for each in (*declared(agent), field)}
     changes = {"fields": list(kept.values())}
     return save_agent(actor=actor, slug=slug, changes=changes, continuing=kept.keys())
+
+
+def delete_agent(*, actor: Actor, slug: str) -> None:
+    agents.delete_agent(actor=actor, slug=slug, first=registry.drop_agent)

@@ -19,6 +19,8 @@ class Personalization(Shape):
     shared_budget_tokens = serializers.IntegerField(required=False)
     confirm = serializers.BooleanField(required=False, help_text="Confirm before storing.")
     attribute = serializers.BooleanField(required=False, help_text="Say where it came from.")
+    private_memories = serializers.BooleanField(required=False, help_text="From other agents.")
+    lessons_need_approval = serializers.BooleanField(required=False)
     legacy = serializers.BooleanField(required=False, help_text="Only an import turns it on.")
 
 

@@ -11,11 +11,10 @@ from django.urls import reverse
 
 from apps.agents.models import Agent
 from apps.agents.selectors import access_agent, agents, can_delete, check_may_delete
-from apps.agents.services import delete_agent
 from apps.conversations.editing import files, front_matter, preview
 from apps.conversations.editing.editor import TABS, Editor
 from apps.conversations.editing.forms import AgentForm, FileForm, NewAgentForm
-from apps.conversations.editing.saving import StaleVersion, save_agent
+from apps.conversations.editing.saving import StaleVersion, delete_agent, save_agent
 from apps.conversations.editing.serializers import described
 from apps.conversations.reading import ModelFault
 from apps.core.errors import Invalid, KeepwellError

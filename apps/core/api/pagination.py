@@ -19,20 +19,22 @@ PAGE_PARAMETERS = [
 
 
 class _Cursor(CursorPagination):
+    ordering = "created_at"
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = settings.KEEPWELL_MAX_BATCH_ITEMS
 
 
-def paged(request: Request, rows: QuerySet[Any], shape: Any, order: str = "created_at") -> Response:
+def paged(request: Request, rows: QuerySet[Any], shape: Any, **options: Any) -> Response:
     cursor = _Cursor()
-    cursor.ordering = order
     try:
         page = cursor.paginate_queryset(rows, request)
     except (NotFound, ValidationError, ValueError):
         raise Invalid.field("cursor", "Use the `next` address as it was given.") from None
     cursor.base_url = settings.KEEPWELL_URL + request.get_full_path()
-    return Response({"results": shape(page, many=True).data, "next": cursor.get_next_link()})
+    return Response(
+        {"results": shape(page, many=True, **options).data, "next": cursor.get_next_link()}
+    )
 
 
 def page_of(shape: Any) -> Any:

@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from typing import Any
 
@@ -53,6 +54,20 @@ class Words(serializers.ListField):
 
     def to_internal_value(self, data: Any) -> Any:
         return super().to_internal_value(split_commas(data) if isinstance(data, str) else data)
+
+
+class LocalTime(serializers.DateTimeField):
+    """Keeps the sender's offset, which decides what day "yesterday" was."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            moment = datetime.fromisoformat(value)
+        except (TypeError, ValueError):
+            message = "Enter an ISO 8601 time like 2030-01-31T09:30:00+01:00."
+            raise serializers.ValidationError(message) from None
+        if not 1900 <= moment.year <= 2999:
+            raise serializers.ValidationError("Enter a time between the years 1900 and 2999.")
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 class ErrorDetail(Shape):

@@ -30,6 +30,8 @@ class Migration(migrations.Migration):
                         base_field=models.CharField(max_length=253), default=list, size=None
                     ),
                 ),
+                ("decay", models.JSONField(default=dict)),
+                ("channels", models.JSONField(default=dict)),
                 ("policy_version", models.PositiveIntegerField(default=1)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],

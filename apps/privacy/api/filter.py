@@ -5,9 +5,7 @@ from rest_framework.views import APIView
 
 from apps.agents.api import RuntimeView
 from apps.core.api.pagination import page_of
-from apps.organizations.api import ManagementView
-from apps.privacy import counts
-from apps.privacy.api.serializers import Explained, MaskedText, Stats, TextToMask
+from apps.privacy.api.serializers import Explained, MaskedText, TextToMask
 from apps.privacy.masking import mask
 from apps.privacy.refusals import Reason
 
@@ -20,18 +18,6 @@ class MaskView(RuntimeView):
         masked = mask(TextToMask.read(request.data)["text"])
         spans = [{"start": s.start, "end": s.end, "kind": s.kind} for s in masked.spans]
         return Response({"text": masked.text, "spans": spans})
-
-
-class StatsView(ManagementView):
-    @extend_schema(summary="Count people, and what was masked or refused", responses=Stats)
-    def get(self, request: Request) -> Response:
-        return Response(
-            {
-                "people": counts.people_remembered(),
-                "masked": counts.totals(counts.MASKED),
-                "refused": counts.totals(counts.REFUSED),
-            }
-        )
 
 
 class ReasonsView(APIView):

@@ -67,7 +67,9 @@ class Explained(Shape):
 
 class Result(Explained):
     type = serializers.CharField()
-    key = serializers.CharField()
+    key = serializers.CharField(required=False, help_text="Of a field.")
+    id = serializers.UUIDField(required=False, allow_null=True, help_text="Of a memory.")
+    text = serializers.CharField(required=False)
     status = Choice(list(Status))
     value = AnyJSON(required=False)
     quote = serializers.CharField(required=False, allow_null=True)
@@ -130,6 +132,7 @@ class MaskedText(Shape):
 
 
 class Stats(Shape):
+    tiers = serializers.DictField(child=serializers.IntegerField())
     people = serializers.IntegerField()
     masked = serializers.DictField(child=serializers.IntegerField())
     refused = serializers.DictField(child=serializers.IntegerField())

@@ -128,6 +128,8 @@ class Migration(migrations.Migration):
                             ("paused", "paused your memory"),
                             ("resumed", "resumed your memory"),
                             ("exported", "prepared a download"),
+                            ("blocked", "blocked you"),
+                            ("unblocked", "lifted a block"),
                             ("linked", "made a link to this page"),
                         ],
                         max_length=20,

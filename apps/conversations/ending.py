@@ -1,0 +1,83 @@
+"""The end of a conversation: what was held for it is read, and its outcome is kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from apps.agents.models import Channel
+from apps.conversations import history, turns, voice
+from apps.conversations.models import Turn, TurnStatus
+from apps.conversations.remembering import remember
+from apps.conversations.results import results_of
+from apps.core.errors import found
+from apps.core.tenancy import tenant
+from apps.memories.drafts import Draft
+from apps.memories.models import Kind
+from apps.privacy import people
+from apps.privacy.calls import Call, find_conversation, scene_of
+from apps.privacy.models import Conversation, IdentityKind
+from apps.privacy.names import Name
+from apps.privacy.refusals import Reason
+
+Message = dict[str, Any]
+
+
+def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict[str, Any]:
+    with tenant(call.agent.organization_id):
+        conversation = find_conversation(call)
+        if conversation or call.name is None:
+            call = _continuing(call, found(conversation, "conversation"))
+        scene_of(call)  # refuses another person's conversation before anything is touched
+        held = list(turns.held_for_the_end(conversation)) if conversation else []
+    messages = [*_not_sent_again(call, held, given), *given]
+
+    answer: dict[str, Any] = {"status": TurnStatus.DONE, "ask": None, "results": []}
+    reason: Reason | None = None
+    if call.channel == Channel.VOICE and voice.is_thin(messages):
+        answer["status"], reason = TurnStatus.SKIPPED, Reason.THIN_CALL
+    elif messages:
+        taken = turns.take_turn(call, messages, is_end=True)
+        answer = {
+            "status": taken.turn.status,
+            "ask": taken.question.to_json() if taken.question else None,
+            "results": results_of(taken.outcomes),
+        }
+        reason = Reason(taken.turn.reason) if taken.turn.reason else None
+    if answer["status"] != TurnStatus.FAILED:
+        with tenant(call.agent.organization_id):
+            Turn.objects.filter(id__in=[turn.id for turn in held]).update(pending=[])
+        if outcome.strip() and reason != Reason.THIN_CALL:
+            (episode,) = remember(
+                call, [Draft(outcome, kind=Kind.EPISODE, occurred_at=timezone.now())]
+            )
+            answer["ask"] = episode.pop("ask", None) or answer["ask"]
+            answer["results"].append({"type": "memory", **episode})
+    return {**answer, "conversation": call.conversation, **(reason.explained() if reason else {})}
+
+
+def _continuing(call: Call, conversation: Conversation) -> Call:
+    """The conversation already knows its channel and its person."""
+    call = replace(call, channel=conversation.channel if conversation.person else call.channel)
+    if call.name or conversation.person is None:
+        return call
+    was_verified = not conversation.turns.filter(verified=False).exists()
+    name = Name(IdentityKind.REF, people.ref_of(conversation.person))
+    return replace(call, name=name, verified=was_verified)
+
+
+def _not_sent_again(call: Call, held: Sequence[Turn], given: Sequence[Message]) -> list[Message]:
+    resent = {history.words_of(each.mark) for each in turns.spoken(call, given)}
+    return [
+        {
+            "role": message["role"],
+            "content": message["text"],
+            "at": datetime.fromisoformat(message["at"]),
+            "confidence": message["confidence"],
+        }
+        for turn in held
+        for message in turn.pending
+        if history.words_of(message["mark"]) not in resent
+    ]

@@ -1,0 +1,133 @@
+"""Storing what a host or its model asks to have remembered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import uuid4
+
+from apps.agents.channels import endpoint_for
+from apps.agents.selectors import hold_agent
+from apps.conversations.results import results_of
+from apps.core.errors import Invalid, found
+from apps.core.tenancy import tenant
+from apps.fields import capture
+from apps.fields.selectors import declared
+from apps.inference.extraction.types import Utterance
+from apps.memories import blocks, personal, shared
+from apps.memories.drafts import Draft
+from apps.memories.indexing import Index
+from apps.memories.models import PERSONAL_TIERS, Kind, State, Tier
+from apps.memories.scope import Scope
+from apps.privacy import asks, consent, counts, gate, people
+from apps.privacy.calls import Call, identify, scene_of, start_conversation
+from apps.privacy.claims import Claim, Outcome, Status, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.masking import mask
+from apps.privacy.placeholders import contact_originals, masked_text
+from apps.privacy.refusals import Reason
+
+Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Ready:
+    """A draft once the models have seen it."""
+
+    draft: Draft
+    masked_kinds: list[str]
+    claims: Sequence[Claim | Outcome] = ()
+    index: Index | None = None  # for a shared tier
+
+
+def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
+    """One result for each draft, in order, from one transaction."""
+    ready = [_prepared(call, draft) for draft in drafts]
+    with tenant(call.agent.organization_id):
+        hold_agent(call.agent)
+        scope = Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
+        entry = _Entry(scope)
+        results = [_shared(scope, each) if each.index else entry.write(each) for each in ready]
+        counts.add(counts.MASKED, (kind for each in ready for kind in each.masked_kinds))
+    return results
+
+
+def _prepared(call: Call, given: Draft) -> _Ready:
+    found_in_text = mask(given.text)
+    draft = replace(given, text=found_in_text.text).masked(masked_text)
+    kinds = [str(span.kind) for span in found_in_text.spans]
+    if draft.tier not in PERSONAL_TIERS:
+        return _Ready(draft, kinds, index=Index.of(draft.text))
+    # What a declared field would take goes to that field alone, so its settings always apply.
+    with tenant(call.agent.organization_id):
+        fields = declared(call.agent)
+    utterance = Utterance(draft.text, draft.time_said)
+    if draft.kind != Kind.EPISODE and capture.touched(fields, utterance):
+        originals = contact_originals(given.text, found_in_text)
+        if claims := capture.propose(fields, utterance, originals):
+            return _Ready(draft, kinds, claims)
+    return _Ready(draft, kinds, [personal.claim_for(call.agent, draft)])
+
+
+def _shared(scope: Scope, ready: _Ready) -> Result:
+    if ready.draft.tier == Tier.ENDPOINT and scope.endpoint is None:
+        raise Invalid.field("endpoint", "Name the endpoint that this memory is for.")
+    written = shared.write_as_agent(scope, ready.draft, found(ready.index, "index"))
+    return (
+        _refusal(written)
+        if isinstance(written, Reason)
+        else {"status": written[0], "id": written[1].id}
+    )
+
+
+def _refusal(reason: Reason) -> Result:
+    return {"status": Status.REFUSED, "id": None, **reason.explained()}
+
+
+class _Entry:
+    """Locks the person on the first personal write, and holds them for the rest."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.call = scope, scope.call
+        self.entered: tuple[Writer, Standing] | Reason | None = None
+
+    def write(self, ready: _Ready) -> Result:
+        self.entered = self.entered or self._enter()
+        if isinstance(self.entered, Reason):
+            counts.add(counts.REFUSED, [str(self.entered)])
+            return _refusal(self.entered)
+        writer, standing = self.entered
+        if ready.draft.supersedes:
+            self._check_supersedable(ready.draft)
+        outcomes = gate.write(writer, standing, ready.claims)
+        result, *more = results_of(outcomes)
+        if any(outcome.ask for outcome in outcomes):
+            result["ask"] = self._ask(writer, standing, outcomes)
+        return {"id": None, **result, **({"also": more} if more else {})}
+
+    def _enter(self) -> tuple[Writer, Standing] | Reason:
+        call, scene = self.call, self.scope.scene
+        if scene.obstacle:
+            return scene.obstacle
+        if blocks.glance(scene, call.channel).is_blocked:
+            return Reason.BLOCKED
+        person_id = found(scene.identity or identify(call, enrol=True), "person").person_id
+        if (person := people.lock_person(person_id) if person_id else None) is None:
+            return Reason.ERASED
+        standing = Standing.of(person, call.agent)
+        if call.host_holds_consent and not gate.obstacle(standing):
+            consent.note_consent_held_by_host(standing, actor=call.actor)
+        conversation = start_conversation(call, person) if call.conversation else None
+        return Writer(call.actor, call.agent, person, conversation, call.verified), standing
+
+    def _check_supersedable(self, draft: Draft) -> None:
+        own = replace(self.scope).held().filter(tier__in=PERSONAL_TIERS, by_staff=False)
+        found(own.filter(id=str(draft.supersedes), state=State.LIVE).first(), "memory to supersede")
+
+    def _ask(self, writer: Writer, standing: Standing, outcomes: list[Outcome]) -> Result | None:
+        conversation = writer.conversation or start_conversation(
+            replace(self.call, conversation=str(uuid4())), writer.person
+        )
+        writer = replace(writer, conversation=conversation)
+        question = asks.raise_question(writer, standing, outcomes)
+        conversation.save(update_fields=["asked"])
+        return question.to_json() if question else None

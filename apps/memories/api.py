@@ -1,0 +1,288 @@
+"""Reading, correcting and forgetting. Writing is one layer up, where fields get the first claim."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.agents.api import RuntimeView
+from apps.agents.channels import endpoint_for
+from apps.agents.models import AgentKey
+from apps.agents.selectors import hold_agent
+from apps.core.api.pagination import page_of, paged
+from apps.core.errors import Forbidden, Invalid, found
+from apps.core.tenancy import tenant
+from apps.memories import blocks, decay, personal, recall, shared
+from apps.memories import serializers as shapes
+from apps.memories.drafts import Draft
+from apps.memories.indexing import Index
+from apps.memories.models import Kind, Memory, State, Tier
+from apps.memories.scanning import Search
+from apps.memories.scope import Scope, narrowed, shared_memories
+from apps.organizations.actors import check_role
+from apps.organizations.api import ManagementView
+from apps.organizations.models import Role
+from apps.privacy import counts, gate, people
+from apps.privacy.api.people import PersonRoute
+from apps.privacy.api.serializers import RuntimeCall, Stats
+from apps.privacy.calls import Call, call_from, identify, scene_of
+from apps.privacy.claims import Origin, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Person
+from apps.privacy.placeholders import masked_text
+
+
+def scope_of(call: Call) -> Scope:
+    return Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
+
+
+class MemoryRoute(RuntimeView):
+    """An agent key reaches what its agent may read. An organization key reaches the shared tiers."""
+
+    calls_models = True
+
+    def check_permissions(self, request: Request) -> None:
+        if request.auth is None or request.auth.kind == AgentKey.kind:
+            super().check_permissions(request)
+        else:
+            check_role(self.actor, Role.CONTRIBUTOR, "use the management API")
+
+    @property
+    def is_staff(self) -> bool:
+        return self.actor.membership is not None
+
+    def inside(self) -> Any:
+        return tenant(self.actor.organization.id)
+
+    def call_for(self, body: dict[str, Any]) -> Call:
+        return call_from(actor=self.actor, key=self.key, body=body)
+
+    def check_is_not_personal(self, body: dict[str, Any]) -> None:
+        if body.get("person") is not None:
+            raise Forbidden(self.wrong_key, code="wrong_key")
+
+    def readable(self, place: dict[str, Any]) -> tuple[QuerySet[Memory], Scope | None]:
+        if not self.is_staff:
+            scope = scope_of(self.call_for(place))
+            return scope.held(), scope
+        self.check_is_not_personal(place)
+        owners = {"agent__slug": "agent", "channel": "channel", "endpoint__address": "endpoint"}
+        named = {path: place[name] for path, name in owners.items() if place.get(name)}
+        if "endpoint__address" in named and "channel" in named:
+            named["endpoint__channel"] = named.pop("channel")
+        return shared_memories(self.actor.organization).filter(**named), None
+
+
+def query_of(request: Request) -> dict[str, Any]:
+    query: dict[str, Any] = request.query_params.dict()
+    for name in ("metadata", "person"):  # either may be a JSON object
+        if query.get(name, "").startswith("{"):
+            try:
+                query[name] = json.loads(query[name])
+            except (ValueError, RecursionError):
+                if name == "metadata":
+                    raise Invalid.field(name, "Enter a JSON object.") from None
+    return query
+
+
+class MemoryList(MemoryRoute):
+    @extend_schema(
+        summary="List memories", parameters=[shapes.Listing], responses=page_of(shapes.Memory)
+    )
+    def get(self, request: Request) -> Response:
+        wish = shapes.Listing.read(query_of(request))
+        with self.inside():
+            rows, scope = self.readable({**wish, "conversation": None})
+            rows = narrowed(rows.filter(state=wish["state"]), wish, scope and scope.call.agent.id)
+            context = {"organization": self.actor.organization}
+            return paged(request, rows, shapes.Memory, context=context)
+
+
+class MemoryView(MemoryRoute):
+    def access(self, memory_id: UUID, place: dict[str, Any]) -> tuple[Memory, Scope | None]:
+        rows, scope = self.readable(place)
+        self._readable = rows
+        return found(rows.filter(id=memory_id).first(), "memory"), scope
+
+    def access_to_change(
+        self, memory_id: UUID, place: dict[str, Any]
+    ) -> tuple[Memory, Scope | None, Person | None]:
+        memory, scope = self.access(memory_id, place)
+        if scope is None:
+            return memory, None, None
+        if memory.person_id is None:
+            shared.check_is_own_lesson(self.agent, memory)
+            return memory, scope, None
+        if not scope.call.verified:
+            raise Forbidden("An unverified person may pause, and no more.", code="unverified")
+        if memory.by_staff and memory.kind in (Kind.POLICY, Kind.INSTRUCTION):
+            raise Forbidden("Only staff change an instruction or a policy.")
+        hold_agent(self.agent)
+        person = found(people.lock_person(memory.person_id), "memory")
+        return self.access(memory_id, place)[0], scope, person
+
+    def shown(self, memory: Memory) -> dict[str, Any]:
+        return shapes.with_history(self.actor.organization, memory, self._readable)
+
+    @extend_schema(
+        summary="Read a memory with its history", parameters=[shapes.Place], responses=shapes.Memory
+    )
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        with self.inside():
+            return Response(
+                self.shown(self.access(memory_id, shapes.Place.read(query_of(request)))[0])
+            )
+
+    @extend_schema(
+        summary="Correct a memory in place",
+        parameters=[shapes.Place],
+        request=shapes.Correction,
+        responses=shapes.Memory,
+    )
+    def patch(self, request: Request, memory_id: UUID) -> Response:
+        place = shapes.Place.read(query_of(request)) | shapes.Correction.read(request.data)
+        index = Index.of((shared.staff_mask if self.is_staff else masked_text)(place["text"]))
+        with self.inside():
+            memory, scope, person = self.access_to_change(memory_id, place)
+            draft = Draft(
+                index.text, memory.tier, memory.kind, Origin.CORRECTION, corrects=memory.id
+            )
+            if person:
+                claim = personal.claim_for(self.agent, draft, indexed=False).with_prepared(index)
+                writer = Writer(self.actor, self.agent, person)
+                reason = gate.write(writer, Standing.of(person, self.agent), [claim])[0].reason
+            elif not (reason := scope and shared.objection(scope, draft)):
+                shared.correct_shared(actor=self.actor, memory=memory, index=index)
+            if reason:
+                return Response({"status": "refused", "id": memory.id, **reason.explained()})
+            return Response(self.shown(Memory.objects.get(id=memory.id)))
+
+    def replay(self, outline: Any) -> Any:
+        if "reason" in outline:
+            return outline
+        with self.inside():
+            place = shapes.Place.read(query_of(self.request)) | self.request.data
+            return self.shown(self.access(outline["id"], place)[0])
+
+    @extend_schema(
+        summary="Forget a memory and its history", parameters=[shapes.Place], responses={204: None}
+    )
+    def delete(self, request: Request, memory_id: UUID) -> Response:
+        place = shapes.Place.read({**query_of(request), **request.data})
+        with self.inside():
+            memory, _, person = self.access_to_change(memory_id, place)
+            if person:
+                personal.forget(
+                    actor=self.actor, person=person, memory=memory, block=place["block"]
+                )
+            else:
+                shared.forget_shared(actor=self.actor, memory=memory)
+        return Response(status=204)
+
+
+class ApproveView(ManagementView):
+    @extend_schema(summary="Approve a proposed memory", request=None, responses=shapes.Memory)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        memory = shared.approve(actor=self.actor, memory_id=memory_id)
+        return Response(shapes.described(self.actor.organization, memory))
+
+
+class TiersView(MemoryRoute):
+    @extend_schema(
+        summary="List the six tiers for a piece of work",
+        parameters=[shapes.Place],
+        responses=shapes.Tiers,
+    )
+    def get(self, request: Request) -> Response:
+        by_tier: dict[str, list[Any]] = {tier: [] for tier in Tier.values}
+        with self.inside():
+            rows, _ = self.readable(shapes.Place.read(query_of(request)))
+            for memory in rows.filter(state=State.LIVE).order_by("created_at"):
+                by_tier[memory.tier].append(shapes.described(self.actor.organization, memory))
+        return Response({"tiers": [{"tier": k, "memories": v} for k, v in by_tier.items()]})
+
+
+class RecallView(RuntimeView):
+    calls_models = only_reads = True
+
+    @extend_schema(summary="Find memories", request=shapes.Question, responses=shapes.Recalled)
+    def post(self, request: Request) -> Response:
+        body = shapes.Question.read(request.data)
+        if not body["query"].strip():
+            raise Invalid.field("query", "Enter what to look for.")
+        call, search = (
+            call_from(actor=self.actor, key=self.key, body=body),
+            Search.of(body["query"]),
+        )
+        with tenant(self.agent.organization_id):
+            scope = scope_of(call)
+        found = recall.recall(
+            scope, search, limit=body["limit"], wish=body.get("filter", {}), rerank=body["rerank"]
+        )
+        results = [
+            shapes.described(scope.organization, memory) | {"score": round(score, 4)}
+            for memory, score in found
+        ]
+        return Response({"results": results})
+
+
+class BlockView(PersonRoute):
+    open_to_unverified = True  # it is the host's decision, not the person's
+
+    @extend_schema(
+        summary="Block a person, on one channel or all",
+        request=RuntimeCall,
+        responses=shapes.Memory,
+    )
+    def put(self, request: Request, ref: str) -> Response:
+        body = RuntimeCall.read(request.data)
+        identity = found(identify(self.call_about(ref, body), enrol=True), "person")
+        how = {"identity": identity, "channel": body.get("channel", ""), "agent": self.agent}
+        return Response(
+            shapes.described(self.actor.organization, blocks.block(actor=self.actor, **how))
+        )
+
+    @extend_schema(summary="Lift a block", responses={204: None})
+    def delete(self, request: Request, ref: str) -> Response:
+        body = RuntimeCall.read({**request.query_params.dict(), **request.data})
+        identity = found(identify(self.call_about(ref, body)), "person")
+        channel = body.get("channel", "")
+        blocks.lift(actor=self.actor, identity=identity, channel=channel, agent=self.agent)
+        return Response(status=204)
+
+
+class DecayView(ManagementView):
+    @extend_schema(summary="Read how memories fade at each tier", responses=shapes.Decay)
+    def get(self, request: Request) -> Response:
+        return Response(self.replay(None))
+
+    @extend_schema(summary="Change how memories fade", request=shapes.Decay, responses=shapes.Decay)
+    def patch(self, request: Request) -> Response:
+        changed = decay.change_decay(actor=self.actor, changes=shapes.Decay.read(request.data))
+        self.actor.organization.decay = changed.decay
+        return Response(self.replay(None))
+
+    def replay(self, outline: Any) -> Any:
+        return {tier: asdict(decay.decay_of(self.actor.organization, tier)) for tier in Tier.values}
+
+
+class StatsView(ManagementView):
+    @extend_schema(
+        summary="Count memories, people, and what was masked or refused", responses=Stats
+    )
+    def get(self, request: Request) -> Response:
+        live = Memory.objects.filter(decay.unexpired(), state=State.LIVE).exclude(kind=Kind.BLOCK)
+        by_tier = dict(live.values_list("tier").annotate(total=Count("*")))
+        return Response(
+            {
+                "tiers": {tier: by_tier.get(tier, 0) for tier in Tier.values},
+                "people": counts.people_remembered(),
+                "masked": counts.totals(counts.MASKED),
+                "refused": counts.totals(counts.REFUSED),
+            }
+        )

@@ -1,0 +1,93 @@
+"""A block on a person, for one channel or all. It is a memory row that outlives an erasure."""
+
+from dataclasses import dataclass
+
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.core.crypto import keyed_digest
+from apps.core.tenancy import current_tenant
+from apps.memories.models import Kind, Memory, Tier
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy import people
+from apps.privacy.calls import Scene
+from apps.privacy.claims import Origin
+from apps.privacy.models import Identity, Look
+from apps.privacy.openings import record_opening
+
+# By hand and in one round trip, because every turn and context asks this, memories or not.
+_GLANCE = f"""
+    WITH own AS NOT MATERIALIZED (
+        SELECT * FROM {Memory._meta.db_table} WHERE organization_id = %(organization)s
+    )
+    SELECT
+        EXISTS (SELECT FROM own WHERE kind = 'block' AND channel IN ('', %(channel)s)
+                AND (person_id = %(person)s OR erasure_id = %(erasure)s)),
+        EXISTS (SELECT FROM own WHERE person_id IS NULL)
+            OR EXISTS (SELECT FROM own WHERE person_id = %(person)s)
+"""
+
+
+@dataclass(frozen=True)
+class Glance:
+    is_blocked: bool
+    has_memories: bool  # if not, nothing need be embedded or ranked
+
+
+def glance(scene: Scene, channel: str) -> Glance:
+    identity = scene.identity
+    parameters = {
+        "organization": current_tenant(),
+        "channel": channel,
+        "person": identity and identity.person_id,
+        "erasure": identity and identity.erasure_id,
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(_GLANCE, parameters)
+        return Glance(*cursor.fetchone())
+
+
+def blocks_on(identity: Identity) -> QuerySet[Memory]:
+    return Memory.objects.filter(kind=Kind.BLOCK, person=identity.person, erasure=identity.erasure)
+
+
+def block(
+    *, actor: Actor, identity: Identity, channel: str = "", agent: Agent | None = None
+) -> Memory:
+    _open(actor, identity, Look.BLOCKED, agent)
+    now, whom = timezone.now(), identity.person_id or identity.erasure_id
+    row = blocks_on(identity).filter(channel=channel).first() or Memory.objects.create(
+        tier=Tier.PERSON,
+        kind=Kind.BLOCK,
+        person_id=identity.person_id,
+        erasure_id=identity.erasure_id,
+        channel=channel,
+        text=f"Blocked on {channel or 'every channel'}.",
+        digest=keyed_digest("block", whom, channel),
+        origin=Origin.BY_HAND if actor.membership else Origin.HOST,
+        author=actor.membership,
+        by_staff=actor.membership is not None,
+        said_at=now,
+        confirmed_at=now,
+    )
+    audit.record(actor, Action.PERSON_BLOCKED, whom or row.id, channel=channel)
+    return row
+
+
+def lift(*, actor: Actor, identity: Identity, channel: str = "", agent: Agent | None = None) -> int:
+    """With no channel, every block is lifted."""
+    rows = blocks_on(identity).filter(channel=channel) if channel else blocks_on(identity)
+    if lifted := rows.delete()[0]:
+        _open(actor, identity, Look.UNBLOCKED, agent)
+        whom = identity.person_id or identity.erasure_id or identity.id
+        audit.record(actor, Action.PERSON_UNBLOCKED, whom, channel=channel)
+    return lifted
+
+
+def _open(actor: Actor, identity: Identity, look: Look, agent: Agent | None) -> None:
+    if identity.person_id and (person := people.lock_person(identity.person_id)):
+        record_opening(actor=actor, person=person, look=look, agent=agent)

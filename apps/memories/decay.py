@@ -1,0 +1,95 @@
+"""How a memory fades: fresh, then stale, then pruned, then purged."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
+
+import numpy as np
+from django.db.models import Q
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from apps.core.errors import Invalid
+from apps.core.models import Organization
+from apps.memories.models import PERSONAL_TIERS, Kind, Memory, Tier
+from apps.organizations.actors import Actor
+from apps.organizations.services import change_organization, lock_organization
+
+LONGEST_PERSONAL_DAYS = 180
+LONGEST_DAYS = 3650
+PULL_LOST_BY_PRUNING = 0.1
+STALE_PULL = 0.9  # on top of the steady fall, so a fresh line wins any close call
+
+FADES = ~Q(kind=Kind.BLOCK) & (Q(tier__in=PERSONAL_TIERS) | Q(by_staff=False))
+
+
+@dataclass(frozen=True)
+class Decay:
+    fresh_days: int
+    prune_days: int
+    grace_days: int
+
+    @property
+    def prune(self) -> timedelta:
+        return timedelta(days=self.prune_days)
+
+    @property
+    def purge(self) -> timedelta:
+        return timedelta(days=self.prune_days + self.grace_days)
+
+
+def decay_of(organization: Organization, tier: str) -> Decay:
+    if chosen := organization.decay.get(tier):
+        return Decay(**chosen)
+    return Decay(30, 150, 30) if tier in PERSONAL_TIERS else Decay(90, 365, 30)
+
+
+def change_decay(*, actor: Actor, changes: dict[str, dict[str, int]]) -> Organization:
+    organization = lock_organization(actor)
+    chosen = dict(organization.decay)
+    for tier, days in changes.items():
+        decay = Decay(**(asdict(decay_of(organization, tier)) | days))
+        longest = LONGEST_PERSONAL_DAYS if tier in PERSONAL_TIERS else LONGEST_DAYS
+        if not (0 <= decay.fresh_days <= decay.prune_days > 0 and decay.grace_days >= 0):
+            raise Invalid.field(tier, "Pruning needs at least a day, and cannot come before stale.")
+        if decay.prune_days + decay.grace_days > longest:
+            raise Invalid.field(tier, f"Pruning and grace together are at most {longest} days.")
+        chosen[tier] = asdict(decay)
+    return change_organization(actor=actor, changes={"decay": chosen})
+
+
+def past(organization: Organization, stage: str) -> Q:
+    """The memories that have reached `prune` or `purge` age."""
+    now = timezone.now()
+    tiers_by_age: dict[timedelta, list[str]] = {}
+    for tier in Tier.values:
+        tiers_by_age.setdefault(getattr(decay_of(organization, tier), stage), []).append(tier)
+    ages = (Q(tier__in=tiers, confirmed_at__lte=now - age) for age, tiers in tiers_by_age.items())
+    return FADES & reduce(or_, ages)
+
+
+def unexpired() -> Q:
+    return Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+
+
+def fades(memory: Memory) -> bool:
+    return memory.kind != Kind.BLOCK and (memory.is_personal or not memory.by_staff)
+
+
+def ends_at(organization: Organization, memory: Memory) -> datetime | None:
+    """When it stops being used, unless it is confirmed again."""
+    pruned_at = memory.confirmed_at + decay_of(organization, memory.tier).prune
+    return min(filter(None, [memory.expires_at, fades(memory) and pruned_at]), default=None)
+
+
+def pull(
+    organization: Organization, tiers: NDArray[np.integer], age_days: NDArray[np.floating]
+) -> NDArray[np.floating]:
+    """What relevance is multiplied by. `tiers` are positions in `Tier`."""
+    decays = [decay_of(organization, tier) for tier in Tier.values]
+    fresh = np.array([decay.fresh_days for decay in decays])[tiers]
+    prune = np.array([decay.prune_days for decay in decays])[tiers]
+    # By whole days, so that lines written together do not differ by their order.
+    steady = 1 - PULL_LOST_BY_PRUNING * np.clip(np.floor(age_days) / prune, 0, 1)
+    return steady * np.where(age_days > fresh, STALE_PULL, 1)

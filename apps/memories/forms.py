@@ -1,0 +1,61 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from apps.agents.models import Agent, Channel, Endpoint
+from apps.core.forms import Form, choice, whole_number
+from apps.core.forms import text as text_field
+from apps.memories.models import Kind, Tier
+from apps.privacy.forms import LookUpForm
+
+
+def _memory_text(label: str) -> forms.CharField:
+    return forms.CharField(
+        label=label,
+        max_length=settings.KEEPWELL_MAX_VALUE_CHARACTERS,
+        widget=forms.Textarea({"rows": 3}),
+        error_messages={"required": "Enter some text."},
+    )
+
+
+class CorrectionForm(Form):
+    value = _memory_text("What is true")
+
+
+def _places() -> list[tuple[str, Any]]:
+    agents = Agent.objects.order_by("name").values_list("id", "name")
+    endpoints = [(f"{Tier.ENDPOINT}:{each.id}", each.title) for each in Endpoint.objects.all()]
+    return [
+        (f"{Tier.ORGANIZATION}:", "The whole organization"),
+        ("One agent", [(f"{Tier.AGENT}:{id}", name) for id, name in agents]),
+        ("One channel", [(f"{Tier.CHANNEL}:{value}", label) for value, label in Channel.choices]),
+        ("One endpoint", endpoints),
+    ]
+
+
+class SharedMemoryForm(Form):
+    text = _memory_text("Memory")
+    place = choice("Applies to", _places)
+    kind = choice(
+        "Is it a rule or a default?",
+        [
+            (Kind.FACT, "A fact"),
+            (Kind.PREFERENCE, "A default, which a person’s own preference may override"),
+            (Kind.INSTRUCTION, "A standing instruction, which a narrower one may override"),
+            (Kind.POLICY, "A rule that always holds (admins only)"),
+        ],
+        initial=Kind.FACT,
+        widget=forms.RadioSelect,
+    )
+    topic = text_field("Topic", "Optional. Of memories that share one, only the winner is used.")
+
+
+class BlockForm(LookUpForm):
+    channel = choice("Channel", [("", "Every channel"), *Channel.choices], required=False)
+
+
+class DecayForm(Form):
+    fresh_days = whole_number("Fresh for")
+    prune_days = whole_number("Pruned after")
+    grace_days = whole_number("Purged after a further")

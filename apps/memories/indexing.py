@@ -1,0 +1,43 @@
+"""What is stored beside a memory so that it can be found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from zlib import crc32
+
+from apps.inference.embedding import get_embedder
+from apps.inference.ranking.terms import terms_of
+from apps.inference.runtime import Floats
+from apps.memories.models import Memory
+
+
+def embedder_name() -> str:
+    """Vectors are compared only with those that carry the same name."""
+    embedder = get_embedder()
+    return f"{embedder.name[-200:]}@{embedder.checksum[:16]}"
+
+
+def hashed(terms: Iterable[str]) -> list[int]:
+    """Numbers compare far faster than words. They hide nothing: the text is in the same row."""
+    return [crc32(term.encode()) - 2**31 for term in terms]
+
+
+def as_sql(vector: Floats) -> str:
+    return "[" + ",".join(f"{number:.4g}" for number in vector.tolist()) + "]"
+
+
+@dataclass(frozen=True)
+class Index:
+    text: str
+    vector: Floats
+    embedder: str
+    terms: list[int]
+
+    @classmethod
+    def of(cls, text: str) -> "Index":
+        """The text must be masked already."""
+        (vector,) = get_embedder().embed_passages([text])
+        return cls(text, vector, embedder_name(), hashed(terms_of(text)))
+
+    def put_on(self, memory: Memory) -> None:
+        memory.text, memory.terms = self.text, self.terms
+        memory.embedding, memory.embedder = self.vector, self.embedder

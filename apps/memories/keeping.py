@@ -1,0 +1,132 @@
+"""Merging, superseding and storing, for every tier. The caller holds the owner's lock.
+
+Lines are compared under that lock, although a comparison can call a model: two paraphrases that
+arrive together must meet each other.
+"""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
+
+from apps.core.crypto import keyed_digest
+from apps.core.models import Organization
+from apps.core.text import folded
+from apps.inference.statements.comparing import Relation, related
+from apps.memories import decay
+from apps.memories.indexing import Index, as_sql
+from apps.memories.models import Kind, Memory, State, memories
+from apps.privacy.claims import Status
+
+NEAREST = 12
+WORDINGS_KEPT = 10
+
+
+def words_of(text: str) -> str:
+    return folded(text).rstrip(".!。")
+
+
+def digest_of(memory: Memory) -> str:
+    # The same thing can happen twice, but is true only once.
+    is_episode = memory.kind == Kind.EPISODE
+    when = (memory.occurred_at and memory.occurred_at.timestamp(),) if is_episode else ()
+    family = _family(memory.kind)[0]
+    return keyed_digest("memory", *memory.owner.values(), family, *when, words_of(memory.text))
+
+
+def _family(kind: str) -> tuple[str, ...]:
+    """The kinds that can restate or replace one another."""
+    return (Kind.FACT, Kind.PREFERENCE) if kind in (Kind.FACT, Kind.PREFERENCE) else (kind,)
+
+
+def settle(
+    organization: Organization, new: Memory, index: Index, *, replacing: Memory | None = None
+) -> tuple[Status, Memory] | None:
+    """What became of the line, and the row that holds it. None if something later contradicts it."""
+    index.put_on(new)
+    new.digest = digest_of(new)
+    new.created_at = new.confirmed_at = timezone.now()
+    same = memories().filter(digest=new.digest, state=new.state).first()
+    rivals = [replacing] if replacing else []
+    if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
+        nearest = _nearest(organization, new, index, without=replacing)
+        for position, relation in related(new.text, [each.text for each in nearest]).items():
+            if relation == Relation.SAME:
+                same = nearest[position]
+            elif new.by_staff or not nearest[position].by_staff:
+                rivals.append(nearest[position])
+    if not replacing and not same and any(rival.said_at > new.said_at for rival in rivals):
+        return None
+
+    kept = _renewed(same, new) if same else new
+    rivals = [rival for rival in rivals if rival != kept]
+    kept.parents = [*kept.parents, *(rival.id for rival in rivals)]
+    kept.save(force_insert=same is None)
+    if rivals:
+        replaced = Memory.objects.filter(id__in=[rival.id for rival in rivals])
+        replaced.update(state=State.SUPERSEDED, superseded_by=kept, embedding=None, terms=[])
+        return Status.SUPERSEDED, kept
+    if new.state == State.PROPOSED:
+        return Status.PROPOSED, kept
+    return Status.MERGED if same else Status.CREATED, kept
+
+
+def _nearest(
+    organization: Organization, new: Memory, index: Index, *, without: Memory | None
+) -> list[Memory]:
+    peers: QuerySet[Memory] = memories().filter(
+        decay.unexpired(), **new.owner, state=State.LIVE, kind__in=_family(new.kind)
+    )
+    peers = peers.filter(is_special=new.is_special).exclude(decay.past(organization, "prune"))
+    # A line with another model's vector is ranked by the words that it shares.
+    distance = RawSQL(
+        """CASE WHEN embedder = %s THEN embedding <#> %s::halfvec
+           ELSE -cardinality(ARRAY(SELECT unnest(terms) INTERSECT SELECT unnest(%s::int[]))) END""",
+        [index.embedder, as_sql(index.vector), index.terms],
+    )
+    return [each for each in peers.order_by(distance)[:NEAREST] if each != without]
+
+
+def _renewed(old: Memory, new: Memory) -> Memory:
+    if old.by_staff and not old.is_personal and not new.by_staff:
+        return old  # an agent cannot touch what staff wrote
+    now = new.confirmed_at
+    horizon = (now - timedelta(days=decay.LONGEST_PERSONAL_DAYS)).isoformat()
+    known = {words_of(text) for text in (old.text, *(each["text"] for each in old.wordings))}
+    if words_of(new.text) not in known:
+        old.wordings = [*old.wordings, {"text": new.text, "at": now.isoformat()}]
+    old.wordings = [each for each in old.wordings if each["at"] > horizon][-WORDINGS_KEPT:]
+    old.refs = list(dict.fromkeys([*old.refs, *new.refs]))
+    old.writers = list(dict.fromkeys([*old.writers, *new.writers]))
+    old.metadata = new.metadata or old.metadata
+    old.topic, old.quote = new.topic or old.topic, old.quote or new.quote
+    old.confirmed_at, old.said_at = now, max(old.said_at, new.said_at)
+    if new.expires_at or (old.expires_at and old.expires_at <= now):
+        old.expires_at = new.expires_at
+    if new.by_staff:
+        old.by_staff, old.author = True, new.author
+    return old
+
+
+def rewrite(memory: Memory, index: Index) -> Memory:
+    """A correction: in place, with its origin and age. The wrong words are not kept."""
+    index.put_on(memory)
+    memory.digest, memory.quote, memory.wordings = digest_of(memory), "", []
+    twins = memories().filter(digest=memory.digest, state=memory.state).exclude(id=memory.id)
+    for twin in twins:
+        memory.refs = list(dict.fromkeys([*memory.refs, *twin.refs]))
+        memory.writers = list(dict.fromkeys([*memory.writers, *twin.writers]))
+        twin.replaced.update(superseded_by=memory)
+        twin.delete()
+    memory.save()
+    return memory
+
+
+def history_of(memory: Memory) -> list[Memory]:
+    """The lines that it superseded, and theirs, newest first."""
+    history: list[Memory] = []
+    newer = [memory]
+    while newer := list(memories().filter(superseded_by__in=newer).order_by("-said_at")):
+        history += newer
+    return history

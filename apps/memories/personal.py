@@ -1,0 +1,89 @@
+"""Memories about one person. They pass the gate, like everything personal."""
+
+from dataclasses import replace
+
+from apps.agents.models import Agent
+from apps.memories import keeping, purposes
+from apps.memories.drafts import Draft
+from apps.memories.indexing import Index
+from apps.memories.models import DIRECTIONS, Memory, State, Tier, memories
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
+from apps.privacy import fingerprints, screens
+from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
+from apps.privacy.models import Person
+from apps.privacy.refusals import Reason
+
+
+def subject_of(text: str) -> str:
+    return f"memory:{keeping.words_of(text)}"
+
+
+def claim_for(agent: Agent, draft: Draft, *, indexed: bool = True) -> Claim:
+    """The draft must be masked. Indexing calls a model, so do this before the transaction."""
+    is_special = bool(screens.special_category(draft.all_text))
+    if is_special or agent.private_memories:
+        draft = replace(draft, tier=Tier.PERSON_AGENT)
+    return Claim(
+        store=purposes.STORE,
+        subject=subject_of(draft.text),
+        purpose=purposes.purpose_for(agent, special=is_special),
+        value=draft.text,
+        origin=Origin(draft.origin),
+        said_at=draft.time_said,
+        result={"type": "memory", "tier": draft.tier, "kind": draft.kind},
+        quote=draft.quote,
+        details=draft.to_json(),
+        prepared=Index.of(draft.text) if indexed else None,
+    )
+
+
+def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+    draft, text = Draft.from_json(dict(claim.details)), str(claim.value)
+    staff = writer.actor.membership
+    if not writer.agent.remembers_people:
+        return Outcome.refused(claim, Reason.TIER_CLOSED)
+    if draft.kind in DIRECTIONS and not staff:
+        return Outcome.refused(claim, Reason.STAFF_ONLY)
+    if writer.agent.confirm and not (approved or staff or draft.corrects):
+        return Outcome.to_confirm(claim, AskKind.CONFIRM, text)
+
+    is_prepared = claim.prepared is not None and claim.prepared.text == text
+    index = claim.prepared if is_prepared else Index.of(text)
+    own = memories().filter(person=writer.person)
+    named = own.filter(id=id).first() if (id := draft.corrects or draft.supersedes) else None
+    if draft.corrects and named:
+        if claim.purpose.special:
+            named.tier, named.agent, named.is_special = Tier.PERSON_AGENT, writer.agent, True
+            named.writers = [writer.agent.id]
+        audit.record(writer.actor, Action.PERSON_CORRECTED, writer.person.id, memory_id=named.id)
+        return Outcome(claim, Status.MERGED, row_id=keeping.rewrite(named, index).id)
+
+    new = draft.row(
+        person=writer.person,
+        agent=writer.agent if draft.tier == Tier.PERSON_AGENT else None,
+        writers=[writer.agent.id],
+        author=staff,
+        by_staff=staff is not None,
+        conversation=writer.conversation,
+        quote=claim.quote,
+        is_special=claim.purpose.special,
+        said_at=claim.said_at,
+    )
+    replacing = named if named and named.state == State.LIVE else None
+    settled = keeping.settle(writer.agent.organization, new, index, replacing=replacing)
+    if settled is None:
+        return Outcome.refused(claim, Reason.OLDER)
+    return Outcome(claim, settled[0], row_id=settled[1].id)
+
+
+def forget(*, actor: Actor, person: Person, memory: Memory, block: bool = True) -> None:
+    """Takes its history along. The person must be locked."""
+    gone = [memory, *keeping.history_of(memory)]
+    audit.record(actor, Action.PERSON_FORGOT, person.id, memory_id=memory.id)
+    Memory.objects.filter(id=memory.id).delete()
+    if block:
+        texts = [text for each in gone for text in (each.text, *(w["text"] for w in each.wordings))]
+        traces = [*texts, *(each.quote for each in gone)]
+        fingerprints.close(person, *map(subject_of, texts), traces=traces)

@@ -1,0 +1,168 @@
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import F, Func, Q, QuerySet, UUIDField, Value
+
+from apps.agents.models import Agent
+from apps.core.errors import found
+from apps.core.forms import Form
+from apps.memories import decay, personal, purposes
+from apps.memories.drafts import Draft
+from apps.memories.forms import CorrectionForm
+from apps.memories.models import PERSONAL_TIERS, Kind, Memory, State, Tier, memories
+from apps.memories.scope import agreed_writers
+from apps.privacy import fingerprints, gate, registry
+from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Erasure, Person
+from apps.privacy.placeholders import masked_text
+from apps.privacy.registry import Item, Store
+from apps.privacy.viewers import Viewer
+
+
+class Memories(Store):
+    name = purposes.STORE
+    title = "Memories"
+    models = (Memory,)
+
+    def purposes(self, agent: Agent) -> list[Purpose]:
+        both = [purposes.purpose_for(agent, special=special) for special in (False, True)]
+        return both if agent.remembers_people else []
+
+    def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        return personal.keep(writer, claim, approved=approved)
+
+    def reread(self, standing: Standing, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        rows = memories().filter(decay.unexpired(), person=standing.person, id__in=ids)
+        is_open = standing.agent.organization.special_category and standing.covers(purposes.SPECIAL)
+        return {
+            str(row.id): {"id": row.id, "text": row.text, "quote": row.quote or None}
+            for row in rows
+            if is_open or not row.is_special
+        }
+
+    def drop_refused(self, standing: Standing, *, special: bool) -> None:
+        own = Memory.objects.filter(person=standing.person)
+        for is_special in {special, True}:
+            if standing.refuses(purposes.purpose_for(standing.agent, special=is_special)):
+                _drop_writer(own.filter(is_special=is_special), standing.agent)
+
+    def drop_agent(self, agent: Agent) -> None:
+        _drop_writer(Memory.objects.filter(tier__in=PERSONAL_TIERS), agent)
+
+    def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
+        for row in memories().filter(person=person).exclude(quote=""):
+            if (quote := fingerprints.without(row.quote, forgotten)) != row.quote:
+                Memory.objects.filter(id=row.id).update(quote=quote)
+
+    def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
+        organization = viewer.actor.organization
+        also = Q(learned_from=viewer.person) | Q(person=viewer.person, kind=Kind.BLOCK)
+        rows = memories().filter(_seen_by(viewer) | also, decay.unexpired())
+        for row in (
+            rows.exclude(decay.past(organization, "purge")).order_by("created_at").iterator()
+        ):
+            names = ("id", "text", "tier", "kind", "state", "topic", "origin", "quote", "refs")
+            times = ("metadata", "occurred_at", "said_at", "confirmed_at")
+            yield {name: getattr(row, name) for name in (*names, *times)} | {
+                "other_wordings": [each["text"] for each in row.wordings],
+                "expires_at": decay.ends_at(organization, row),
+            }
+
+    def erase(self, person: Person) -> int:
+        blocks = Memory.objects.filter(person=person, kind=Kind.BLOCK)
+        erasure = Erasure.objects.get(person_id=person.id)
+        blocks.update(person=None, erasure=erasure, author=None)
+        rows = Memory.objects.filter(Q(person=person) | Q(learned_from=person))
+        return rows.only("id").delete()[0]
+
+    def reinstate(self, erasure: Erasure, person: Person) -> None:
+        Memory.objects.filter(erasure=erasure).update(person=person, erasure=None)
+
+    def show(self, viewer: Viewer) -> list[Item]:
+        agents = {agent.id: agent for agent in Agent.objects.defer("instructions")}
+        agreed = set(agreed_writers(viewer.person))
+        items = [_item(viewer, row, agents, agreed) for row in _shown(viewer)]
+        return [item for item in items if not (viewer.is_staff and item.unused_because)]
+
+    def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
+        return CorrectionForm(data, initial={"value": self._access(viewer, item_id)[0].text})
+
+    def correct(self, viewer: Viewer, item_id: UUID, answers: dict[str, Any]) -> Outcome:
+        item, row = self._access(viewer, item_id)
+        origin = Origin.STAFF_CORRECTION if viewer.is_staff else Origin.CORRECTION
+        draft = Draft(answers["value"], row.tier, row.kind, origin, corrects=row.id)
+        agent = viewer.agents().filter(id__in=row.writers).first() or item.agent
+        claim = personal.claim_for(agent, draft.masked(masked_text), indexed=False)
+        return gate.write(viewer.writer(agent), Standing.of(viewer.person, agent), [claim])[0]
+
+    def forget(self, viewer: Viewer, item_id: UUID) -> None:
+        # It may have gone a moment ago, as the history of another that was ticked.
+        if any(item.id == item_id for item in self.show(viewer)):
+            _, row = self._access(viewer, item_id)
+            personal.forget(actor=viewer.actor, person=viewer.person, memory=row)
+
+    def _access(self, viewer: Viewer, item_id: UUID) -> tuple[Item, Memory]:
+        item = found(
+            next((each for each in self.show(viewer) if each.id == item_id), None), "entry"
+        )
+        return item, memories().get(id=item_id)
+
+
+def _drop_writer(rows: QuerySet[Memory], agent: Agent) -> None:
+    """A line that another agent stored too stays, as that agent's."""
+    rows.filter(writers=[agent.id]).only("id").delete()
+    without = Func(F("writers"), Value(agent.id, UUIDField()), function="array_remove")
+    rows.filter(writers__contains=[agent.id]).update(writers=without)
+
+
+def _seen_by(viewer: Viewer) -> Q:
+    own = Q(person=viewer.person) & ~Q(kind=Kind.BLOCK)
+    if viewer.agent_ids is None:
+        return own
+    reach = Q(writers__overlap=list(viewer.agent_ids))
+    readers = (
+        a for a in viewer.agents() if a.remembers_people and not viewer.standing(a).is_declined
+    )
+    if not viewer.is_staff and any(readers):
+        reach |= Q(tier=Tier.PERSON, writers__overlap=agreed_writers(viewer.person))
+    return own & reach
+
+
+def _shown(viewer: Viewer) -> QuerySet[Memory]:
+    rows = memories().filter(_seen_by(viewer), decay.unexpired())
+    return rows.exclude(decay.past(viewer.actor.organization, "purge")).order_by("-confirmed_at")
+
+
+def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UUID]) -> Item:
+    agent, organization = agents[row.writers[0]], viewer.actor.organization
+    purpose = purposes.PRIVATE if row.tier == Tier.PERSON_AGENT else purposes.SHARED
+    unused = ""
+    if row.state != State.LIVE:
+        is_replaced = row.state == State.SUPERSEDED
+        unused = "Something newer replaced this." if is_replaced else "This has grown old."
+    elif row.is_special and not organization.special_category:
+        unused = "The organization has stopped using sensitive details."
+    elif agreed.isdisjoint(row.writers) or (
+        row.is_special and not viewer.standing(agent).covers(purposes.SPECIAL)
+    ):
+        unused = "You said no to this."
+    purged_at = row.confirmed_at + decay.decay_of(organization, row.tier).purge
+    return Item(
+        store=purposes.STORE,
+        id=row.id,
+        agent=agent,
+        title=row.get_kind_display(),
+        text=row.text,
+        purpose=purpose.sentence,
+        quotes=[row.quote] if row.quote and row.quote not in row.text else [],
+        origin=Origin(row.origin).told_to_staff if viewer.is_staff else Origin(row.origin).label,
+        expires_at=min(purged_at, row.expires_at or purged_at),
+        unused_because=unused,
+        is_special=row.is_special,
+        is_correctable=not unused,
+    )
+
+
+registry.personal(Memories())

@@ -1,0 +1,67 @@
+"""Which lines are hidden by a line on the same topic at another tier."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from uuid import UUID
+
+import numpy as np
+from django.core.cache.backends.locmem import LocMemCache
+
+from apps.core.text import folded
+from apps.inference.statements.comparing import disagree
+from apps.memories.models import Kind, Memory, Tier
+
+NEAREST_OF_EACH = 3
+MOST_PAIRS_JUDGED = 60
+_verdicts = LocMemCache("disagreements", {"TIMEOUT": 3600, "OPTIONS": {"MAX_ENTRIES": 50_000}})
+
+
+def overridden(lines: Sequence[Memory], vectors: dict[UUID, bytes]) -> set[UUID]:
+    """`vectors` holds those of the current model, as PostgreSQL sends them."""
+    losers = (loser(one, other) for one, other in _conflicts(lines, vectors))
+    return {line.id for line in losers if line}
+
+
+def loser(one: Memory, other: Memory) -> Memory | None:
+    wide, narrow = sorted((one, other), key=lambda line: Tier.values.index(line.tier))
+    if wide.kind == Kind.POLICY:
+        return narrow
+    is_mere_assertion = (
+        narrow.is_personal and not narrow.by_staff and narrow.kind != Kind.PREFERENCE
+    )
+    # Both stay then: the agent should know what the customer claims, and what staff say.
+    return None if is_mere_assertion and wide.by_staff else wide
+
+
+def _conflicts(
+    lines: Sequence[Memory], vectors: dict[UUID, bytes]
+) -> Iterator[tuple[Memory, Memory]]:
+    for one, other in combinations([line for line in lines if line.topic], 2):
+        if one.tier != other.tier and folded(one.topic) == folded(other.topic):
+            yield one, other
+    claims = [line for line in lines if line.id in vectors and line.kind != Kind.EPISODE]
+    for one, other in _near_pairs(claims, vectors):
+        if not (one.topic and other.topic) and loser(one, other) and _disagree(one, other):
+            yield one, other
+
+
+def _near_pairs(lines: list[Memory], vectors: dict[UUID, bytes]) -> list[tuple[Memory, Memory]]:
+    if len({line.tier for line in lines}) < 2:
+        return []
+    matrix = np.array([np.frombuffer(vectors[line.id], ">f2", offset=4) for line in lines], "f4")
+    tiers = np.array([line.tier for line in lines])
+    likeness = np.where(tiers[:, None] == tiers, -np.inf, matrix @ matrix.T)
+    pairs = {
+        (min(row, column), max(row, column))
+        for row in range(len(lines))
+        for column in np.argsort(-likeness[row])[:NEAREST_OF_EACH].tolist()
+        if likeness[row, column] > -np.inf
+    }
+    nearest = sorted(pairs, key=lambda pair: -likeness[pair])[:MOST_PAIRS_JUDGED]
+    return [(lines[row], lines[column]) for row, column in nearest]
+
+
+def _disagree(one: Memory, other: Memory) -> bool:
+    """Remembered by keyed digest, so the cache holds no text and a correction misses it."""
+    key = "".join(sorted((one.digest[:32], other.digest[:32])))
+    return bool(_verdicts.get_or_set(key, lambda: disagree(one.text, other.text)))

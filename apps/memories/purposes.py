@@ -1,0 +1,21 @@
+"""What a person is told before an agent keeps memories about them."""
+
+from apps.agents.models import Agent
+from apps.privacy.claims import Purpose
+
+STORE = "memories"
+_LABEL = "Things you tell me about yourself"
+SHARED = Purpose(
+    STORE, _LABEL, "To help you better. The organization’s other agents will see them."
+)
+PRIVATE = Purpose(STORE, _LABEL, "To help you better. No other agent will see them.")
+SPECIAL = Purpose(
+    "special memories",
+    "Sensitive things you tell me, such as health or beliefs",
+    "To help you better. No other agent will see them.",
+    special=True,
+)
+
+
+def purpose_for(agent: Agent, *, special: bool) -> Purpose:
+    return SPECIAL if special else PRIVATE if agent.private_memories else SHARED

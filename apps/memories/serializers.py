@@ -1,0 +1,186 @@
+import json
+from typing import Any
+
+from django.conf import settings
+from rest_framework import serializers
+
+from apps.core.api.serializers import Choice, LocalTime, Shape, Text, Words
+from apps.core.models import Organization
+from apps.memories import decay, keeping, models
+from apps.memories.drafts import Draft
+from apps.memories.models import Kind, State, Tier
+from apps.privacy.api.serializers import Ask, Explained, MessageText, RuntimeCall, WritingCall
+from apps.privacy.claims import Origin, Status
+
+METADATA_BYTES = 2048
+WRITABLE_KINDS = [kind for kind in Kind.values if kind != Kind.BLOCK]
+
+
+class MemoryText(MessageText):
+    def to_internal_value(self, data: Any) -> str:
+        if not (text := super().to_internal_value(data).strip()):
+            raise serializers.ValidationError("Enter some text.")
+        if len(text) > (limit := settings.KEEPWELL_MAX_VALUE_CHARACTERS):
+            raise serializers.ValidationError(f"This is over the limit of {limit:,} characters.")
+        return text
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return self.to_internal_value(data) if data == "" else super().run_validation(data)
+
+
+class Choices(Words):
+    def __init__(self, allowed: list[str]) -> None:
+        super().__init__(child=Choice(allowed))
+
+
+class NewMemory(WritingCall):
+    text = MemoryText()
+    tier = Choice(Tier.values, required=False)
+    kind = Choice(WRITABLE_KINDS, required=False)
+    topic = Text(max_length=100, allow_null=True)
+    quote = Text(max_length=2000, allow_null=True)
+    ref = Text(max_length=200, allow_null=True)
+    metadata = serializers.DictField(required=False, allow_null=True)
+    occurred_at = LocalTime(required=False, allow_null=True)
+    expires_at = LocalTime(required=False, allow_null=True)
+    supersedes = serializers.UUIDField(required=False, allow_null=True)
+    origin = Choice([Origin.ON_REQUEST, Origin.EXTRACTED, Origin.HOST], required=False)
+    agent = Text(help_text="With an organization key: the owner of a line at the agent tier.")
+
+    def validate_metadata(self, metadata: Any) -> Any:
+        if len(json.dumps(metadata, ensure_ascii=False).encode()) > METADATA_BYTES:
+            raise serializers.ValidationError(f"This is over the limit of {METADATA_BYTES} bytes.")
+        return metadata
+
+
+def draft_from(body: dict[str, Any], **defaults: Any) -> Draft:
+    given = {k: v for k, v in body.items() if k in Draft.__dataclass_fields__ and v is not None}
+    return Draft(**defaults | given)
+
+
+class Batch(WritingCall):
+    items = serializers.ListField(child=NewMemory(), allow_empty=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        items, limit = data.get("items"), settings.KEEPWELL_MAX_BATCH_ITEMS
+        if isinstance(items, list) and len(items) > limit:
+            problem = f"This is over the limit of {limit:,} items in one call."
+            raise serializers.ValidationError({"items": [problem]})
+        return super().to_internal_value(data)
+
+
+class Written(Explained):
+    status = Choice(list(Status))
+    id = serializers.UUIDField(allow_null=True)
+    ask = Ask(required=False, allow_null=True)
+    warning = serializers.CharField(required=False)
+
+
+class BatchWritten(Shape):
+    results = Written(many=True)
+
+
+class Filter(Shape):
+    tier = Choices(Tier.values)
+    kind = Choices(Kind.values)
+    ref = serializers.CharField(required=False)
+    conversation = serializers.CharField(required=False, trim_whitespace=False)
+    since = LocalTime(required=False, help_text="When it happened, or else when it was said.")
+    until = LocalTime(required=False, help_text="Up to this time, and not including it.")
+    metadata = serializers.DictField(required=False)
+
+
+class Place(RuntimeCall):
+    """In a query string, where `person` is a ref."""
+
+    agent = Text()
+    block = serializers.BooleanField(default=True, help_text="False leaves no fingerprint.")
+
+
+class Listing(Filter, Place):
+    state = Choice([State.LIVE, State.SUPERSEDED, State.PROPOSED], default=State.LIVE)
+    cursor = Text()
+    limit = serializers.IntegerField(required=False)
+
+
+class Correction(RuntimeCall):
+    text = MemoryText()
+
+
+class Question(RuntimeCall):
+    query = MessageText()
+    limit = serializers.IntegerField(default=10, min_value=1, max_value=500)
+    rerank = serializers.BooleanField(default=False)
+    filter = Filter(required=False)
+
+
+class Memory(Shape):
+    id = serializers.UUIDField()
+    text = serializers.CharField()
+    tier = Choice(Tier.values)
+    kind = Choice(Kind.values)
+    state = Choice(State.values)
+    topic = serializers.CharField(allow_null=True)
+    origin = Choice(Origin.values)
+    quote = serializers.CharField(allow_null=True)
+    refs = serializers.ListField(child=serializers.CharField())
+    metadata = serializers.DictField()
+    occurred_at = serializers.DateTimeField(allow_null=True)
+    confirmed_at = serializers.DateTimeField()
+    expires_at = serializers.DateTimeField(allow_null=True)
+    score = serializers.FloatField(required=False, help_text="In a recall.")
+    history = serializers.ListField(child=serializers.DictField(), required=False)
+
+    def to_representation(self, instance: models.Memory) -> dict[str, Any]:
+        return described(self.context["organization"], instance)
+
+
+class Recalled(Shape):
+    results = Memory(many=True)
+
+
+class TierOfMemories(Shape):
+    tier = Choice(Tier.values)
+    memories = Memory(many=True)
+
+
+class Tiers(Shape):
+    tiers = TierOfMemories(many=True)
+
+
+class Days(Shape):
+    fresh_days = serializers.IntegerField(required=False)
+    prune_days = serializers.IntegerField(required=False)
+    grace_days = serializers.IntegerField(required=False)
+
+
+class Decay(Shape):
+    def get_fields(self) -> dict[str, Any]:
+        return {tier: Days(required=False) for tier in Tier.values}
+
+
+def described(organization: Organization, memory: models.Memory) -> dict[str, Any]:
+    plain = ("id", "text", "tier", "kind", "state", "origin", "refs", "metadata", "occurred_at")
+    return {
+        **{name: getattr(memory, name) for name in plain},
+        "topic": memory.topic or None,
+        "quote": memory.quote or None,
+        "confirmed_at": memory.confirmed_at,
+        "expires_at": decay.ends_at(organization, memory),
+    }
+
+
+def with_history(
+    organization: Organization, memory: models.Memory, readable: Any
+) -> dict[str, Any]:
+    """`readable` holds the rows that this caller may see."""
+    earlier = readable.filter(id__in=[each.id for each in keeping.history_of(memory)])
+    wordings = [{**each, "state": "restated"} for each in reversed(memory.wordings)]
+    conversation = memory.conversation
+    return described(organization, memory) | {
+        "author": memory.author_id,
+        "conversation": conversation.id if conversation else None,
+        "parents": memory.parents,
+        "superseded_by": memory.superseded_by_id,
+        "history": [*wordings, *(described(organization, e) for e in earlier.order_by("-said_at"))],
+    }

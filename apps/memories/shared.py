@@ -1,0 +1,175 @@
+"""The four shared tiers: what staff write, what agents learn, and what they propose."""
+
+import re
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import connection
+
+from apps.agents.models import Agent, Endpoint
+from apps.core.crypto import keyed_digest
+from apps.core.errors import Conflict, Forbidden, found
+from apps.memories import keeping
+from apps.memories.drafts import Draft
+from apps.memories.indexing import Index
+from apps.memories.models import DIRECTIONS, Kind, Memory, State, Tier
+from apps.memories.scope import Scope, shared_memories
+from apps.organizations import audit
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.models import Action, Role
+from apps.privacy import counts, people, screens
+from apps.privacy.claims import Origin, Status
+from apps.privacy.masking import PLACEHOLDER
+from apps.privacy.placeholders import mask_value
+from apps.privacy.refusals import Reason
+
+_ONE_PERSON = re.compile(
+    r"\b(?:he|she|his|her|him|mrs?|ms|dr)\b|\bmy (?:name|address|birthday|wife|husband|son|daughter)"
+    r"|\bi (?:live|was born|work at)\b|\b(?:this|that) (?:customer|user|caller|client|person|guest)\b"
+    r"|^the (?:customer|user|caller|client|person|guest)(?:'s| (?:is|was|has|lives|likes|prefers))\b"
+    r"|(?-i:\b[A-Z][a-z]+ (?:lives|prefers|likes|loves|hates|was born|told me)\b)",
+    re.IGNORECASE,
+)
+_CLOSED = (Reason.SHARED_CONVERSATION, Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.ERASED)
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Only the part that the tier names is used."""
+
+    agent: Agent | None = None
+    channel: str = ""
+    endpoint: Endpoint | None = None
+
+    def columns(self, tier: str) -> dict[str, object]:
+        return {} if tier == Tier.ORGANIZATION else {tier: getattr(self, tier)}
+
+
+def staff_mask(text: str) -> str:
+    """Staff may give the organization's own address or number. A secret is masked all the same."""
+    return mask_value(text, {}, label="", keep_contact_details=True).text
+
+
+def access_shared(*, actor: Actor, memory_id: UUID | str) -> Memory:
+    check_role(actor, Role.CONTRIBUTOR, "read shared memories")
+    return found(shared_memories(actor.organization).filter(id=memory_id).first(), "memory")
+
+
+def check_may_change(actor: Actor, kind: str, state: str = State.LIVE) -> None:
+    check_role(actor, Role.CONTRIBUTOR, "change shared memories")
+    if kind == Kind.POLICY:
+        check_role(actor, Role.ADMIN, "write or change a policy")
+    if state == State.PROPOSED:
+        check_role(actor, Role.ADMIN, "decide on a proposal")
+
+
+def write_as_staff(
+    *, actor: Actor, draft: Draft, owner: Owner, index: Index | None = None
+) -> tuple[Status, Memory]:
+    """The draft must be masked with `staff_mask`."""
+    check_may_change(actor, draft.kind)
+    new = draft.row(
+        **owner.columns(draft.tier), origin=Origin.BY_HAND, author=actor.membership, by_staff=True
+    )
+    _lock(new)
+    replacing = access_shared(actor=actor, memory_id=draft.supersedes) if draft.supersedes else None
+    if replacing:
+        check_may_change(actor, replacing.kind, replacing.state)
+        check_replaceable(replacing, new)
+    settled = keeping.settle(
+        actor.organization, new, index or Index.of(draft.text), replacing=replacing
+    )
+    if settled is None:
+        raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
+    audit.record(actor, Action.MEMORY_WRITTEN, settled[1].id, tier=new.tier, status=settled[0])
+    return settled
+
+
+def check_replaceable(old: Memory, new: Memory) -> None:
+    if old.state != State.LIVE or old.owner != new.owner:
+        raise Conflict("Only a memory in use, of the same tier and owner, can be superseded.")
+
+
+def write_as_agent(scope: Scope, draft: Draft, index: Index) -> tuple[Status, Memory] | Reason:
+    """A lesson about its own job is stored. Anything wider waits for an admin."""
+    agent, standing = scope.call.agent, scope.scene.standing
+    person = people.lock_person(standing.person.id) if standing else None
+    reason = Reason.ERASED if standing and person is None else objection(scope, draft)
+    is_lesson = draft.tier == Tier.AGENT and not agent.lessons_need_approval
+    new = draft.row(
+        **Owner(agent, scope.call.channel, scope.endpoint).columns(draft.tier),
+        state=State.LIVE if is_lesson else State.PROPOSED,
+        writers=[agent.id],
+        learned_from=person,
+    )
+    if not reason:
+        _lock(new)
+        replacing = None
+        if draft.supersedes and is_lesson:
+            replacing = found(scope.held().filter(id=draft.supersedes).first(), "memory")
+            check_is_own_lesson(agent, replacing)
+            check_replaceable(replacing, new)
+        if settled := keeping.settle(scope.organization, new, index, replacing=replacing):
+            return settled
+    counts.add(counts.REFUSED, [str(reason or Reason.OLDER)])
+    return reason or Reason.OLDER
+
+
+def objection(scope: Scope, draft: Draft) -> Reason | None:
+    if draft.kind in DIRECTIONS:
+        return Reason.STAFF_ONLY
+    if draft.tier == Tier.AGENT and not scope.call.agent.remembers_its_job:
+        return Reason.TIER_CLOSED
+    if scope.scene.obstacle in _CLOSED:
+        return scope.scene.obstacle
+    text = draft.all_text
+    name = scope.call.name.value if scope.call.name else ""
+    names_them = len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)
+    if names_them or PLACEHOLDER.search(text) or _ONE_PERSON.search(text):
+        return Reason.ABOUT_A_PERSON
+    return Reason.ABOUT_A_PERSON if screens.other_people(text) else None
+
+
+def check_is_own_lesson(agent: Agent, memory: Memory) -> None:
+    if memory.agent_id != agent.id or memory.by_staff or agent.lessons_need_approval:
+        raise Forbidden("An agent changes only its own lessons. Staff change shared memories.")
+
+
+def correct_shared(*, actor: Actor, memory: Memory, index: Index) -> Memory:
+    _lock(memory)
+    if actor.membership:
+        check_may_change(actor, memory.kind, memory.state)
+        memory.by_staff = memory.state != State.PROPOSED
+    audit.record(actor, Action.MEMORY_CORRECTED, memory.id)
+    return keeping.rewrite(memory, index)
+
+
+def forget_shared(*, actor: Actor, memory: Memory) -> None:
+    """For a proposal, this is turning it down."""
+    if actor.membership:
+        check_may_change(actor, memory.kind, memory.state)
+    _lock(memory)
+    audit.record(actor, Action.MEMORY_FORGOTTEN, memory.id, tier=memory.tier)
+    Memory.objects.filter(id=memory.id).delete()
+
+
+def approve(*, actor: Actor, memory_id: UUID) -> Memory:
+    check_role(actor, Role.ADMIN, "decide on a proposal")
+    _lock(access_shared(actor=actor, memory_id=memory_id))
+    proposal = access_shared(actor=actor, memory_id=memory_id)
+    if proposal.state != State.PROPOSED:
+        raise Conflict("This is not waiting for approval.")
+    Memory.objects.filter(id=proposal.id).delete()
+    proposal.state, proposal.by_staff, proposal.author = State.LIVE, True, actor.membership
+    settled = keeping.settle(actor.organization, proposal, Index.of(proposal.text))
+    if settled is None:
+        raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
+    audit.record(actor, Action.MEMORY_APPROVED, settled[1].id, tier=proposal.tier)
+    return settled[1]
+
+
+def _lock(memory: Memory) -> None:
+    """One writer at a time for each owner, until the transaction ends."""
+    key = int(keyed_digest("memory owner", *memory.owner.values())[:15], 16)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [key])
