@@ -1,7 +1,7 @@
 from typing import Any
 
-from apps.agents.models import Agent
-from apps.core.forms import Form, choice, switch, text
+from apps.agents.models import Agent, CaptureMode
+from apps.core.forms import Form, choice, switch, text, whole_number
 from apps.organizations.forms import PasswordForm
 
 
@@ -35,3 +35,20 @@ class AgentKeyForm(Form):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, prefix="agent")
+
+
+class ChannelForm(Form):
+    capture = choice(
+        "Capture",
+        CaptureMode.choices,
+        "On request means the person’s “remember …”, or the application asking for it.",
+    )
+    budget_tokens = whole_number("Budget", "In tokens. Left empty, each agent’s own budgets hold.")
+    budget_tokens.required = False
+
+
+class EndpointForm(ChannelForm):
+    purpose = text("Purpose", "What this line is for. It goes into a voice brief.", rows=3)
+    capture = choice("Capture", [("", "As its channel"), *CaptureMode.choices], required=False)
+    budget_tokens = whole_number("Budget", "In tokens. Left empty, its channel’s holds.")
+    budget_tokens.required = False

@@ -98,11 +98,14 @@ def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
         ),
     ]
     parts = [part for part in parts if part.text]
+    entries: list[Detail | Memory] = []
+    for part in parts:
+        entries += [*part.kept, *part.lines]
     line_breaks = max(len(parts) - 1, 0)
     return _Told(
         "\n".join(part.text for part in parts),
         sum(part.tokens for part in parts) + line_breaks,
-        [entry for part in parts for entry in (*part.kept, *part.lines)],
+        entries,
     )
 
 

@@ -42,12 +42,12 @@ def scope_of(call: Call) -> Scope:
 
 
 class MemoryRoute(RuntimeView):
-    """An agent key reaches what its agent may read. An organization key reaches the shared tiers."""
+    """An agent key reaches what its agent may read, and an organization key the shared tiers."""
 
     calls_models = True
 
     def check_permissions(self, request: Request) -> None:
-        if request.auth is None or request.auth.kind == AgentKey.kind:
+        if request.auth is None or isinstance(request.auth, AgentKey):
             super().check_permissions(request)
         else:
             check_role(self.actor, Role.CONTRIBUTOR, "use the management API")
@@ -98,7 +98,9 @@ class MemoryList(MemoryRoute):
         wish = shapes.Listing.read(query_of(request))
         with self.inside():
             rows, scope = self.readable({**wish, "conversation": None})
-            rows = narrowed(rows.filter(state=wish["state"]), wish, scope and scope.call.agent.id)
+            rows = narrowed(
+                rows.filter(state=wish["state"]), wish, self.agent.id if scope else None
+            )
             context = {"organization": self.actor.organization}
             return paged(request, rows, shapes.Memory, context=context)
 
@@ -156,7 +158,7 @@ class MemoryView(MemoryRoute):
                 claim = personal.claim_for(self.agent, draft, indexed=False).with_prepared(index)
                 writer = Writer(self.actor, self.agent, person)
                 reason = gate.write(writer, Standing.of(person, self.agent), [claim])[0].reason
-            elif not (reason := scope and shared.objection(scope, draft)):
+            elif not (reason := shared.objection(scope, draft) if scope else None):
                 shared.correct_shared(actor=self.actor, memory=memory, index=index)
             if reason:
                 return Response({"status": "refused", "id": memory.id, **reason.explained()})

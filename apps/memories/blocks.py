@@ -1,6 +1,7 @@
 """A block on a person, for one channel or all. It is a memory row that outlives an erasure."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -40,7 +41,7 @@ class Glance:
 
 def glance(scene: Scene, channel: str) -> Glance:
     identity = scene.identity
-    parameters = {
+    parameters: dict[str, Any] = {
         "organization": current_tenant(),
         "channel": channel,
         "person": identity and identity.person_id,

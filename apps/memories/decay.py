@@ -80,7 +80,9 @@ def fades(memory: Memory) -> bool:
 def ends_at(organization: Organization, memory: Memory) -> datetime | None:
     """When it stops being used, unless it is confirmed again."""
     pruned_at = memory.confirmed_at + decay_of(organization, memory.tier).prune
-    return min(filter(None, [memory.expires_at, fades(memory) and pruned_at]), default=None)
+    return min(
+        filter(None, [memory.expires_at, pruned_at if fades(memory) else None]), default=None
+    )
 
 
 def pull(

@@ -56,6 +56,7 @@ class BlockForm(LookUpForm):
 
 
 class DecayForm(Form):
+    title = ""
     fresh_days = whole_number("Fresh for")
     prune_days = whole_number("Pruned after")
     grace_days = whole_number("Purged after a further")

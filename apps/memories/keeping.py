@@ -43,7 +43,7 @@ def _family(kind: str) -> tuple[str, ...]:
 def settle(
     organization: Organization, new: Memory, index: Index, *, replacing: Memory | None = None
 ) -> tuple[Status, Memory] | None:
-    """What became of the line, and the row that holds it. None if something later contradicts it."""
+    """What became of the line, and the row that holds it. None if a later one contradicts it."""
     index.put_on(new)
     new.digest = digest_of(new)
     new.created_at = new.confirmed_at = timezone.now()

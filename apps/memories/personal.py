@@ -52,7 +52,8 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     is_prepared = claim.prepared is not None and claim.prepared.text == text
     index = claim.prepared if is_prepared else Index.of(text)
     own = memories().filter(person=writer.person)
-    named = own.filter(id=id).first() if (id := draft.corrects or draft.supersedes) else None
+    named_id = draft.corrects or draft.supersedes
+    named = own.filter(id=named_id).first() if named_id else None
     if draft.corrects and named:
         if claim.purpose.special:
             named.tier, named.agent, named.is_special = Tier.PERSON_AGENT, writer.agent, True

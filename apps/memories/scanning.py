@@ -45,7 +45,9 @@ _COLUMNS = (
 _SCAN = """
     SELECT string_agg(
         uuid_send(id)
-        || float4send(coalesce(CASE WHEN embedder = %s THEN -(embedding <#> %s::halfvec) END, 'NaN')::real)
+        || float4send(coalesce(
+            CASE WHEN embedder = %s THEN -(embedding <#> %s::halfvec) END, 'NaN'
+        )::real)
         || int8send({matches}) || int4send(cardinality(terms))
         || int8send(coalesce(uuid_hash(conversation_id)::int8 & 4294967295, -1))
         || int4send(array_position(%s::varchar[], tier) - 1)

@@ -23,10 +23,11 @@ from apps.privacy.masking import PLACEHOLDER
 from apps.privacy.placeholders import mask_value
 from apps.privacy.refusals import Reason
 
+_SOMEONE = "(?:customer|user|caller|client|person|guest)"
 _ONE_PERSON = re.compile(
-    r"\b(?:he|she|his|her|him|mrs?|ms|dr)\b|\bmy (?:name|address|birthday|wife|husband|son|daughter)"
-    r"|\bi (?:live|was born|work at)\b|\b(?:this|that) (?:customer|user|caller|client|person|guest)\b"
-    r"|^the (?:customer|user|caller|client|person|guest)(?:'s| (?:is|was|has|lives|likes|prefers))\b"
+    r"\b(?:he|she|his|her|him|mrs?|dr)\b|\bmy (?:name|address|birthday|wife|husband|son|daughter)"
+    rf"|\bi (?:live|was born|work at)\b|\b(?:this|that) {_SOMEONE}\b"
+    rf"|^(?:the )?{_SOMEONE}(?:'s| (?:is|was|has|lives|likes|prefers))\b"
     r"|(?-i:\b[A-Z][a-z]+ (?:lives|prefers|likes|loves|hates|was born|told me)\b)",
     re.IGNORECASE,
 )

@@ -24,6 +24,8 @@ _SIDEBAR = {
     "": [
         ("home", "Home", "home", Role.CONTRIBUTOR),
         ("editing:agents", "Agents", "agent", Role.CONTRIBUTOR),
+        ("shared:memories", "Shared memory", "layers", Role.CONTRIBUTOR),
+        ("agents:channels", "Channels", "channel", Role.CONTRIBUTOR),
         ("privacy:look_up", "People", "search", Role.CONTRIBUTOR),
         ("privacy:own", "Your memory", "memory", Role.USER),
     ],

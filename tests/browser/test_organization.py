@@ -43,6 +43,8 @@ def test_the_other_pages_pass_the_accessibility_check(company, host, open_page, 
     paths += [
         f"/settings/{name}" for name in ("general", "members", "teams/new", "sign-on", "keys")
     ]
+    company.share("Refunds stop after 30 days.", kind="policy", topic="refunds")
+    paths += ["/shared", "/shared/new", "/shared/fading", "/channels", "/channels/sms", "/blocks"]
     for path in [*paths, "/settings/audit"]:
         page.goto(path)
         check_access(page)

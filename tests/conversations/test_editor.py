@@ -108,13 +108,28 @@ def test_the_legacy_flag_warns_until_it_is_switched_off_on_save(company, host):
 
 def test_list_pages_take_a_fixed_number_of_queries(company):
     host, owner = company.agent(fields=[CITY], act_as_members=True), company.signed_in()
-    pages = ["/", "/agents", f"/agents/{host.slug}/personalization", "/memory", "/api/v1/agents"]
+    pages = [
+        "/",
+        "/shared",
+        "/channels",
+        "/agents",
+        f"/agents/{host.slug}/personalization",
+        "/memory",
+        "/api/v1/agents",
+    ]
     pages += [f"/settings/{name}" for name in ("members", "teams", "keys", "audit", "privacy")]
 
     def grow(number):
         member = company.member("contributor")
         other = company.agent(fields=[CITY], act_as_members=True)
         company.key_of(member)
+        company.share(
+            f"Gate {number} opens.",
+            kind="episode",
+            tier="endpoint",
+            channel="sms",
+            endpoint=f"{number}",
+        )
         company.grant(member, other)
         other.tell("I live in Porto", person={"member": company.owner.email})
         host.change(fields=[CITY, *(note(f"detail_{each}") for each in range(number))])

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from apps.agents.models import AgentKey
+from apps.agents.models import AgentKey, Endpoint
 from apps.fields.models import Field
 from apps.organizations import invitations, teams
 from apps.organizations.actors import Actor
@@ -39,6 +39,7 @@ NO_ONE = set()
 
 ITEM = "<slug:store>/<uuid:item_id>"
 PERSON = "api/v1/people/<ref:ref>"
+MEMORY = "api/v1/memories/<uuid:memory_id>"
 AGENT = "api/v1/agents/<slug:slug>"
 
 # Route, method, who is let through, and a body where one is needed to reach the check.
@@ -79,6 +80,36 @@ TABLE = [
     (f"{AGENT}/keys", "GET", STAFF_KEYS),
     (f"{AGENT}/keys", "POST", OWNER_KEYS),
     (f"{AGENT}/keys/<uuid:key_id>", "DELETE", ADMIN_KEYS),
+    ("api/v1/recall", "POST", ANY_AGENT_KEY),
+    ("api/v1/conversations/<ref:name>/end", "POST", AGENT_KEY),
+    (f"{PERSON}/block", "PUT", ANY_AGENT_KEY),
+    (f"{PERSON}/block", "DELETE", AGENT_KEY),
+    ("api/v1/memories", "GET", ANY_AGENT_KEY | ANY_STAFF_KEY),
+    ("api/v1/memories", "GET", ANY_AGENT_KEY, {"person": "ana"}),
+    ("api/v1/memories", "POST", ANY_AGENT_KEY | ANY_STAFF_KEY),
+    ("api/v1/memories/batch", "POST", ANY_AGENT_KEY | ANY_STAFF_KEY),
+    ("api/v1/tiers", "GET", ANY_AGENT_KEY | ANY_STAFF_KEY),
+    (MEMORY, "GET", AGENT_KEY | STAFF_KEYS),  # a policy
+    (MEMORY, "PATCH", ADMIN_KEYS, {"text": "No refunds."}),
+    (MEMORY, "DELETE", ADMIN_KEYS),
+    (f"{MEMORY}/approve", "POST", ADMIN_KEYS),
+    ("api/v1/decay", "GET", ANY_STAFF_KEY),
+    ("api/v1/decay", "PATCH", ANY_ADMIN_KEY),
+    ("api/v1/channels", "GET", ANY_STAFF_KEY),
+    ("api/v1/channels/<slug:channel>", "PATCH", ANY_STAFF_KEY),
+    ("api/v1/endpoints", "GET", ANY_STAFF_KEY),
+    ("api/v1/endpoints/<uuid:endpoint_id>", "PATCH", STAFF_KEYS),
+    ("api/v1/endpoints/<uuid:endpoint_id>", "DELETE", ADMIN_KEYS),
+    ("channels", "GET", ANY_STAFF),
+    ("channels/<slug:name>", "POST", ANY_STAFF),
+    ("channels/endpoints/<uuid:endpoint_id>", "POST", STAFF),
+    ("channels/endpoints/<uuid:endpoint_id>/delete", "POST", ADMINS),
+    ("shared", "GET", ANY_STAFF),
+    ("shared/new", "POST", ANY_STAFF),
+    ("shared/fading", "GET", ANY_STAFF),
+    ("shared/fading", "POST", ANY_ADMIN),
+    *((f"shared/<uuid:memory_id>{each}", "POST", ADMINS) for each in ("", "/approve", "/forget")),
+    ("blocks", "POST", ANY_STAFF),
     ("", "GET", MEMBERS),
     ("sign-in/<str:secret>", "GET", NO_ONE),  # with a made-up secret
     ("join/<str:secret>", "GET", NO_ONE),
@@ -161,7 +192,8 @@ class World:
         host = company.agent(fields=[CITY, note("gone")])
         host.change(fields=[CITY])
         host.consent(person="lookup")
-        turn = host.tell(user("I live in Porto"))
+        turn = host.tell(user("I live in Porto"), conversation="chat", endpoint="site")
+        policy = company.share("Refunds stop after 30 days.", kind="policy")
         cast = {role: company.member(role) for role in ROLES}
         self.clients = {role: company.signed_in(cast[role]) for role in ROLES}
         self.clients["outsider"] = rival.signed_in()
@@ -179,6 +211,10 @@ class World:
             self.values = {
                 "slug": host.slug,
                 "ref": "ana",
+                "name": "chat",
+                "channel": "chat",
+                "memory_id": policy["id"],
+                "endpoint_id": Endpoint.objects.get().id,
                 "key": "city",
                 "secret": f"kw_invite_{company.id.hex}{'0' * 48}",
                 "store": "fields",

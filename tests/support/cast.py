@@ -138,6 +138,22 @@ class Host(Caller):
     def put(self, key, value, person="ana"):
         return self.about("PUT", f"/fields/{key}", {"value": value, "consent": True}, person)
 
+    def remember(self, text, person="ana", **rest):
+        return self.ok(
+            "POST", "/memories", {"person": person, "text": text, "consent": True, **rest}
+        )
+
+    def recall(self, query, person="ana", **rest):
+        results = self.ok("POST", "/recall", {"person": person, "query": query, **rest})["results"]
+        return [memory["text"] for memory in results]
+
+    def listed(self, person="ana", **query):
+        results = self.ok("GET", "/memories", params={"person": person, **query})["results"]
+        return [memory["text"] for memory in results]
+
+    def told(self, person="ana", **rest):
+        return [item["text"] for item in self.context(person, **rest)["items"] if "text" in item]
+
     def page(self, person="ana"):
         return path_of(self.about("POST", "/link", person=person)["url"])
 
@@ -201,6 +217,9 @@ class Company:
         if isinstance(agent, Host):
             grant["agent"] = agent.row.id
         assert self.signed_in().post("/settings/privacy/grants", grant).status_code == 302
+
+    def share(self, text, **rest):
+        return self.api.ok("POST", "/memories", {"text": text, **rest})
 
     def sweep(self):
         sweep_organization(self.id)
