@@ -32,7 +32,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
             call = _continuing(call, found(conversation, "conversation"))
         scene_of(call)  # refuses another person's conversation before anything is touched
         held = list(turns.held_for_the_end(conversation)) if conversation else []
-    messages = [*_not_sent_again(call, held, given), *given]
+        messages = [*_not_sent_again(call, held, given), *given]
 
     answer: dict[str, Any] = {"status": TurnStatus.DONE, "ask": None, "results": []}
     reason: Reason | None = None

@@ -39,13 +39,16 @@ def claim_for(agent: Agent, draft: Draft, *, indexed: bool = True) -> Claim:
     )
 
 
+def objection(writer: Writer, claim: Claim) -> Reason | None:
+    if not writer.agent.remembers_people:
+        return Reason.TIER_CLOSED
+    is_direction = claim.details["kind"] in DIRECTIONS
+    return Reason.STAFF_ONLY if is_direction and writer.actor.membership is None else None
+
+
 def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     draft, text = Draft.from_json(dict(claim.details)), str(claim.value)
     staff = writer.actor.membership
-    if not writer.agent.remembers_people:
-        return Outcome.refused(claim, Reason.TIER_CLOSED)
-    if draft.kind in DIRECTIONS and not staff:
-        return Outcome.refused(claim, Reason.STAFF_ONLY)
     if writer.agent.confirm and not (approved or staff or draft.corrects):
         return Outcome.to_confirm(claim, AskKind.CONFIRM, text)
 

@@ -17,6 +17,7 @@ from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Erasure, Person
 from apps.privacy.placeholders import masked_text
+from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item, Store
 from apps.privacy.viewers import Viewer
 
@@ -29,6 +30,9 @@ class Memories(Store):
     def purposes(self, agent: Agent) -> list[Purpose]:
         both = [purposes.purpose_for(agent, special=special) for special in (False, True)]
         return both if agent.remembers_people else []
+
+    def objection(self, writer: Writer, claim: Claim) -> Reason | None:
+        return personal.objection(writer, claim)
 
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return personal.keep(writer, claim, approved=approved)

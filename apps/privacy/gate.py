@@ -107,6 +107,8 @@ def _check_actor(writer: Writer, claim: Claim) -> None:
         raise _Refusal(Reason.NOT_ALLOWED)
     if by_staff and writer.agent.id not in grants.agents_open_to(writer.actor):
         raise _Refusal(Reason.NOT_ALLOWED)
+    if reason := registry.store_named(claim.store).objection(writer, claim):
+        raise _Refusal(reason)
 
 
 def _masked(claim: Claim) -> Claim:

@@ -20,6 +20,7 @@ from apps.core.errors import NotFound
 from apps.core.forms import Form
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
 from apps.privacy.models import Conversation, Erasure, Person
+from apps.privacy.refusals import Reason
 
 if TYPE_CHECKING:
     from apps.privacy.consent import Standing
@@ -74,6 +75,10 @@ class Store(ABC):
     def purposes(self, agent: Agent) -> list[Purpose]:
         """What this agent would keep here, as the person is told it."""
         return []
+
+    def objection(self, writer: Writer, claim: Claim) -> Reason | None:
+        """Why this writer may not make this claim, whatever the person agreed to."""
+        return None
 
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         """The gate's last stage: merge, supersede or store. Nothing else may call it."""
