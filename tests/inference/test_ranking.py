@@ -122,6 +122,12 @@ def test_the_speaker_who_is_asked_about_wins():
     assert ranked("what does ana play", texts[::-1], vectors=False)[0] == texts[0]
 
 
+def test_a_fact_about_a_speaker_is_not_buried_under_their_talk():
+    texts = [*SMALL_TALK, "Ana is a nurse"]
+    conversations = [0] * len(SMALL_TALK) + [-1]
+    assert ranked("What is Ana's job?", texts, conversations=conversations)[0] == texts[-1]
+
+
 @pytest.mark.parametrize(
     ("when", "place"), [("in May 2023", "Alps"), ("last week", "Tatras"), ("in 2019", "Andes")]
 )

@@ -12,7 +12,7 @@ from apps.inference.runtime import Floats, get_model
 
 CANDIDATES = 30
 # The model knows nothing of dates or speakers, so the first score keeps a say.
-FIRST_WEIGHT, MODEL_WEIGHT, OFFSET = 0.6, 0.25, 2.0
+FIRST_WEIGHT, MODEL_WEIGHT, OFFSET = 0.7, 0.2, 1.2
 # These bound the time that one call takes.
 QUERY_CHARACTERS, BEFORE_CHARACTERS, LINE_CHARACTERS = 300, 160, 600
 

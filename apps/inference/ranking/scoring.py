@@ -111,7 +111,10 @@ def _speakers(query: Query, lines: Lines) -> tuple[Floats, NDArray[np.bool_]]:
     # The first one named is mostly the subject: "What did Ana give Ben?"
     shares = np.float32(1) / np.arange(1, len(names) + 1, dtype=np.float32)
     mentions = _having([name for name in names if name in query.words], query, lines).any(axis=1)
-    return (said[:, speaks] * shares).max(axis=1, initial=0), np.asarray(mentions)
+    speaker = (said[:, speaks] * shares).max(axis=1, initial=0)
+    # A fact about someone, such as "Ana plays chess", is as good as their own words.
+    is_fact = _having([Marker.SPOKEN], query, lines)[:, 0] == 0
+    return np.maximum(speaker, mentions & is_fact), np.asarray(mentions)
 
 
 def _meaning(similarity: Floats, groups: NDArray[np.integer]) -> Floats:

@@ -38,6 +38,7 @@ WRITTEN_AS_NAME = re.compile(r"(?<=[a-z0-9] )[A-Z][A-Za-z]+")
 class Marker(StrEnum):
     """No word holds a "#", so these cannot be typed."""
 
+    SPOKEN = "#spoken"
     TIME = "#time"
     NAME = "#name"
     EVENT = "#event"
@@ -98,6 +99,8 @@ def stem(word: str) -> str:
 
 
 def _markers(text: str, folded: str) -> Iterator[Marker]:
+    if SPEAKER.match(folded):
+        yield Marker.SPOKEN
     if TIME_WORDS.search(folded):
         yield Marker.TIME
     if NAME.search(text):
