@@ -21,9 +21,15 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import psycopg
+
 KEEPWELL = [sys.executable, "-m", "config.cli"]
 PROJECT = Path(__file__).resolve().parent.parent
 IDLE_SECONDS = 2  # the server closes a connection that has been idle for five
+_ENTER_ORGANIZATION = (
+    "SELECT set_config('keepwell.organization', id::text, true) FROM core_organization"
+)
+_AWAITING_VACUUM = "SELECT FROM pg_stat_user_tables WHERE n_ins_since_vacuum > 10000"
 
 
 class Client:
@@ -89,6 +95,19 @@ class Server:
         organization = Organization(self.port, made["api_key"])
         organization.slug, organization.login_url = made["organization"], made["login_url"]
         return organization
+
+    def copy_rows(self, sql: str) -> None:
+        """Bulk-loads filler into the only organization, and waits until it has been vacuumed."""
+        home = Path(self.environment["KEEPWELL_HOME"])
+        url = json.loads((home / "running.json").read_text())["DATABASE_URL"]
+        with psycopg.connect(url, autocommit=True) as database:
+            with database.transaction():
+                database.execute(_ENTER_ORGANIZATION)
+                database.execute(sql)
+            database.execute("SELECT pg_stat_force_next_flush()")
+            # Rows that were written over months would have been vacuumed long ago.
+            while database.execute(_AWAITING_VACUUM).rowcount:
+                time.sleep(1)
 
 
 @contextmanager

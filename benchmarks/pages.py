@@ -4,14 +4,11 @@ One person is made through the API, and their rows are then copied in SQL.
 """
 
 import argparse
-import json
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import httpx
-import psycopg
 
 from benchmarks.harness import PROJECT, Organization, Server, served, summary
 
@@ -35,7 +32,6 @@ _COPY_OF = """
         )) copy
     WHERE {condition};
 """
-_AWAITING_VACUUM = "SELECT FROM pg_stat_user_tables WHERE n_ins_since_vacuum > 10000"
 
 
 def fill(server: Server, organization: Organization, people: int) -> str:
@@ -46,24 +42,15 @@ def fill(server: Server, organization: Organization, people: int) -> str:
     for field in fields[:FILLED_FOR_EACH]:
         agent.put(f"/people/ana/fields/{field['key']}", {"value": "tea", "consent": True})
 
-    running = json.loads((Path(server.environment["KEEPWELL_HOME"]) / "running.json").read_text())
-    with psycopg.connect(running["DATABASE_URL"]) as database:
-        database.execute(
-            "SELECT set_config('keepwell.organization', id::text, true) FROM core_organization"
-        )
-        database.execute(_COPIES.format(people=people - 1))
+    copies = [
+        _COPY_OF.format(table=table, person=person, condition=condition)
         for table, person, condition in (
             ("privacy_consent", "person_id", "true"),
             ("fields_value", "person_id", "true"),
             ("organizations_auditentry", "target_id", "r.action = 'person.corrected'"),
-        ):
-            database.execute(_COPY_OF.format(table=table, person=person, condition=condition))
-        database.commit()
-        database.autocommit = True
-        database.execute("SELECT pg_stat_force_next_flush()")
-        # Rows that were written over months would have been vacuumed long ago.
-        while database.execute(_AWAITING_VACUUM).rowcount:
-            time.sleep(1)
+        )
+    ]
+    server.copy_rows("".join([_COPIES.format(people=people - 1), *copies]))
     count = "from apps.fields.tasks import count_values; count_values()"
     command = [sys.executable, "manage.py", "shell", "--no-imports", "-c", count]
     subprocess.run(command, env=server.environment, cwd=PROJECT, check=True)

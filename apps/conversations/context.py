@@ -59,7 +59,9 @@ def context_for(
     details = [injection.narrowed(detail, masked) for detail in details]
     selection = recall.Selection()
     if glance.has_memories:
-        selection = recall.select(scope, Search.of(message) if message else None, explain=explain)
+        search = Search.of(message) if message else None
+        budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
+        selection = recall.select(scope, search, budget_tokens=budget, explain=explain)
     told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)
     if question:
         told.text = "\n".join(filter(None, [told.text, prompt.ask_block(question.text)]))

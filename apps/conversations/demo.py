@@ -6,16 +6,22 @@ from uuid import uuid4
 
 from django.utils.crypto import get_random_string
 
+from apps.agents import channels
 from apps.agents.founding import found_organization
-from apps.agents.models import AgentKey
+from apps.agents.models import AgentKey, Channel
 from apps.agents.services import mint_agent_key
 from apps.conversations.editing.files import apply_markdown
 from apps.conversations.editing.saving import save_agent
+from apps.conversations.remembering import remember
 from apps.conversations.turns import take_turn
+from apps.core.errors import found
 from apps.core.tenancy import tenant
 from apps.fields import controls
 from apps.fields.rules import declaration_of
 from apps.fields.selectors import declared
+from apps.memories import shared
+from apps.memories.drafts import Draft
+from apps.memories.models import Kind, Tier
 from apps.organizations import members, teams
 from apps.organizations.actors import Actor
 from apps.organizations.models import Account, ActorKind, Membership, Role
@@ -34,6 +40,7 @@ TRAVELLERS = {
         "I moved to Lisbon, my card is 4111 1111 1111 1111",
         "I prefer a window seat.",
         "I speak Portuguese and French.",
+        "I love hiking. My daughter is called Inês.",
         "My phone number is +351 912 345 678.",
     ],
     "ben": ["I live in Ghent.", "I prefer an aisle seat.", "My next trip is on 3 May."],
@@ -42,7 +49,22 @@ TRAVELLERS = {
     "elif": ["I live in Izmir.", "My favourite airline is Pegasus."],
     "farah": ["I live in Leeds.", "I am allergic to peanuts."],
 }
-MEMBER_SAYS = ["I live in Porto.", "I prefer a window seat.", "I speak English and Spanish."]
+MEMBER_SAYS = [
+    "I live in Porto.",
+    "I prefer a window seat.",
+    "I speak English and Spanish.",
+    "I love old bookshops.",
+]
+SHARED = [
+    Draft("Refunds stop 30 days after the trip.", Tier.ORGANIZATION, Kind.POLICY, topic="refunds"),
+    Draft("Reply in English.", Tier.ORGANIZATION, Kind.PREFERENCE),
+    Draft("Keep each text under 160 characters.", Tier.CHANNEL, Kind.INSTRUCTION),
+    Draft("This line is staffed from 8 to 20 on weekdays.", Tier.ENDPOINT),
+]
+AGENTS_NOTES = [
+    Draft("Offering two dates gets a faster answer than asking for one.", Tier.AGENT),
+    Draft("The ferry to Elba does not run in January.", Tier.ORGANIZATION),
+]
 
 
 @dataclass(frozen=True)
@@ -95,7 +117,9 @@ def build_demo() -> str | None:
     for name in STAFF:
         concierge.talk({"member": f"{name}@{DOMAIN}"}, MEMBER_SAYS)
     with tenant(owner.organization_id):
+        _add_shared_memories(actor)
         _add_awkward_cases(actor, concierge)
+    remember(concierge.call(None), AGENTS_NOTES)
     found_organization(name="Harbour Dental", email="owner@harbour.example", password=password)
     return password
 
@@ -120,6 +144,14 @@ def _add_agent(actor: Actor, name: str) -> Host:
     agent = apply_markdown(actor=actor, text=text, dry_run=False).agent
     key, _ = mint_agent_key(actor=actor, agent=agent, name="Website", act_as_members=True)
     return Host(key)
+
+
+def _add_shared_memories(actor: Actor) -> None:
+    line = found(channels.endpoint_for(Channel.VOICE, "+44 20 7946 0958"), "endpoint")
+    purpose = {"purpose": "The line for changes to a booking."}
+    channels.change_endpoint(actor=actor, endpoint_id=line.id, changes=purpose)
+    for draft in SHARED:
+        shared.write_as_staff(actor=actor, draft=draft, owner=shared.Owner(None, Channel.SMS, line))
 
 
 def _add_awkward_cases(actor: Actor, concierge: Host) -> None:

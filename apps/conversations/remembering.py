@@ -11,6 +11,7 @@ from apps.conversations.results import results_of
 from apps.core.errors import Invalid, found
 from apps.core.tenancy import tenant
 from apps.fields import capture
+from apps.fields.models import Field
 from apps.fields.selectors import declared
 from apps.inference.extraction.types import Utterance
 from apps.memories import blocks, personal, shared
@@ -41,7 +42,9 @@ class _Ready:
 
 def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     """One result for each draft, in order, from one transaction."""
-    ready = [_prepared(call, draft) for draft in drafts]
+    with tenant(call.agent.organization_id):
+        fields = declared(call.agent)
+    ready = [_prepared(call, fields, draft) for draft in drafts]
     with tenant(call.agent.organization_id):
         hold_agent(call.agent)
         scope = Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
@@ -51,15 +54,13 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     return results
 
 
-def _prepared(call: Call, given: Draft) -> _Ready:
+def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> _Ready:
     found_in_text = mask(given.text)
     draft = replace(given, text=found_in_text.text).masked(masked_text)
     kinds = [str(span.kind) for span in found_in_text.spans]
     if draft.tier not in PERSONAL_TIERS:
         return _Ready(draft, kinds, index=Index.of(draft.text))
     # What a declared field would take goes to that field alone, so its settings always apply.
-    with tenant(call.agent.organization_id):
-        fields = declared(call.agent)
     utterance = Utterance(draft.text, draft.time_said)
     if draft.kind != Kind.EPISODE and capture.touched(fields, utterance):
         originals = contact_originals(given.text, found_in_text)

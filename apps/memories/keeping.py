@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from apps.core.crypto import keyed_digest
 from apps.core.models import Organization
+from apps.core.queries import compiled_once
 from apps.core.text import folded
 from apps.inference.statements.comparing import Relation, related
 from apps.memories import decay
@@ -47,7 +48,7 @@ def settle(
     index.put_on(new)
     new.digest = digest_of(new)
     new.created_at = new.confirmed_at = timezone.now()
-    same = memories().filter(digest=new.digest, state=new.state).first()
+    same = next(iter(_saying(new.digest, new.state)), None)
     rivals = [replacing] if replacing else []
     if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
         nearest = _nearest(organization, new, index, without=replacing)
@@ -70,6 +71,11 @@ def settle(
     if new.state == State.PROPOSED:
         return Status.PROPOSED, kept
     return Status.MERGED if same else Status.CREATED, kept
+
+
+@compiled_once
+def _saying(digest: str, state: str) -> QuerySet[Memory]:
+    return memories().filter(digest=digest, state=state)
 
 
 def _nearest(

@@ -6,8 +6,10 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db.models import BinaryField, Case, F, Func, Q, When
+from django.db.models import BinaryField, BooleanField, Case, F, Func, QuerySet, When
+from django.db.models.expressions import RawSQL
 
+from apps.core.queries import compiled_once
 from apps.core.tenancy import tenant
 from apps.inference.ranking import reranking
 from apps.memories import precedence
@@ -18,7 +20,7 @@ from apps.memories.scope import Scope, narrowed
 from apps.privacy.refusals import Withheld
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant line is about as relevant itself
-CONTEXT_CANDIDATES = 40  # of each sort; no budget holds more
+TOKENS_IN_A_SHORT_LINE = 10
 
 
 @dataclass
@@ -27,18 +29,17 @@ class _Pool:
     vectors: dict[UUID, bytes]
 
 
-def _load(scope: Scope, ranking: Ranking, positions: Iterable[int], *, rivals: bool) -> _Pool:
-    """The lines at these positions, and with `rivals` all that could override one."""
-    ids = [ranking.id_at(position) for position in positions]
-    if not rivals:
-        return _Pool({line.id: line for line in memories().filter(id__in=ids)}, {})
+@compiled_once
+def _lines(ids: str, embedder: str) -> QuerySet[Memory]:
     sent = Func(F("embedding"), function="halfvec_send", output_field=BinaryField())
-    wanted = Q(id__in=ids) | Q(kind__in=DIRECTIONS) | ~Q(topic="")
-    rows = (
-        scope.in_use()
-        .filter(wanted)
-        .annotate(vector=Case(When(embedder=embedder_name(), then=sent)))
-    )
+    rows = memories().filter(RawSQL("id = ANY(%s::uuid[])", [ids], output_field=BooleanField()))
+    return rows.annotate(vector=Case(When(embedder=embedder, then=sent)))
+
+
+def _load(ids: Iterable[UUID], *, with_vectors: bool) -> _Pool:
+    """The ids must come from a scan of the call's scope."""
+    embedder = embedder_name() if with_vectors else "none"
+    rows: list[Any] = _lines("{" + ",".join(map(str, ids)) + "}", embedder)
     vectors = {line.id: bytes(line.vector) for line in rows if line.vector}
     return _Pool({line.id: line for line in rows}, vectors)
 
@@ -47,14 +48,19 @@ def recall(
     scope: Scope, search: Search, *, limit: int, wish: dict[str, Any], rerank: bool = False
 ) -> list[tuple[Memory, float]]:
     with tenant(scope.organization.id):
-        rows = narrowed(scope.in_use(), wish, scope.call.agent.id)
-        ranking = rank(scope.organization, rows, search)
-        rivals = ranking.spans_tiers or bool(wish)
+        rows = scope.in_use()
+        everything = ranking = rank(scope.organization, rows, search)
+        if wish:  # a line that the filter leaves out can still override one that it lets in
+            ranking = rank(scope.organization, narrowed(rows, wish, scope.call.agent.id), search)
+        rivals = everything.can_conflict
         wanted = max(limit + RIVALS_CONSIDERED * rivals, reranking.CANDIDATES * rerank)
         best = ranking.best(ranking.scores > 0)[:wanted].tolist()
         beside = [ranking.neighbour(each, step) for each in best for step in (-1, 1) if rerank]
-        positions = {*best, *(each for each in beside if each is not None)}
-        pool = _load(scope, ranking, positions, rivals=rivals)
+        ids = {ranking.id_at(each) for each in (*best, *beside) if each is not None}
+        if rivals:
+            relevant = map(everything.id_at, everything.best()[:RIVALS_CONSIDERED])
+            ids.update(everything.standing_rivals, relevant)
+        pool = _load(ids, with_vectors=rivals)
 
     hidden = precedence.overridden(list(pool.lines.values()), pool.vectors) if rivals else set()
     present = pool.lines.keys() - hidden
@@ -87,18 +93,20 @@ class Selection:
     withheld: list[tuple[UUID, Withheld]] = field(default_factory=list)
 
 
-def select(scope: Scope, search: Search | None, *, explain: bool) -> Selection:
+def select(scope: Scope, search: Search | None, *, budget_tokens: int, explain: bool) -> Selection:
+    could_fit = budget_tokens // TOKENS_IN_A_SHORT_LINE + 1
     with tenant(scope.organization.id):
         ranking = rank(scope.organization, scope.in_use(), search)
         chosen = [each for kind in DIRECTIONS for each in ranking.best(ranking.of_kind(kind))]
         for kinds in ((Kind.PREFERENCE,), (Kind.FACT, Kind.EPISODE)):
             for side in (ranking.is_personal, ~ranking.is_personal):
-                chosen += list(ranking.best(ranking.of_kind(*kinds) & side)[:CONTEXT_CANDIDATES])
-        pool = _load(scope, ranking, chosen, rivals=ranking.spans_tiers)
+                chosen += list(ranking.best(ranking.of_kind(*kinds) & side)[:could_fit])
+        ids, rivals = list(map(ranking.id_at, chosen)), ranking.can_conflict
+        pool = _load({*ids, *ranking.standing_rivals} if rivals else ids, with_vectors=rivals)
         expired = list(scope.expired().values_list("id", flat=True)) if explain else []
 
     hidden = precedence.overridden(list(pool.lines.values()), pool.vectors)
-    ids = [id for id in map(ranking.id_at, chosen) if id in pool.lines and id not in hidden]
+    ids = [id for id in ids if id in pool.lines and id not in hidden]
     selection = Selection([pool.lines[id] for id in ids])
     if explain:
         rest = set(map(ranking.id_at, range(len(ranking.lines)))) - set(ids) - hidden

@@ -21,7 +21,7 @@ from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
 from apps.memories import decay
 from apps.memories.indexing import as_sql, embedder_name, hashed
-from apps.memories.models import PERSONAL_TIERS, Kind, Memory, Tier
+from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Memory, Tier
 from apps.privacy.placeholders import masked_text
 
 QUERY_CHARACTERS = 2_000
@@ -35,12 +35,13 @@ _PACKED = np.dtype(
         ("tier", ">i4"),
         ("kind", ">i4"),
         ("by_staff", "?"),
+        ("has_topic", "?"),
         *((name, ">i8") for name in ("occurred", "confirmed", "written")),
     ]
 )
 _COLUMNS = (
     *("id", "embedding", "embedder", "terms", "conversation_id", "tier", "kind", "by_staff"),
-    *("occurred_at", "confirmed_at", "created_at"),
+    *("topic", "occurred_at", "confirmed_at", "created_at"),
 )
 _SCAN = """
     SELECT string_agg(
@@ -51,7 +52,8 @@ _SCAN = """
         || int8send({matches}) || int4send(cardinality(terms))
         || int8send(coalesce(uuid_hash(conversation_id)::int8 & 4294967295, -1))
         || int4send(array_position(%s::varchar[], tier) - 1)
-        || int4send(array_position(%s::varchar[], kind) - 1) || boolsend(by_staff)
+        || int4send(array_position(%s::varchar[], kind) - 1)
+        || boolsend(by_staff) || boolsend(topic <> '')
         || timestamptz_send(coalesce(occurred_at, '-infinity'))
         || timestamptz_send(confirmed_at) || timestamptz_send(created_at), ''
     ) FROM ({rows}) AS line({columns})
@@ -97,8 +99,15 @@ class Ranking:
         return self.lines["tier"] >= Tier.values.index(PERSONAL_TIERS[0])
 
     @property
-    def spans_tiers(self) -> bool:
-        return len(np.unique(self.lines["tier"])) > 1
+    def can_conflict(self) -> bool:
+        claims = self.lines["has_topic"] | ~self.of_kind(Kind.EPISODE)
+        return len(np.unique(self.lines["tier"][claims])) > 1
+
+    @property
+    def standing_rivals(self) -> list[UUID]:
+        """The lines that can override another however little they match the query."""
+        chosen = self.lines["has_topic"] | self.of_kind(*DIRECTIONS)
+        return [self.id_at(position) for position in np.flatnonzero(chosen).tolist()]
 
     def neighbour(self, position: int, step: int) -> int | None:
         conversations, other = self.lines["conversation"], position + step

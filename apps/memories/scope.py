@@ -1,5 +1,6 @@
 """Which memories one call may read. Every read starts here, and this is decided in SQL."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, reduce
@@ -63,15 +64,13 @@ class Scope:
         is_open = self.organization.special_category and standing.covers(purposes.SPECIAL)
         return own if is_open and self.call.verified else own & Q(is_special=False)
 
-    def held(self) -> QuerySet[Memory]:
-        """What is in use, and what was superseded and is still readable."""
-        rows = memories().filter(self.owned, decay.unexpired()).exclude(kind=Kind.BLOCK)
-        return rows.exclude(decay.past(self.organization, "prune")).filter(
-            state__in=[State.LIVE, State.SUPERSEDED]
-        )
+    def held(self, states: Sequence[str] = (State.LIVE, State.SUPERSEDED)) -> QuerySet[Memory]:
+        """By default what is in use, and what was superseded and is still readable."""
+        is_current = decay.unexpired() & ~decay.past(self.organization, "prune")
+        return memories().filter(self.owned, is_current, ~Q(kind=Kind.BLOCK), state__in=states)
 
     def in_use(self) -> QuerySet[Memory]:
-        return self.held().filter(state=State.LIVE)
+        return self.held([State.LIVE])
 
     def expired(self) -> QuerySet[Memory]:
         ended = ~decay.unexpired() | decay.past(self.organization, "prune") | Q(state=State.PRUNED)

@@ -1,0 +1,80 @@
+"""Whether other people's memories slow one person's reads: `python -m benchmarks.crowd DATA`.
+
+One person gets 600 LoCoMo turns through the API. The crowd is copies of those rows, made in SQL.
+"""
+
+import argparse
+import json
+import statistics
+from pathlib import Path
+
+from benchmarks.harness import Client, served, summary
+
+OWN_LINES = 600
+QUESTIONS = 150
+
+_CROWD = """
+    CREATE TEMPORARY TABLE crowd ON COMMIT DROP AS
+        SELECT gen_random_uuid() AS id FROM generate_series(1, {people});
+    INSERT INTO privacy_person (id, organization_id, created_at, is_member, paused)
+        SELECT c.id, organization_id, created_at, false, false FROM privacy_person, crowd c;
+    INSERT INTO memories_memory SELECT copy.* FROM memories_memory m, crowd c, jsonb_populate_record(
+        m, jsonb_build_object(
+            'id', gen_random_uuid(), 'person_id', c.id, 'conversation_id', null,
+            'digest', md5(c.id::text || m.id::text)
+        )) copy;
+"""
+
+
+def measure(agent: Client, questions: list[str], title: str) -> dict[str, float]:
+    times: dict[str, list[float]] = {"/recall": [], "/context": []}
+    for question in questions:
+        for route, name in (("/recall", "query"), ("/context", "message")):
+            agent.post(route, {"person": "ana", name: question})
+            times[route].append(agent.milliseconds)
+    # This does the same work in both rounds, and so shows how much the machine itself drifted.
+    times["/privacy/mask"] = []
+    for question in questions:
+        agent.post("/privacy/mask", {"text": question})
+        times["/privacy/mask"].append(agent.milliseconds)
+    for route, milliseconds in times.items():
+        print(f"{title}: {route:<14} {summary(milliseconds)}")
+    return {route: statistics.median(milliseconds) for route, milliseconds in times.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="The folder that holds locomo/.")
+    parser.add_argument("--lines", type=int, default=500_000)
+    options = parser.parse_args()
+    samples = json.loads((options.data / "locomo/locomo.json").read_text())
+    sample = max(samples, key=lambda each: len(json.dumps(each["conversation"])))
+    items = [
+        {"text": f"{turn['speaker']}: {turn['text']}", "ref": turn["dia_id"], "conversation": name}
+        for name, turns in sample["conversation"].items()
+        if isinstance(turns, list)
+        for turn in turns
+    ][:OWN_LINES]
+    questions = [each["question"] for each in sample["qa"][:QUESTIONS]]
+
+    with served() as server:
+        organization = server.organization()
+        organization.patch("/organization", {"special_category": True})
+        agent = organization.agent()
+        agent.put("/people/ana/consent", {"granted": True, "special_category": True})
+        for start in range(0, len(items), 200):
+            batch = [
+                each | {"kind": "episode", "origin": "host"} for each in items[start : start + 200]
+            ]
+            agent.post("/memories/batch", {"person": "ana", "items": batch})
+        own = sum(organization.get("/stats")["tiers"].values())
+        alone = measure(agent, questions, f"{own} lines, alone")
+        server.copy_rows(_CROWD.format(people=-(-options.lines // own)))
+        total = sum(organization.get("/stats")["tiers"].values())
+        crowded = measure(agent, questions, f"{own} lines of {total:,}")
+    for route in alone:
+        print(f"{route:<14} {crowded[route] / alone[route]:.2f} times as long")
+
+
+if __name__ == "__main__":
+    main()
