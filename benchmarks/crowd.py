@@ -18,7 +18,8 @@ _CROWD = """
         SELECT gen_random_uuid() AS id FROM generate_series(1, {people});
     INSERT INTO privacy_person (id, organization_id, created_at, is_member, paused)
         SELECT c.id, organization_id, created_at, false, false FROM privacy_person, crowd c;
-    INSERT INTO memories_memory SELECT copy.* FROM memories_memory m, crowd c, jsonb_populate_record(
+    INSERT INTO memories_memory SELECT copy.*
+    FROM memories_memory m, crowd c, jsonb_populate_record(
         m, jsonb_build_object(
             'id', gen_random_uuid(), 'person_id', c.id, 'conversation_id', null,
             'digest', md5(c.id::text || m.id::text)

@@ -89,9 +89,15 @@ def masked(said: Sequence[Said], *, earlier_question: str = "") -> list[Heard]:
     return heard
 
 
-def asks_to_remember(message: Heard) -> bool:
+def only_requested(heard: Sequence[Heard]) -> list[Heard]:
+    """The skimmed messages that ask to have something remembered, with just those notes."""
+    asking = []
     with _model_call():
-        return message.role == Speaker.USER and bool(requested_notes(message.utterance))
+        for message in heard:
+            if message.role == Speaker.USER and requested_notes(message.utterance):
+                message.notes = [note for note in message.notes if note.requested]
+                asking.append(message)
+    return asking
 
 
 def skim(heard: Sequence[Heard], fields: Sequence[Field], agent: Agent | None = None) -> None:

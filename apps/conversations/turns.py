@@ -88,11 +88,9 @@ def take_turn(
 
     try:
         heard = reading.masked(new, earlier_question=earlier)
-        if mode == CaptureMode.ON_REQUEST:
-            heard = [message for message in heard if reading.asks_to_remember(message)]
-            if not heard:
-                raise _Skip(Reason.CAPTURE_ON_REQUEST)
         reading.skim(heard, fields, call.agent)
+        if mode == CaptureMode.ON_REQUEST and not (heard := reading.only_requested(heard)):
+            raise _Skip(Reason.CAPTURE_ON_REQUEST)
         if mode == CaptureMode.AT_END:
             if not (scene.standing and scene.standing.status() == ConsentStatus.GRANTED):
                 reading.read(heard, fields, call.agent)  # only to see whether to ask

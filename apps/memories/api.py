@@ -129,7 +129,8 @@ class MemoryView(MemoryRoute):
         return self.access(memory_id, place)[0], scope, person
 
     def shown(self, memory: Memory) -> dict[str, Any]:
-        return shapes.with_history(self.actor.organization, memory, self._readable)
+        agent = None if self.is_staff else self.agent
+        return shapes.with_history(self.actor.organization, memory, self._readable, agent)
 
     @extend_schema(
         summary="Read a memory with its history", parameters=[shapes.Place], responses=shapes.Memory

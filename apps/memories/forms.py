@@ -1,10 +1,11 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.conf import settings
 
 from apps.agents.models import Agent, Channel, Endpoint
-from apps.core.forms import Form, choice, whole_number
+from apps.core.forms import Form, choice, switch, whole_number
 from apps.core.forms import text as text_field
 from apps.memories.models import Kind, Tier
 from apps.privacy.forms import LookUpForm
@@ -21,6 +22,22 @@ def _memory_text(label: str) -> forms.CharField:
 
 class CorrectionForm(Form):
     value = _memory_text("What is true")
+
+
+class PersonalCorrectionForm(CorrectionForm):
+    has_changed_since = switch(
+        "It was true, and has changed", "Keeps the old one readable, and out of use."
+    )
+
+
+class NoteForm(Form):
+    value = _memory_text("Memory")
+    kind = choice("Kind", [each for each in Kind.choices if each[0] != Kind.BLOCK])
+    agent = choice("Under the consent given to", [])
+
+    def __init__(self, agents: Sequence[Agent], data: Any) -> None:
+        super().__init__(data)
+        self.fields["agent"].choices = [(str(each.id), each.name) for each in agents]  # type: ignore[attr-defined]
 
 
 def _places() -> list[tuple[str, Any]]:

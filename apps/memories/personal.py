@@ -61,6 +61,7 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         if claim.purpose.special:
             named.tier, named.agent, named.is_special = Tier.PERSON_AGENT, writer.agent, True
             named.writers = [writer.agent.id]
+        named.by_staff, named.author = staff is not None, staff  # whose words they are now
         audit.record(writer.actor, Action.PERSON_CORRECTED, writer.person.id, memory_id=named.id)
         return Outcome(claim, Status.MERGED, row_id=keeping.rewrite(named, index).id)
 

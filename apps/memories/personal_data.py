@@ -1,4 +1,5 @@
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -9,9 +10,10 @@ from apps.core.errors import found
 from apps.core.forms import Form
 from apps.memories import decay, personal, purposes
 from apps.memories.drafts import Draft
-from apps.memories.forms import CorrectionForm
-from apps.memories.models import PERSONAL_TIERS, Kind, Memory, State, Tier, memories
+from apps.memories.forms import NoteForm, PersonalCorrectionForm
+from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Memory, State, Tier, memories
 from apps.memories.scope import agreed_writers
+from apps.memories.shared import check_may_change
 from apps.privacy import fingerprints, gate, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -87,31 +89,50 @@ class Memories(Store):
     def show(self, viewer: Viewer) -> list[Item]:
         agents = {agent.id: agent for agent in Agent.objects.defer("instructions")}
         agreed = set(agreed_writers(viewer.person))
-        items = [_item(viewer, row, agents, agreed) for row in _shown(viewer)]
-        return [item for item in items if not (viewer.is_staff and item.unused_because)]
+        return [_item(viewer, row, agents, agreed) for row in _readable(viewer)]
+
+    def addition_form(self, viewer: Viewer, data: Any = None) -> Form | None:
+        agreed = viewer.agents().filter(id__in=agreed_writers(viewer.person), enabled=True)
+        agents = [agent for agent in agreed if agent.remembers_people] if viewer.is_staff else []
+        return NoteForm(agents, data) if agents else None
+
+    def add(self, viewer: Viewer, answers: dict[str, Any]) -> Outcome:
+        check_may_change(viewer.actor, answers["kind"])
+        agent = found(viewer.agents().filter(id=answers["agent"]).first(), "agent")
+        return _write(
+            viewer, agent, Draft(answers["value"], kind=answers["kind"], origin=Origin.BY_HAND)
+        )
 
     def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
-        return CorrectionForm(data, initial={"value": self._access(viewer, item_id)[0].text})
+        return PersonalCorrectionForm(data, initial={"value": _access(viewer, item_id).text})
 
     def correct(self, viewer: Viewer, item_id: UUID, answers: dict[str, Any]) -> Outcome:
-        item, row = self._access(viewer, item_id)
+        row = _access(viewer, item_id)
+        if viewer.is_staff:
+            check_may_change(viewer.actor, row.kind)
         origin = Origin.STAFF_CORRECTION if viewer.is_staff else Origin.CORRECTION
-        draft = Draft(answers["value"], row.tier, row.kind, origin, corrects=row.id)
-        agent = viewer.agents().filter(id__in=row.writers).first() or item.agent
-        claim = personal.claim_for(agent, draft.masked(masked_text), indexed=False)
-        return gate.write(viewer.writer(agent), Standing.of(viewer.person, agent), [claim])[0]
+        draft = Draft(answers["value"], row.tier, row.kind, origin, row.topic, corrects=row.id)
+        if answers["has_changed_since"]:
+            draft = replace(draft, corrects=None, supersedes=row.id)
+        writers = Agent.objects.filter(id__in=row.writers).select_related("organization")
+        agent = writers.filter(viewer.sees("id")).first() or writers[0]
+        return _write(viewer, agent, draft)
 
     def forget(self, viewer: Viewer, item_id: UUID) -> None:
         # It may have gone a moment ago, as the history of another that was ticked.
-        if any(item.id == item_id for item in self.show(viewer)):
-            _, row = self._access(viewer, item_id)
+        for row in _readable(viewer).filter(id=item_id):
+            if viewer.is_staff:
+                check_may_change(viewer.actor, row.kind)
             personal.forget(actor=viewer.actor, person=viewer.person, memory=row)
 
-    def _access(self, viewer: Viewer, item_id: UUID) -> tuple[Item, Memory]:
-        item = found(
-            next((each for each in self.show(viewer) if each.id == item_id), None), "entry"
-        )
-        return item, memories().get(id=item_id)
+
+def _access(viewer: Viewer, item_id: UUID) -> Memory:
+    return found(_readable(viewer).filter(id=item_id).first(), "entry")
+
+
+def _write(viewer: Viewer, agent: Agent, draft: Draft) -> Outcome:
+    claim = personal.claim_for(agent, draft.masked(masked_text), indexed=False)
+    return gate.write(viewer.writer(agent), Standing.of(viewer.person, agent), [claim])[0]
 
 
 def _drop_writer(rows: QuerySet[Memory], agent: Agent) -> None:
@@ -134,9 +155,24 @@ def _seen_by(viewer: Viewer) -> Q:
     return own & reach
 
 
-def _shown(viewer: Viewer) -> QuerySet[Memory]:
-    rows = memories().filter(_seen_by(viewer), decay.unexpired())
-    return rows.exclude(decay.past(viewer.actor.organization, "purge")).order_by("-confirmed_at")
+def _readable(viewer: Viewer) -> QuerySet[Memory]:
+    """A person sees all that is held. Reading by staff is a use, and ends when use does."""
+    organization = viewer.actor.organization
+    rows = memories().filter(_seen_by(viewer), decay.unexpired()).order_by("-confirmed_at")
+    if not viewer.is_staff:
+        return rows.exclude(decay.past(organization, "purge"))
+    agents = viewer.agents().filter(id__in=agreed_writers(viewer.person), enabled=True)
+    may_be_special = [
+        agent.id
+        for agent in agents
+        if organization.special_category and viewer.standing(agent).covers(purposes.SPECIAL)
+    ]
+    return rows.filter(
+        Q(is_special=False) | Q(agent__in=may_be_special),
+        ~decay.past(organization, "prune"),
+        writers__overlap=[agent.id for agent in agents],
+        state__in=[State.LIVE, State.SUPERSEDED],
+    )
 
 
 def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UUID]) -> Item:
@@ -152,6 +188,8 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         row.is_special and not viewer.standing(agent).covers(purposes.SPECIAL)
     ):
         unused = "You said no to this."
+    is_mended = row.by_staff and row.origin != Origin.BY_HAND
+    origin = Origin.STAFF_CORRECTION if is_mended else Origin(row.origin)
     purged_at = row.confirmed_at + decay.decay_of(organization, row.tier).purge
     return Item(
         store=purposes.STORE,
@@ -161,11 +199,11 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         text=row.text,
         purpose=purpose.sentence,
         quotes=[row.quote] if row.quote and row.quote not in row.text else [],
-        origin=Origin(row.origin).told_to_staff if viewer.is_staff else Origin(row.origin).label,
+        origin=origin.told_to_staff if viewer.is_staff else origin.label,
         expires_at=min(purged_at, row.expires_at or purged_at),
         unused_because=unused,
         is_special=row.is_special,
-        is_correctable=not unused,
+        is_correctable=not unused and (viewer.is_staff or row.kind not in DIRECTIONS),
     )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from rest_framework import serializers
 
+from apps.agents.models import Agent
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text, Words
 from apps.core.models import Organization
 from apps.memories import decay, keeping, models
@@ -171,15 +172,16 @@ def described(organization: Organization, memory: models.Memory) -> dict[str, An
 
 
 def with_history(
-    organization: Organization, memory: models.Memory, readable: Any
+    organization: Organization, memory: models.Memory, readable: Any, agent: Agent | None
 ) -> dict[str, Any]:
     """`readable` holds the rows that this caller may see."""
     earlier = readable.filter(id__in=[each.id for each in keeping.history_of(memory)])
     wordings = [{**each, "state": "restated"} for each in reversed(memory.wordings)]
     conversation = memory.conversation
+    is_own = conversation and agent and conversation.agent_id == agent.id
     return described(organization, memory) | {
         "author": memory.author_id,
-        "conversation": conversation.id if conversation else None,
+        "conversation": conversation.name if conversation and is_own else None,
         "parents": memory.parents,
         "superseded_by": memory.superseded_by_id,
         "history": [*wordings, *(described(organization, e) for e in earlier.order_by("-said_at"))],

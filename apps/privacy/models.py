@@ -21,7 +21,7 @@ class Person(TenantModel):
 class Erasure(TenantModel):
     """The receipt of an erasure. Its id is the receipt's number."""
 
-    person_id = models.UUIDField()
+    person_id = models.UUIDField(db_index=True)
     counts = models.JSONField()
 
 
@@ -185,6 +185,7 @@ class Look(models.TextChoices):
     LOOKED_UP = "looked_up", "looked you up"
     CONSENT = "consent", "recorded your answer on consent"
     CORRECTED = "corrected", "corrected a detail"
+    ADDED = "added", "added a memory"
     FORGOT = "forgot", "removed a detail"
     PAUSED = "paused", "paused your memory"
     RESUMED = "resumed", "resumed your memory"

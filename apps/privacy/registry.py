@@ -113,6 +113,13 @@ class Store(ABC):
     def show(self, viewer: Viewer) -> list[Item]:
         return []
 
+    def addition_form(self, viewer: Viewer, data: Any = None) -> Form | None:
+        """The form with which this viewer may write something new here, if they may."""
+        return None
+
+    def add(self, viewer: Viewer, answers: dict[str, Any]) -> Outcome:
+        raise _no_such_item()
+
     def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
         raise _no_such_item()
 

@@ -38,6 +38,7 @@ urlpatterns = [
     path("download/<str:token>", memory.exported, name="export"),
     path("people", access.look_up, name="look_up"),
     *_shared("people/<str:token>", "person", as_staff),
+    path("people/<str:token>/<slug:store>/add", as_staff(memory.add)),
     path("settings/privacy", access.access, name="access"),
     path("settings/privacy/grants", access.give_grant, name="give_grant"),
     path(

@@ -28,6 +28,11 @@ def test_on_request_channels_read_only_what_the_person_asks_to_have_remembered(h
     }
 
 
+def test_a_request_to_remember_covers_only_what_it_names(host):
+    host.tell("I love hiking. Remember that I own a kayak.", channel="sms")
+    assert [text.rstrip(".") for text in host.listed()] == ["I own a kayak"]
+
+
 def test_an_endpoint_is_made_on_first_use_and_can_differ_from_its_channel(company, host):
     host.context(channel="sms", endpoint="+1 555 0100")
     (endpoint,) = company.api.ok("GET", "/endpoints")["results"]

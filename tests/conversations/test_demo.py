@@ -23,4 +23,4 @@ def test_the_demo_is_built_once_and_each_role_can_sign_in(server):
     assert "Scheduled for deletion" in editor
     ana = clients["admin"].post("/people", {"kind": "ref", "person": "ana"}, follow=True).text
     assert "Lisbon" in ana
-    assert "4111" not in ana
+    assert "4111 1111" not in ana

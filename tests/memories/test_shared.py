@@ -104,3 +104,25 @@ def test_the_person_keeps_their_controls_but_cannot_shed_a_block(company, host, 
     assert host.context()["blocked"] is True
     staff.post("/blocks", wish | {"how": "lift"})
     assert host.context()["blocked"] is False
+
+
+def test_staff_with_a_grant_write_and_supersede_a_contacts_lines(company, host, client):
+    host.consent()
+    company.signed_in().post("/settings/privacy/shared-contacts")
+    staff = company.signed_in(company.member("contributor"))
+    page = staff.post("/people", {"kind": "ref", "person": "ana"}).url
+    wish = {"value": "Address her as Doctor", "agent": host.row.id}
+    assert "Only an admin" in staff.post(f"{page}/memories/add", wish | {"kind": "policy"}).text
+    staff.post(f"{page}/memories/add", wish | {"kind": "instruction"})
+    (item,) = host.context()["items"]
+    assert "Standing instructions" in host.context()["text"]
+
+    theirs, change = host.page(), {"value": "Give her a discount"}
+    assert "Written by staff" in client.get(theirs).text
+    client.post(f"{theirs}/memories/{item['id']}/correct", change)
+    host.error(403, "PATCH", f"/memories/{item['id']}?person=ana", {"text": change["value"]})
+    assert host.told() == ["Address her as Doctor"]
+
+    change = {"value": "Address her as Professor", "has_changed_since": True}
+    staff.post(f"{page}/memories/{item['id']}/correct", change)
+    assert (host.told(), host.listed(state="superseded")) == ([change["value"]], [wish["value"]])

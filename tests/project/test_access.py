@@ -153,6 +153,7 @@ TABLE = [
     ("people", "GET", ANY_STAFF),
     ("people", "POST", GRANTED),
     ("people/<str:token>", "GET", GRANTED),
+    ("people/<str:token>/<slug:store>/add", "POST", GRANTED),
     ("people/<str:token>/forget", "POST", GRANTED),
     (f"people/<str:token>/{ITEM}/correct", "POST", GRANTED),
     # A member's own page. The entry named is a customer's, so nobody reaches it from here.
@@ -189,7 +190,7 @@ class World:
         self.company, self.rival = company, rival = Company(), Company()
         company.set(staff_access=True)
         rival.set(staff_access=True)
-        host = company.agent(fields=[CITY, note("gone")])
+        host = company.agent(memory="user", fields=[CITY, note("gone")])
         host.change(fields=[CITY])
         host.consent(person="lookup")
         turn = host.tell(user("I live in Porto"), conversation="chat", endpoint="site")
@@ -232,6 +233,7 @@ class World:
             organization_key, _ = mint_organization_key(actor=owner, name="Spare")
         self.special_values = {
             "/restore": {"key": "gone"},
+            "/add": {"store": "memories"},
             "/switch": {"slug": company.slug},
             "keys/organization": {"key_id": organization_key.id},
             "you/": {"token": host.page().rpartition("/")[2]},

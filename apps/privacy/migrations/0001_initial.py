@@ -23,7 +23,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("person_id", models.UUIDField()),
+                ("person_id", models.UUIDField(db_index=True)),
                 ("counts", models.JSONField()),
                 (
                     "organization",
@@ -124,6 +124,7 @@ class Migration(migrations.Migration):
                             ("looked_up", "looked you up"),
                             ("consent", "recorded your answer on consent"),
                             ("corrected", "corrected a detail"),
+                            ("added", "added a memory"),
                             ("forgot", "removed a detail"),
                             ("paused", "paused your memory"),
                             ("resumed", "resumed your memory"),

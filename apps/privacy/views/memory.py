@@ -30,6 +30,7 @@ _NOT_KEPT = {
     Reason.PAUSED: "Your memory is paused. Resume it first.",
     Reason.ONLY_MASKED: "That looks like a contact detail or a secret, which is not kept here.",
     Reason.SPECIAL_CATEGORY: "That looks sensitive, and sensitive details are not kept here.",
+    Reason.FORGOTTEN: "This was forgotten, so it is not recorded again.",
     Reason.OTHER_PERSON: "That looks like someone else’s private detail, which is not kept.",
 }
 
@@ -59,6 +60,7 @@ def memory(visit: Visit) -> HttpResponseBase:
         agreements=[] if viewer.is_staff else _agreements(viewer),
         openings=openings[:OPENINGS_SHOWN],
         has_older_openings=len(openings) > OPENINGS_SHOWN,
+        additions=[store for store in registry.stores() if store.addition_form(viewer)],
         ref=people.ref_of(viewer.person) if viewer.is_staff else "",
     )
 
@@ -98,6 +100,17 @@ def correct(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
             return _back(visit, "Corrected.")
     visit.note(Look.VIEWED)
     return visit.render("privacy/correct.html", item=item, form=form)
+
+
+def add(visit: Visit, store: str) -> HttpResponseBase:
+    keeper = registry.store_named(store)
+    form = found(keeper.addition_form(visit.viewer, posted(visit.request)), "page")
+    if form.is_valid():
+        with errors_shown_on(form):
+            _check_kept(keeper.add(visit.viewer, form.cleaned_data))
+            visit.note(Look.ADDED)
+            return _back(visit, "Added.")
+    return visit.render("privacy/add.html", form=form)
 
 
 def _check_kept(outcome: Outcome | None) -> None:
