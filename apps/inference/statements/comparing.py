@@ -1,48 +1,75 @@
-"""Tells whether two memories say the same thing, or cannot both be true."""
+"""Tells whether two memories say the same thing, or cannot both be true.
+
+A wrong answer loses a true fact, so every doubt is settled as "neither".
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum
 
 from apps.inference.entailment import judge
-from apps.inference.extraction.stance import NEGATION
-from apps.inference.extraction.words import pattern, stems_in
+from apps.inference.statements.conflict import conflict
+from apps.inference.statements.restating import MIN_LIKENESS, entail_each_other, likeness
+from apps.inference.statements.rivalry import Clash, clash
+from apps.inference.statements.statement import Statement
 
-HOME = pattern(r"^(?:i |the user )?lives? in (\w+)")
+MAX_MODEL_CALLS = 4
+CONTRADICTION = 0.9
+ENTAILMENT = 0.5
 
 
 class Relation(StrEnum):
-    SAME = "same"
-    RIVAL = "rival"
+    SAME = "same"  # one fact in other words
+    RIVAL = "rival"  # the newer supersedes the older
 
 
 def related(text: str, candidates: Sequence[str]) -> dict[int, Relation]:
     """How a new memory stands to stored ones, by index. Unrelated ones are left out."""
-    found: dict[int, Relation] = {}
-    for index, other in enumerate(candidates):
-        if Relation.SAME not in found.values() and _restates(text, other):
-            found[index] = Relation.SAME
-        elif _excludes(text, other):
-            found[index] = Relation.RIVAL
-    return found
+    new, stored = Statement(text), dict(enumerate(map(Statement, candidates)))
+    same = next((index for index, old in stored.items() if old.wording == new.wording), None)
+    judged = {
+        index: old
+        for index, old in stored.items()
+        if new.can_be_judged and old.can_be_judged and old.wording != new.wording
+    }
+    clashes = {index: kind for index, old in judged.items() if (kind := clash(new, old))}
+    doubtful = [index for index, kind in clashes.items() if kind is not Clash.CERTAIN]
+    if same is None:
+        peers = {at: old for at, old in judged.items() if clashes.get(at) is not Clash.CERTAIN}
+        same = _restatement(new, peers, tries=1 if doubtful else MAX_MODEL_CALLS // 2)
+    unchecked = {same, *doubtful[MAX_MODEL_CALLS // 2 :]}
+    found = {
+        index: Relation.RIVAL
+        for index, kind in clashes.items()
+        if index not in unchecked and _holds(kind, new, judged[index])
+    }
+    return found if same is None else found | {same: Relation.SAME}
 
 
 def disagree(one: str, other: str) -> bool:
     """Whether two memories from different tiers are on one topic and conflict."""
-    return bool(stems_in(one) & stems_in(other)) and judge(one, other).contradiction > 0.9
+    # In a fixed order, so that the answer does not depend on which is asked about which.
+    first, second = map(Statement, sorted((one, other)))
+    if not (first.can_be_judged and second.can_be_judged) or first.wording == second.wording:
+        return False
+    kind = clash(first, second) or clash(second, first)
+    return (kind is not None and _holds(kind, first, second)) or conflict(first, second)
 
 
-def _restates(one: str, other: str) -> bool:
-    if one.casefold() == other.casefold():
+def _restatement(new: Statement, stored: dict[int, Statement], *, tries: int) -> int | None:
+    for index, old in stored.items():
+        if old.text.lower() == new.text.lower():
+            return index
+    alike = {index: likeness(new, old) for index, old in stored.items()}
+    for index in sorted(alike, key=lambda index: -alike[index])[:tries]:
+        if alike[index] >= MIN_LIKENESS and entail_each_other(new, stored[index], alike[index]):
+            return index
+    return None
+
+
+def _holds(kind: Clash, new: Statement, old: Statement) -> bool:
+    if kind is Clash.CERTAIN:
         return True
-    return (
-        len(stems_in(one) & stems_in(other)) > 1
-        and judge(one, other).entailment > 0.6
-        and judge(other, one).entailment > 0.6
-    )
-
-
-def _excludes(one: str, other: str) -> bool:
-    if (home := HOME.match(one)) and (other_home := HOME.match(other)):
-        return home[1] != other_home[1]
-    denies = bool(NEGATION.search(one)) != bool(NEGATION.search(other))
-    return denies and stems_in(one) == stems_in(other)
+    judgement = judge(f"{new.text}.", f"{old.text}.")
+    if kind is Clash.UNLESS_ENTAILED:
+        return judgement.entailment < ENTAILMENT
+    return judgement.contradiction >= CONTRADICTION

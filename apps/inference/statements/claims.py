@@ -1,0 +1,182 @@
+"""Cuts a clause down to claims that stand alone and say nothing private of anyone else."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from apps.inference.extraction.others import RELATION, Subject, subject_of
+from apps.inference.extraction.words import Span, pattern, singular
+from apps.inference.statements.statement import IRREGULAR_PAST, PAST_VERB
+from apps.inference.statements.voice import ADVERB, HABIT_VERBS
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    span: Span  # the words that it was made from
+
+
+WHEN = r"""(?:(?:just |only )?(?:yesterday|today|recently|lately|nowadays|these days|now|currently
+    |the other day|(?:last|this|next|on|every|in|over the|this past) (?:\w+day|\d{4}|night|morning
+    |evening|weekend|week|month|year|spring|summer|autumn|fall|winter)s?(?: morning| night)?
+    |(?:\w+ ){1,3}(?:day|week|month|year)s? ago))"""
+ONLY_WHEN = pattern(rf"(?:.*, )?(?P<when>{WHEN}),?")
+SPEAKER = pattern(rf"""
+    (?:^|(?<=, )|(?<=: )|(?<=guess what )|(?<=cause )|(?<=news )|(?<=why )|(?<=except )|(?<=though )
+    |(?<=glad )|(?<=believe )|(?<=tell you )|(?<=to say ))(?:(?P<when>{WHEN}),? )?
+    (?P<subject>(?:i|im|we|my|our|me and|(?-i:[A-Z])\w+ and i)\b)
+""")
+UNSPOKEN_SUBJECT = pattern(rf"""
+    (?:(?P<when>{WHEN}),? )?(?P<subject>(?:(?:just|finally|recently|also) )?
+    (?:(?P<been>been \w+ing)|(?P<doing>gonna|(?:work|plann|focus)ing(?= on| to))
+    |(?:love|enjoy|prefer|hate)(?= (?!it|th|your|how))|\w{{3,}}ed(?= (?:an?|my|some|up|to the) )
+    |went|got|took|bought|won|started|joined|finished|adopted|moved|signed up
+    |visited|met|made|tried|played|watched|attended|landed|had(?= an? ))\b)
+""")
+MISLEADING_LEAD = pattern(r"\b(?:wonder|know why|not true|said|says|according to|example)\b")
+SUBJECT = pattern(r"(?:i|we)\b")
+_PRESENT = "|".join(sorted(HABIT_VERBS))
+NEXT_PREDICATE = pattern(rf"""
+    (?:,? and|,)(?: then)? (?=(?:{ADVERB} )?(?:(?:am|have|live|work|speak|own|prefer|hate|don't)\s
+    |(?:{_PRESENT}|{IRREGULAR_PAST}|\w{{3,}}ed) (?:an?|the|my|to|at|in|as|for|two|three) ))
+""")
+LOOSE_WORD = pattern(r"""
+    \b(?:it|its|them|they|their|he|she|him|her|his|those|here|you|your|yours|ya|u
+    |these(?! days)|this(?! (?:past |coming )?(?:morning|afternoon|evening|week|weekend|month|year
+    |spring|summer|autumn|fall|winter|\w+day)\b)|there(?! (?:is|are|was|were)\b)
+    |that(?! (?:i|we|my|is|are|was|has|have|can|\w+s|\w+ed)\b)
+    |(?:(?<=the )|(?<=new )|(?<=another ))(?:one|same)|(?<!day )(?:one|some)(?=$| (?:with|for|in|at
+    |too)\b))\b
+""")
+NEW_THING = pattern(r"""
+    (?<=\w )th(?:is|ese)(?= (?!(?:past|coming|days|morning|afternoon|evening|week|weekend|month|year
+    |spring|summer|autumn|fall|winter|\w+day|ones?|time|way|is|was|with|for|to|in|on|at|and|from|as
+    |when|because|last|before|after|so|too|pic|picture|photo|stuff|\w+ly|myself|out|up|while
+    |during|about|by|the|a|an|of|one's)\b)[a-z]{3})
+""")
+POINTS_AT_SOMETHING = pattern(r"\b(?:like|love|hate|prefer|enjoy|favou?rite|live|work|use|fan)\b")
+# What follows these did happen, whatever the rest of the clause says.
+TAKEN_FOR_GRANTED = pattern(rf"""
+    \b(?:when|after|since|'?cause) (?=(?:i|we)(?: {ADVERB})? {PAST_VERB}\b)
+""")
+SPLICE = pattern(r"(?:,| and) the \w+ (?:is|was|are|were|should|will)\b|, sounds\b")
+OTHERS_AFFAIRS = pattern(rf"""
+    \b(?:who|whose)\b|(?<=\w )(?:my|our|a) (?:\w+ )?{RELATION}(?:'s(?! (?:name|birthday|wedding))
+    |(?: (?-i:[A-Z])\w+)? (?:is|has|was|had|lives|works|thinks|got|with(?! my| me| a \w+ of))\b)
+""")
+BOUNDARY = pattern(r",| (?:and|which|who|whose|when|where|that|so|since|after|as|if|'?cause|to)\b")
+TRAILING = pattern(r"""
+    (?:,? (?:too|though|tho|as well|lol|haha|btw|by the way|anyway|fyi|to be honest|speaking of)
+    |, \w+)$
+""")
+LAST_WORD = re.compile(r".*[\w\]%\"')+#]", re.DOTALL)
+UNFINISHED = pattern(rf"""
+    \b(?:an?|the|my|to|of|for|with|and|is|am|have|like|love|want|how|what|so|me|{PAST_VERB})$
+""")
+
+_NAME = r"(?P<name>(?-i:[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)?))"
+_RELATIVE = rf"(?P<relation>(?:(?:best|older|younger|little|big|eldest|youngest|new) )?{RELATION})"
+INTRODUCTION = pattern(rf"""
+    my {_RELATIVE}(?:'s name is| is called| is named| is(?= \w+$)) {_NAME}(?!')\b
+""")
+NAMED_RELATIVE = pattern(rf"\bmy {_RELATIVE},? (?!I\b){_NAME}\b")
+APPOINTMENT = pattern(rf"(?:my|our|the) (?:next )?{RELATION}(?:'s)? (?:appointment|visit|meeting)")
+NICKNAME = pattern(rf"(?:(?:please|just|you can) )?call me (?!back|\w+day\b|asap){_NAME}\W*$")
+NAME_FIRST = pattern(rf"(?!(?:he|she|this|that|it|here|there)\b){_NAME} is my {_RELATIVE}\b(?!')")
+
+
+def claims_in(text: str, clause: Span, when: Span | None = None) -> Iterator[Claim]:
+    """One for each thing that the clause says. `when` is a time that was set apart before it."""
+    if nickname := NICKNAME.match(text, clause.start, clause.end):
+        yield Claim(f"I go by {nickname['name']}", Span(clause.start, nickname.end("name")))
+        return
+    words = clause.of(text)
+    opening = SPEAKER.search(words) or UNSPOKEN_SUBJECT.match(words)
+    start = opening.start("subject") if opening else 0
+    if opening and start and MISLEADING_LEAD.search(words, 0, start):
+        return
+    if opening and opening["when"]:
+        when = Span(clause.start + opening.start("when"), clause.start + opening.end("when"))
+    subject = ""
+    if opening and opening.re is UNSPOKEN_SUBJECT:
+        subject = "I've " if opening["been"] else "I'm " if opening["doing"] else "I "
+    speaker = SUBJECT.match(words, start)
+    for part in _predicates(text, Span(clause.start + start, clause.end), bool(speaker or subject)):
+        if span := _standing_alone(text, part):
+            said = _introduced(span.of(text))
+            said = f"{subject}{said[0].lower()}{said[1:]}" if subject else said
+            if when:
+                time = when.of(text)
+                said = f"{said} {time[0].lower()}{time[1:]}"
+            yield Claim(said, Span(when.start if when else span.start, span.end))
+        subject, when = f"{speaker[0]} " if speaker else "I ", None
+
+
+def is_about_someone_else(claim: str) -> bool:
+    """Pets are not people, and a dentist appointment is the speaker's own."""
+    subject = subject_of(claim, 0, before=Subject(), continues=False)
+    return subject.group not in ("", "pet") and not APPOINTMENT.match(claim)
+
+
+def background_of(text: str, clause: Span) -> Iterator[Claim]:
+    """ "I went to Rome", from "I bought it when I went to Rome"."""
+    if lead := TAKEN_FOR_GRANTED.search(text, clause.start, clause.end):
+        yield from claims_in(text, Span(lead.end(), clause.end))
+
+
+def relationship_in(text: str, clause: Span) -> Claim | None:
+    """Who someone is to the speaker, which is all that may be kept about them."""
+    if match := (
+        INTRODUCTION.match(text, clause.start, clause.end)
+        or NAME_FIRST.match(text, clause.start, clause.end)
+    ):
+        return Claim(match[0], Span(*match.span()))
+    if match := NAMED_RELATIVE.search(text, clause.start, clause.end):
+        return Claim(f"{match['name']} is my {singular(match['relation'])}", Span(*match.span()))
+    return None
+
+
+def trimmed(text: str, span: Span) -> Span:
+    """Without the punctuation and emoji at its end."""
+    words = LAST_WORD.match(text, span.start, span.end)
+    return Span(span.start, words.end() if words else span.start)
+
+
+def _predicates(text: str, clause: Span, has_a_speaker: bool) -> Iterator[Span]:
+    start = clause.start
+    for gap in NEXT_PREDICATE.finditer(text, clause.start, clause.end) if has_a_speaker else ():
+        # In "I like to cook and go to the gym" the second verb is not the speaker's own.
+        before = text[start : gap.start()]
+        if len(before.split()) > 2 and not re.search(r"(?i)\b(?:like|love|want|hope) to\b", before):
+            yield Span(start, gap.start())
+            start = gap.end()
+    yield Span(start, clause.end)
+
+
+def _introduced(words: str) -> str:
+    """ "I joined this choir" introduces the choir, as "I joined a choir" does."""
+
+    def article(match: re.Match[str]) -> str:
+        if match[0].lower() == "these":
+            return "some"
+        return "an" if words[match.end() + 1].lower() in "aeiou" else "a"
+
+    return NEW_THING.sub(article, words)
+
+
+def _standing_alone(text: str, span: Span) -> Span | None:
+    """The claim up to the phrase in which it first leans on something outside itself."""
+    words = trimmed(text, span).of(text)
+    masked = words
+    if not POINTS_AT_SOMETHING.search(words):
+        masked = NEW_THING.sub(lambda match: "a".ljust(len(match[0])), words)
+    found = (LOOSE_WORD.search(masked), OTHERS_AFFAIRS.search(words), SPLICE.search(words))
+    faults = [match.end() if match.re is SPLICE else match.start() for match in found if match]
+    if faults:
+        cuts = [gap.start() for gap in BOUNDARY.finditer(words) if gap.start() < min(faults)]
+        words = words[: max(cuts, default=0)].rstrip(", ")
+        if UNFINISHED.search(words):
+            return None
+    if (trailing := TRAILING.search(words)) and words.count(",") < 2 and " in " not in words[-30:]:
+        words = words[: trailing.start()]
+    return Span(span.start, span.start + len(words)) if words else None
