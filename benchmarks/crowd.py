@@ -8,7 +8,7 @@ import json
 import statistics
 from pathlib import Path
 
-from benchmarks.harness import Client, served, summary
+from benchmarks.harness import Client, Organization, Server, served, summary
 
 OWN_LINES = 600
 QUESTIONS = 150
@@ -27,20 +27,28 @@ _CROWD = """
 """
 
 
-def measure(agent: Client, questions: list[str], title: str) -> dict[str, float]:
-    times: dict[str, list[float]] = {"/recall": [], "/context": []}
+def with_own_lines(server: Server, items: list[dict[str, str]]) -> tuple[Organization, Client]:
+    organization = server.organization()
+    organization.patch("/organization", {"special_category": True})
+    agent = organization.agent()
+    agent.put("/people/ana/consent", {"granted": True, "special_category": True})
+    for start in range(0, len(items), 200):
+        batch = [
+            each | {"kind": "episode", "origin": "host"} for each in items[start : start + 200]
+        ]
+        agent.post("/memories/batch", {"person": "ana", "items": batch})
+    return organization, agent
+
+
+def compare(agents: list[Client], route: str, name: str, questions: list[str]) -> None:
+    """The two servers take turns, so that the machine's drift falls on both alike."""
+    alone, crowded = times = [list[float](), list[float]()]
     for question in questions:
-        for route, name in (("/recall", "query"), ("/context", "message")):
+        for agent, own in zip(agents, times, strict=True):
             agent.post(route, {"person": "ana", name: question})
-            times[route].append(agent.milliseconds)
-    # This does the same work in both rounds, and so shows how much the machine itself drifted.
-    times["/privacy/mask"] = []
-    for question in questions:
-        agent.post("/privacy/mask", {"text": question})
-        times["/privacy/mask"].append(agent.milliseconds)
-    for route, milliseconds in times.items():
-        print(f"{title}: {route:<14} {summary(milliseconds)}")
-    return {route: statistics.median(milliseconds) for route, milliseconds in times.items()}
+            own.append(agent.milliseconds)
+    ratio = statistics.median(crowded) / statistics.median(alone)
+    print(f"{route}: alone {summary(alone)}; in the crowd {summary(crowded)}; {ratio:.2f} times")
 
 
 def main() -> None:
@@ -58,23 +66,15 @@ def main() -> None:
     ][:OWN_LINES]
     questions = [each["question"] for each in sample["qa"][:QUESTIONS]]
 
-    with served() as server:
-        organization = server.organization()
-        organization.patch("/organization", {"special_category": True})
-        agent = organization.agent()
-        agent.put("/people/ana/consent", {"granted": True, "special_category": True})
-        for start in range(0, len(items), 200):
-            batch = [
-                each | {"kind": "episode", "origin": "host"} for each in items[start : start + 200]
-            ]
-            agent.post("/memories/batch", {"person": "ana", "items": batch})
-        own = sum(organization.get("/stats")["tiers"].values())
-        alone = measure(agent, questions, f"{own} lines, alone")
-        server.copy_rows(_CROWD.format(people=-(-options.lines // own)))
+    with served() as quiet, served() as busy:
+        (_, alone), (organization, crowded) = (
+            with_own_lines(each, items) for each in (quiet, busy)
+        )
+        busy.copy_rows(_CROWD.format(people=-(-options.lines // len(items))))
         total = sum(organization.get("/stats")["tiers"].values())
-        crowded = measure(agent, questions, f"{own} lines of {total:,}")
-    for route in alone:
-        print(f"{route:<14} {crowded[route] / alone[route]:.2f} times as long")
+        print(f"{len(items)} lines, alone and among {total:,}")
+        compare([alone, crowded], "/recall", "query", questions)
+        compare([alone, crowded], "/context", "message", questions)
 
 
 if __name__ == "__main__":

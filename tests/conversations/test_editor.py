@@ -66,7 +66,7 @@ def test_a_second_editor_is_told_what_saving_again_would_undo(host):
 
 def test_the_general_page_notices_a_second_editor_too(company, host):
     agent, page = host.described(), f"/agents/{host.slug}"
-    form = {name: agent[name] for name in ("name", "slug", "memory", "owner", "version")}
+    form = {name: agent[name] for name in ("name", "slug", "owner", "version")}
     host.change(instructions="Theirs")
     assert (
         "Someone else saved" in company.signed_in().post(page, form | {"instructions": "Mine"}).text
