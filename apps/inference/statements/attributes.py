@@ -178,7 +178,8 @@ def _opening_preposition(written: str) -> str:
 
 def _is_exact(written: str) -> bool:
     words = [word for word in written.split() if word not in FUNCTION_WORDS]
-    return bool(words) and (not words[0].islower() or any(map(is_number, tokens_of(words[0]))))
+    is_numbered = any(map(is_number, tokens_of(" ".join(words[:2]))))
+    return bool(words) and (not words[0].islower() or is_numbered)
 
 
 def _is_a_name(written: str) -> bool:

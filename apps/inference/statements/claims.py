@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from apps.inference.extraction.others import RELATION, Subject, subject_of
-from apps.inference.extraction.words import Span, pattern, singular
-from apps.inference.statements.statement import IRREGULAR_PAST, PAST_VERB
-from apps.inference.statements.voice import ADVERB, HABIT_VERBS
+from apps.inference.extraction.others import FIRST_PERSON, MENTION, RELATION, Subject, subject_of
+from apps.inference.extraction.words import (
+    FUNCTION_WORDS,
+    SMALL_TALK,
+    Span,
+    content_words,
+    pattern,
+    singular,
+)
+from apps.inference.statements.statement import DENIAL, IRREGULAR_PAST, PAST_VERB
+from apps.inference.statements.voice import ADVERB, HABIT_VERBS, in_first_person
 
 
 @dataclass(frozen=True)
@@ -22,14 +29,17 @@ WHEN = r"""(?:(?:just |only )?(?:yesterday|today|recently|lately|nowadays|these 
     |(?:\w+ ){1,3}(?:day|week|month|year)s? ago))"""
 ONLY_WHEN = pattern(rf"(?:.*, )?(?P<when>{WHEN}),?")
 SPEAKER = pattern(rf"""
-    (?:^|(?<=, )|(?<=: )|(?<=guess what )|(?<=cause )|(?<=news )|(?<=why )|(?<=except )|(?<=though )
+    (?:^(?:(?!hopefully|ideally|supposedly|apparently)\w+ly |(?:wow|haha|yep|yup|man|nah|no|ha)\s
+    |(?:in|at|after|during|for) (?:my |the |a )?\w+(?: \w+)? (?=i\b))?|(?<=, )|(?<=: )
+    |(?<=guess what )|(?<=cause )|(?<=news )|(?<=why )|(?<=except )|(?<=though )
     |(?<=glad )|(?<=believe )|(?<=tell you )|(?<=to say ))(?:(?P<when>{WHEN}),? )?
     (?P<subject>(?:i|im|we|my|our|me and|(?-i:[A-Z])\w+ and i)\b)
 """)
 UNSPOKEN_SUBJECT = pattern(rf"""
     (?:(?P<when>{WHEN}),? )?(?P<subject>(?:(?:just|finally|recently|also) )?
     (?:(?P<been>been \w+ing)|(?P<doing>gonna|(?:work|plann|focus)ing(?= on| to))
-    |(?:love|enjoy|prefer|hate)(?= (?!it|th|your|how))|\w{{3,}}ed(?= (?:an?|my|some|up|to the) )
+    |(?:love|enjoy|prefer|hate|can't stand)(?= (?!it|th|your|how))|\w{{3,}}ed(?= (?:an?|my|some|up
+    |to the) )
     |went|got|took|bought|won|started|joined|finished|adopted|moved|signed up
     |visited|met|made|tried|played|watched|attended|landed|had(?= an? ))\b)
 """)
@@ -41,7 +51,8 @@ NEXT_PREDICATE = pattern(rf"""
     |(?:{_PRESENT}|{IRREGULAR_PAST}|\w{{3,}}ed) (?:an?|the|my|to|at|in|as|for|two|three) ))
 """)
 LOOSE_WORD = pattern(r"""
-    \b(?:it|its|them|they|their|he|she|him|her|his|those|here|you|your|yours|ya|u
+    \b(?:it(?!(?:'s| is| has)(?: \w+){0,3} (?:dream|goal|important (?:to|for) me) (?:to|that)\b)
+    |its|them|they|their|he|she|him|her|his|those(?! in need)|here|you|your|yours|ya|u
     |these(?! days)|this(?! (?:past |coming )?(?:morning|afternoon|evening|week|weekend|month|year
     |spring|summer|autumn|fall|winter|\w+day)\b)|there(?! (?:is|are|was|were)\b)
     |that(?! (?:i|we|my|is|are|was|has|have|can|\w+s|\w+ed)\b)
@@ -58,6 +69,7 @@ POINTS_AT_SOMETHING = pattern(r"\b(?:like|love|hate|prefer|enjoy|favou?rite|live
 # What follows these did happen, whatever the rest of the clause says.
 TAKEN_FOR_GRANTED = pattern(rf"""
     \b(?:when|after|since|'?cause) (?=(?:i|we)(?: {ADVERB})? {PAST_VERB}\b)
+    |\b(?:cool|great|amazing|crazy|love) how (?=\w+ )|\b(?:glad|happy|proud|excited) that\s
 """)
 SPLICE = pattern(r"(?:,| and) the \w+ (?:is|was|are|were|should|will)\b|, sounds\b")
 OTHERS_AFFAIRS = pattern(rf"""
@@ -65,13 +77,15 @@ OTHERS_AFFAIRS = pattern(rf"""
     |(?: (?-i:[A-Z])\w+)? (?:is|has|was|had|lives|works|thinks|got|with(?! my| me| a \w+ of))\b)
 """)
 BOUNDARY = pattern(r",| (?:and|which|who|whose|when|where|that|so|since|after|as|if|'?cause|to)\b")
+PHRASE = pattern(r" (?:on|in|at|with|for|from|about|like|during|through|by)\b")
 TRAILING = pattern(r"""
     (?:,? (?:too|though|tho|as well|lol|haha|btw|by the way|anyway|fyi|to be honest|speaking of)
     |, \w+)$
 """)
 LAST_WORD = re.compile(r".*[\w\]%\"')+#]", re.DOTALL)
 UNFINISHED = pattern(rf"""
-    \b(?:an?|the|my|to|of|for|with|and|is|am|have|like|love|want|how|what|so|me|{PAST_VERB})$
+    \b(?:an?|the|my|to|of|for|with|and|is|am|have|like|love|want|how|what|so|me|are|was|been|be|not
+    |\w+ly|good|proud|{PAST_VERB})$
 """)
 
 _NAME = r"(?P<name>(?-i:[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)?))"
@@ -81,6 +95,17 @@ INTRODUCTION = pattern(rf"""
 """)
 NAMED_RELATIVE = pattern(rf"\bmy {_RELATIVE},? (?!I\b){_NAME}\b")
 APPOINTMENT = pattern(rf"(?:my|our|the) (?:next )?{RELATION}(?:'s)? (?:appointment|visit|meeting)")
+THING_PRONOUN = pattern(r"\b(?:it|them|they)\b")
+NAMES_A_THING = pattern(rf"""
+    (?:the |my |our |an? |(?!(?:{"|".join(sorted(FUNCTION_WORDS | SMALL_TALK))})\b))
+    (?:[\w-]+,? ){{0,6}}?[\w-]+(?:'s| (?:is|are|was|were|has|have|can|\w+s))\s
+""")
+# These open as a sentence about a person would, and tell only of the speaker.
+OWN_FEELING = pattern(r"""
+    my favou?rite \w+ is\b|\w+(?: is|'s| has)(?: \w+){0,4}? (?:part of my|way (?:for me|to)
+    |my thing|(?:helped|allowed|taught|given) me)\b
+""")
+DUMMY_IT = pattern(r"\bit(?:'s| is| was| felt)(?: \w+){1,3} (?:to|that|how|when|\w+ing)\b")
 NICKNAME = pattern(rf"(?:(?:please|just|you can) )?call me (?!back|\w+day\b|asap){_NAME}\W*$")
 NAME_FIRST = pattern(rf"(?!(?:he|she|this|that|it|here|there)\b){_NAME} is my {_RELATIVE}\b(?!')")
 
@@ -115,7 +140,30 @@ def claims_in(text: str, clause: Span, when: Span | None = None) -> Iterator[Cla
 def is_about_someone_else(claim: str) -> bool:
     """Pets are not people, and a dentist appointment is the speaker's own."""
     subject = subject_of(claim, 0, before=Subject(), continues=False)
-    return subject.group not in ("", "pet") and not APPOINTMENT.match(claim)
+    return subject.group not in ("", "pet") and not (
+        APPOINTMENT.match(claim) or OWN_FEELING.match(claim)
+    )
+
+
+def can_be_referred_to(clause: str) -> bool:
+    """Whether the clause names a thing, and stands alone itself."""
+    return bool(
+        NAMES_A_THING.match(clause)
+        and not LOOSE_WORD.search(clause)
+        and not MENTION.search(clause)
+        and len(content_words(clause)) > 1
+    )
+
+
+def without_its_pronoun(clause: str) -> str | None:
+    """The clause with a noun for its "it" or "they", if nothing else in it is loose."""
+    if DUMMY_IT.search(clause):
+        return None
+    stand_in, count = THING_PRONOUN.subn(
+        "music", clause.replace("'s ", " is ").replace("'re ", " are ")
+    )
+    is_alone = not LOOSE_WORD.search(stand_in) and not OTHERS_AFFAIRS.search(stand_in)
+    return stand_in if count and is_alone and FIRST_PERSON.search(clause) else None
 
 
 def background_of(text: str, clause: Span) -> Iterator[Claim]:
@@ -174,6 +222,9 @@ def _standing_alone(text: str, span: Span) -> Span | None:
     faults = [match.end() if match.re is SPLICE else match.start() for match in found if match]
     if faults:
         cuts = [gap.start() for gap in BOUNDARY.finditer(words) if gap.start() < min(faults)]
+        # Without its "with it", a denial would deny more than was said.
+        if not cuts and not DENIAL.search(in_first_person(words)):
+            cuts = [gap.start() for gap in PHRASE.finditer(words, 0, min(faults))]
         words = words[: max(cuts, default=0)].rstrip(", ")
         if UNFINISHED.search(words):
             return None

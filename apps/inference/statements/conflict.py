@@ -38,6 +38,7 @@ CEILING = pattern(r"""
     \b(?:up to|at most|max(?:imum)?|capped|limit(?:ed)?|exceed|(?:stops?|ends?|expires?) after
     |(?:no|not|never)\b.*\b(?:more than|over|above|after|beyond)|under|within)\b
 """)
+LACK = pattern(r"^i (?:do not (?:have|own)|have no)\b")
 FLOOR = pattern(r"\b(?:at least|minimum)\b")
 ASSURANCE = pattern(r"\b(?:promised|told|offered|granted|given|agreed|quoted|guaranteed|asked)\b")
 PARTICLE = pattern(r"\b(check|pick|drop|sign|log)[ -](in|out|up|off)\b")
@@ -64,6 +65,9 @@ def conflict(one: Statement, other: Statement) -> bool:
     if one.numbers and other.numbers:
         return not (only_ours and only_theirs) and _amounts_conflict(one, other)
     if one.is_denial != other.is_denial:
+        # Not having a thing breaks no rule about it.
+        if any(LACK.search(side.text) for side in (one, other)):
+            return False
         denied_only, claimed_only = (
             (only_ours, only_theirs) if one.is_denial else (only_theirs, only_ours)
         )

@@ -13,7 +13,9 @@ PERIOD = pattern(rf"""
     \b(?:(?<!the )(?<!my )(?P<shift>last|this past|this|next) (?P<unit>weekend|week|month|year)
     |(?:about |around )?(?P<count>\d{{1,2}}|an?|{SPELLED}) (?P<units>month|year)s? ago)\b(?!'s)
 """)
-SEASON = pattern(r"\b(?<!the )(?:last|this|next) (?:spring|summer|autumn|fall|winter)\b")
+SEASON = pattern(
+    rf"\b(?<!the )(?:last|this|next) (?:spring|summer|autumn|fall|winter|{'|'.join(MONTH_NAMES)})\b"
+)
 VAGUE = pattern(r"\b(?:the other day|a (?:few|couple(?: of)?) \w+ ago|a while (?:ago|back))\b")
 RELATIVE = pattern(r"day\b|night|morning|afternoon|evening|tomorrow|ago|last|next|this|^in |from")
 NAMES_ITS_OWN_DAY = pattern(r"\d{4}")

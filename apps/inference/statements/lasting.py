@@ -32,6 +32,12 @@ TALKING = word_set("""
     swear imagine reckon realize realise doubt insist refuse choose pick desire intend plan seem
     leave arrive depart return come receive owe reply gotta gonna care notice recall dont cant bet
 """)
+# What a person wants done now, as against what they want from life.
+_SERVICES = r"""(?:find|book|make|get|buy|see|watch|eat|go|fly|travel|leave|search|look|know|check
+    |rent|reserve|schedule|visit|order|cancel|change|pick|return|have|take|do|use|stay|play|listen
+    |hear|transfer|send|pay|speak|talk|dine|ask|log|sign|reset|update|add|remove|delete|set|confirm
+    |depart|arrive|come|meet|call|purchase|say|thank|understand|figure|fix|install|be|attend|catch
+    |upgrade|report|track|contact|reach you|view|try|head|drop|grab|let|tell)\b"""
 _HABITS = HABIT_VERBS - word_set("""
     want need know think feel hope find get make do have go take come keep start finish expect care
     require choose sit stay plan appreciate believe like love enjoy hold buy pay report
@@ -90,6 +96,18 @@ PLAN = pattern(rf"""
     | on)?\s
     (?!to |on |(?:need|be|have|ask|book|check|leave|pass|try|think|keep|look|see|eat|say)\b)
 """)
+INTENTION = pattern(rf"""
+    {_I} (?:want|wanted|(?:am|are|have been){_HOW} (?:trying|hoping|wanting|ready|eager)
+    |can not wait) to (?!{_SERVICES})
+    |{_I} (?:am|are|have been){_HOW} (?:thinking (?:of|about)
+    |considering) (?!{_SERVICES[:-2]}\w?ing)
+    |{_I} (?:will be \w+ing|(?:am|are) (?:going|having|off to))\b.*\bnext (?:month|year|summer)
+    |{_I} feel\b.* (?:when|whenever|while)\b
+    |it (?:is|has)(?: \w+){{0,3}} (?:dream|goal|important (?:to|for) me) (?:to|that)\b
+""")
+OWN_EVENT = pattern(
+    rf"(?:my|our) (?:[\w-]+ ){{1,3}}?(?:{ADVERB} )?(?!were|was (?!\w+ed\b)){PAST_VERB} \w"
+)
 VERB = pattern(rf"{_I}(?: (?:am|are|have|had|was|were|do|can|not|{ADVERB}))* \w+")
 SAYS_ALL = pattern(r"""
     \b(?:smoke|drink|drive|swim|paint|graduated|retired|married|engaged|divorced|promoted)$
@@ -109,7 +127,8 @@ IN_MY_LIFE = pattern(rf"""
     (?!(?:{"|".join(sorted(FUNCTION_WORDS | SMALL_TALK | NOT_A_THING))})\b)
     (?!.*\b(?:works?|suits?|appeal\w+|sounds?|fine|good|ok|okay|perfect|enough) (?:\w+ )?(?:me
     |us)\b)
-    (?:\w+ing\b|(?:[\w'-]+,? ){{0,4}}(?:is|are|was|has|have|\w+'s|\w+s)\b).* (?:me|my|myself)\b
+    (?=.* (?:me|my|myself)\b)(?:\w+ing\b.* (?:is|was|has|\w+(?:s|ed|e) (?:me|my|the))\b
+    |(?:[\w'"-]+,? ){{0,6}}?(?:is|are|was|has|have|\w+s)\b)
 """)
 # Any other verb in the simple present, which in English tells of a habit.
 DOING = pattern(rf"""
@@ -119,7 +138,8 @@ DOING = pattern(rf"""
 ATTITUDE = pattern(rf"""
     {_I} (?:am|are){_HOW} (?:proud of|(?:excited|thrilled|stoked|pumped) (?:about|for|to)
     |(?:grateful|thankful) for|lucky to
-    |committed to|dedicated to|focused on|inspired by|looking (?:into|forward to)|drawn to)
+    |on the lookout for|looking to (?!{_SERVICES})|committed to|dedicated to|focused on|inspired by
+    |looking (?:into|forward to)|drawn to)
     (?! (?:the |all the )?(?:help|hear|see))
     |{_I} (?:value|cherish|believe|find \w+ing|miss|know (?:how to|some|a (?:bit|little)))\b
 """)
@@ -129,7 +149,8 @@ HAPPENING = pattern(rf"""
     |wondered|forgot|noticed|figured|guessed|hoped|knew|felt|told|mentioned|heard|typed|clicked
     |pressed|called|emailed|sent|ordered|booked|reserved|requested|checked|paid|assumed|expected
     |changed my mind|had (?:to|no|enough)|got (?:it|to|an? error|charged)|tried (?:to|\w+ing)|used
-    |looked|searched|liked|loved|agreed|been|made a mistake|never)\b)(?:{PAST_VERB}|{PARTICIPLE})\b
+    |looked|searched|pasted|attached|uploaded|agreed|been|made a mistake|never)\b)(?:{PAST_VERB}
+    |{PARTICIPLE})\b
     |{_I} (?:was|were) (?:diagnosed|promoted|hired|accepted|elected|awarded|invited|laid off
     |fired)\b
     |{_I} (?:was|were)(?: {ADVERB})* (?:at|in|on) (?:an?|the|(?-i:[A-Z])\w+)\b
@@ -151,7 +172,8 @@ APPOINTED = pattern(rf"""
 """)
 PASSING = pattern(r"""
     \b(?:right now|for now|at (?:the|this) (?:moment|time)|this time|so far|just now|in a hurry
-    |(?:minutes?|hours?) ago|please|(?:is|are) (?:down|broken|not working)|again$|the weekend$)\b
+    |(?:minutes?|hours?) ago|please|(?:is|are) (?:down|broken|failing|not working)|again$
+    |the weekend$)\b
 """)
 TODAY = pattern(r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening))\b")
 # The business of a conversation with an agent, which is over when the conversation is.
@@ -168,7 +190,7 @@ VAGUE = word_set("""
     photo plan doubt clue word support people first last ago couple rough crazy wild fan huge ton
     close top common part bigger chat conversation talk hooked incredible special progress going
     yesterday today month year weekend night morning fantastic cool awesome complicated break rest
-    super opportunity journey energy event accomplishment story screenshot
+    using super opportunity journey energy event accomplishment story screenshot
 """)
 CHARACTER = pattern(r"\b(?:favou?rite|name|number|always|usually|never|every|write|prefer)\b")
 SECRET_NAMES = word_set("""
@@ -184,7 +206,8 @@ def kind_of(claim: str, *, on_an_errand: bool) -> str | None:
     Someone who is on an errand mentions their plans only to get it done.
     """
     text = in_first_person(claim)
-    if DOUBT.search(text) or CONDITION.search(text) or PASSING.search(text):
+    is_doubted = DOUBT.search(text) and not (INTENTION.match(text) or AIM.match(text))
+    if is_doubted or CONDITION.search(text) or PASSING.search(text):
         return None
     form = _form_of(text)
     if not form or ANYONE.match(text):
@@ -192,9 +215,7 @@ def kind_of(claim: str, *, on_an_errand: bool) -> str | None:
     kind, opening = form
     if kind != EPISODE and TODAY.search(text):
         return None
-    if on_an_errand and (
-        opening.re in (UNDER_WAY, PLAN, ATTITUDE, IN_MY_LIFE, DOING) or OCCASION.search(text)
-    ):
+    if on_an_errand and (opening.re in WEAK_FORMS or OCCASION.search(text)):
         return None
     words = [singular(word) for word in content_words(text)]
     if ERRANDS.intersection(words[:3]) and not CHARACTER.search(text) and " code in " not in text:
@@ -205,13 +226,19 @@ def kind_of(claim: str, *, on_an_errand: bool) -> str | None:
 def _says_something(text: str, opening: re.Match[str]) -> bool:
     """ "I had a great time" and "I am a big fan" do not."""
     words = [singular(word) for word in content_words(text)]
-    if opening.re in (HAPPENING, UNDER_WAY, PLAN, HABIT, ATTITUDE, DOING) and not SAYS_ALL.search(
-        text
-    ):
+    if opening.re in (
+        HAPPENING,
+        UNDER_WAY,
+        PLAN,
+        INTENTION,
+        HABIT,
+        ATTITUDE,
+        DOING,
+    ) and not SAYS_ALL.search(text):
         verb = VERB.search(text)
         words = [singular(word) for word in content_words(text[verb.end() if verb else 0 :])]
     specific = sum(word not in VAGUE for word in words) + bool(re.search(r"\d", text))
-    return specific >= (2 if opening.re in (UNDER_WAY, PLAN, AIM, IN_MY_LIFE, DOING) else 1)
+    return specific >= (2 if opening.re in WORDY_FORMS else 1)
 
 
 def kind_when_requested(claim: str) -> str:
@@ -231,6 +258,10 @@ def _form_of(text: str) -> tuple[str, re.Match[str]] | None:
     return next(((kind, match) for form, kind in FORMS if (match := form.match(text))), None)
 
 
+# These also fit the talk around an errand, so they count only outside one.
+WEAK_FORMS = (UNDER_WAY, PLAN, INTENTION, ATTITUDE, IN_MY_LIFE, DOING, OWN_EVENT)
+# These say little in themselves, so more must follow.
+WORDY_FORMS = (UNDER_WAY, PLAN, INTENTION, AIM, IN_MY_LIFE, DOING, OWN_EVENT)
 FORMS = [
     (LIKING, PREFERENCE),
     (BEING, FACT),
@@ -242,6 +273,8 @@ FORMS = [
     (AIM, FACT),
     (UNDER_WAY, FACT),
     (PLAN, FACT),
+    (INTENTION, FACT),
+    (OWN_EVENT, EPISODE),
     (OWNED, FACT),
     (MATTERS_TO, FACT),
     (ATTITUDE, FACT),

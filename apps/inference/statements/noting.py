@@ -16,10 +16,12 @@ from apps.inference.statements.claims import (
     OTHERS_AFFAIRS,
     Claim,
     background_of,
+    can_be_referred_to,
     claims_in,
     is_about_someone_else,
     relationship_in,
     trimmed,
+    without_its_pronoun,
 )
 from apps.inference.statements.dating import with_dates
 from apps.inference.statements.foreign import foreign_kind
@@ -42,7 +44,8 @@ MAX_NOTE_CHARACTERS = 1000
 # Of a longer message only the two ends are read: what lies between is mostly pasted.
 END_CHARACTERS = 4000
 ERRAND = pattern(r"""
-    \b(?:(?:can|could|would|will) you|please|i need|help me|find me|i(?:'d| would) like|looking for
+    \b(?:(?:can|could|would|will) you|please|i need(?! to)|help me (?:find|out|with|to|get|book)
+    |find me|i(?:'d| would) like|looking for
     |search for|(?:to|and) (?:book|reserve|rent))\b
 """)
 SINCE = pattern(r"\b(?:since|last|ago|have been)\b")
@@ -117,11 +120,16 @@ def _requested_parts(text: str, words: Span) -> Iterator[Span]:
 def _lasting_claims(text: str) -> Iterator[tuple[Claim, str]]:
     text = _without_its_middle(text)
     when: Span | None = None
+    topic: Span | None = None  # the clause before, if an "it" could refer to it
     on_an_errand = bool(ERRAND.search(text))
     for clause in split_clauses(text):
         span = Span(opening_of(text, clause), clause.end)
+        claims = []
         if clause.mood is Mood.STATEMENT:
-            yield from _claims_of(text, span, when, on_an_errand)
+            claims = list(_claims_of(text, span, when, on_an_errand))
+            yield from claims or _with_its_topic(text, topic, span, on_an_errand)
+        is_open = clause.mood is Mood.STATEMENT and not claims and not clause.subject.group
+        topic = span if is_open and can_be_referred_to(span.of(text)) else None
         time = ONLY_WHEN.fullmatch(text, span.start, span.end)
         when = Span(*time.span("when")) if time and clause.end < clause.sentence.end else None
 
@@ -139,6 +147,18 @@ def _claims_of(
             return
     main = _worth_keeping(claims_in(text, span, when), on_an_errand)
     yield from list(main) or _worth_keeping(background_of(text, span), on_an_errand)
+
+
+def _with_its_topic(
+    text: str, topic: Span | None, span: Span, on_an_errand: bool
+) -> Iterator[tuple[Claim, str]]:
+    """ "Pottery is hard, but I love it" stays whole, since a guess at "it" could be wrong."""
+    span = trimmed(text, span)
+    stand_in = without_its_pronoun(span.of(text))
+    if topic and stand_in and not on_an_errand and (kind := kind_of(stand_in, on_an_errand=False)):
+        both = Span(topic.start, span.end)
+        if "\n" not in both.of(text):
+            yield Claim(both.of(text), both), kind
 
 
 def _worth_keeping(claims: Iterator[Claim], on_an_errand: bool) -> Iterator[tuple[Claim, str]]:

@@ -11,7 +11,7 @@ from apps.inference.statements.statement import FUTURE, Statement, is_number, ro
 
 MIN_LIKENESS = 0.5
 # The more words two statements share, the less is asked of the model's weaker direction.
-ENTAILMENT_BY_LIKENESS = ((0.999, 0.05), (0.85, 0.35), (0.7, 0.8), (MIN_LIKENESS, 0.95))
+ENTAILMENT_BY_LIKENESS = ((0.999, 0.05), (0.85, 0.5), (0.7, 0.85), (MIN_LIKENESS, 0.95))
 STRONGER_DIRECTION = 0.7
 
 # The model takes the members of each of these for one another.

@@ -47,6 +47,8 @@ CONTRACTIONS = [
         (r"'ve\b", " have"),
         (r"'ll\b", " will"),
         (r"'d\b", " would"),
+        (r"'s(?= (?:been|helped|allowed|taught|given)\b)", " has"),
+        (r"'s(?= (?:an?|the|my|always|mostly|really|so)\b)", " is"),
         (r"\b(it|he|she|that|there|name)'s\b", r"\1 is"),
     ]
 ]
