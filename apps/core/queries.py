@@ -4,9 +4,9 @@ The ORM takes longer to turn a queryset into SQL than PostgreSQL takes to answer
 marked `@compiled_once` pays for that on its first call only.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID, uuid4
@@ -21,16 +21,37 @@ Row = TypeVar("Row", bound=Model)
 
 
 def compiled_once(build: Callable[Arguments, QuerySet[Row]]) -> Callable[Arguments, list[Row]]:
-    """Gives the queryset's rows. Its filters may use only the arguments, as they are passed."""
-    template: _Template | None = None
+    """Gives the queryset's rows. Its filters may use the arguments as passed, and fixed texts."""
+    compiled = Compiled(build)
 
     @wraps(build)
     def run(*arguments: Any) -> list[Row]:
-        nonlocal template
-        template = template or _Template(build, arguments)
-        return template.rows(arguments)
+        return compiled.rows(*arguments)
 
     return run  # type: ignore[return-value]
+
+
+class Compiled:
+    def __init__(self, build: Callable[..., QuerySet[Any]]) -> None:
+        self._build = build
+        self._template: _Template | None = None
+
+    def sql(self, *arguments: Any) -> tuple[str, list[Any]]:
+        template, values = self._for(arguments), [*arguments, current_tenant()]
+        return template.sql, [values[p] if isinstance(p, int) else p for p in template.parameters]
+
+    def rows(self, *arguments: Any) -> list[Any]:
+        template, statement = self._for(arguments), self.sql(*arguments)
+        compiler: Any = copy(template.compiler)
+        compiler.connection = connections[DEFAULT_DB_ALIAS]
+        compiler.as_sql = lambda: statement
+        queryset: Any = template.queryset.all()
+        queryset.query.get_compiler = lambda using: compiler
+        return list(queryset)
+
+    def _for(self, arguments: tuple[Any, ...]) -> "_Template":
+        self._template = self._template or _Template(self._build, arguments)
+        return self._template
 
 
 class _Template:
@@ -41,19 +62,11 @@ class _Template:
         self.sql, parameters = self.compiler.as_sql()
         known = [*stand_ins, current_tenant()]
         # Anything else, such as the time of the first call, would be frozen into every later one.
-        if set(parameters) != set(known):
+        fixed = set(parameters) - set(known)
+        if not (set(known) <= set(parameters) and all(isinstance(each, str) for each in fixed)):
             raise TypeError(f"{build.__name__} must filter by exactly its arguments and tenant.")
-        self.positions = [known.index(parameter) for parameter in parameters]
-
-    def rows(self, arguments: tuple[Any, ...]) -> list[Any]:
-        values = [*arguments, current_tenant()]
-        parameters = [values[position] for position in self.positions]
-        compiler: Any = copy(self.compiler)
-        compiler.connection = connections[DEFAULT_DB_ALIAS]
-        compiler.as_sql = lambda: (self.sql, parameters)
-        queryset: Any = self.queryset.all()
-        queryset.query.get_compiler = lambda using: compiler
-        return list(queryset)
+        # Each is a fixed text, or the position of an argument.
+        self.parameters = [each if each in fixed else known.index(each) for each in parameters]
 
 
 def _stand_in(argument: Any, position: int) -> Any:
@@ -61,7 +74,12 @@ def _stand_in(argument: Any, position: int) -> Any:
     if isinstance(argument, UUID):
         return uuid4()
     if isinstance(argument, datetime):
-        return argument + timedelta(days=position + 1)
+        return datetime(2000, 1, 1, tzinfo=UTC) + timedelta(days=position)
     if isinstance(argument, str):
         return uuid4().hex
     raise TypeError("A compiled query takes ids, texts and times.")
+
+
+def id_array(ids: Iterable[UUID]) -> str:
+    """Any number of ids as one argument, to be cast to `uuid[]`."""
+    return "{" + ",".join(map(str, ids)) + "}"

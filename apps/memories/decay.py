@@ -1,5 +1,6 @@
 """How a memory fades: fresh, then stale, then pruned, then purged."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from functools import reduce
@@ -61,16 +62,22 @@ def change_decay(*, actor: Actor, changes: dict[str, dict[str, int]]) -> Organiz
 
 def past(organization: Organization, stage: str) -> Q:
     """The memories that have reached `prune` or `purge` age."""
+    return older_than(cutoffs(organization, stage))
+
+
+def cutoffs(organization: Organization, stage: str) -> list[datetime]:
+    """One for each tier."""
     now = timezone.now()
-    tiers_by_age: dict[timedelta, list[str]] = {}
-    for tier in Tier.values:
-        tiers_by_age.setdefault(getattr(decay_of(organization, tier), stage), []).append(tier)
-    ages = (Q(tier__in=tiers, confirmed_at__lte=now - age) for age, tiers in tiers_by_age.items())
-    return FADES & reduce(or_, ages)
+    return [now - getattr(decay_of(organization, tier), stage) for tier in Tier.values]
 
 
-def unexpired() -> Q:
-    return Q(expires_at=None) | Q(expires_at__gt=timezone.now())
+def older_than(cutoffs: Sequence[datetime]) -> Q:
+    by_tier = zip(Tier.values, cutoffs, strict=True)
+    return FADES & reduce(or_, (Q(tier=tier, confirmed_at__lte=at) for tier, at in by_tier))
+
+
+def unexpired(now: datetime | None = None) -> Q:
+    return Q(expires_at=None) | Q(expires_at__gt=now or timezone.now())
 
 
 def fades(memory: Memory) -> bool:

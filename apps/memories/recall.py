@@ -9,18 +9,22 @@ import numpy as np
 from django.db.models import BinaryField, BooleanField, Case, F, Func, QuerySet, When
 from django.db.models.expressions import RawSQL
 
-from apps.core.queries import compiled_once
+from apps.core.queries import compiled_once, id_array
 from apps.core.tenancy import tenant
 from apps.inference.ranking import reranking
 from apps.memories import precedence
 from apps.memories.indexing import embedder_name
-from apps.memories.models import DIRECTIONS, Kind, Memory, memories
+from apps.memories.models import DIRECTIONS, Kind, Memory
 from apps.memories.scanning import Ranking, Search, rank
-from apps.memories.scope import Scope, narrowed
+from apps.memories.scope import Scope
 from apps.privacy.refusals import Withheld
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant line is about as relevant itself
 TOKENS_IN_A_SHORT_LINE = 10
+_COLUMNS = (
+    *("tier", "kind", "state", "text", "digest", "topic", "origin", "by_staff", "quote", "refs"),
+    *("metadata", "occurred_at", "confirmed_at", "expires_at"),
+)
 
 
 @dataclass
@@ -32,14 +36,16 @@ class _Pool:
 @compiled_once
 def _lines(ids: str, embedder: str) -> QuerySet[Memory]:
     sent = Func(F("embedding"), function="halfvec_send", output_field=BinaryField())
-    rows = memories().filter(RawSQL("id = ANY(%s::uuid[])", [ids], output_field=BooleanField()))
+    rows = Memory.objects.only(*_COLUMNS).filter(
+        RawSQL("id = ANY(%s::uuid[])", [ids], output_field=BooleanField())
+    )
     return rows.annotate(vector=Case(When(embedder=embedder, then=sent)))
 
 
 def _load(ids: Iterable[UUID], *, with_vectors: bool) -> _Pool:
     """The ids must come from a scan of the call's scope."""
     embedder = embedder_name() if with_vectors else "none"
-    rows: list[Any] = _lines("{" + ",".join(map(str, ids)) + "}", embedder)
+    rows: list[Any] = _lines(id_array(ids), embedder)
     vectors = {line.id: bytes(line.vector) for line in rows if line.vector}
     return _Pool({line.id: line for line in rows}, vectors)
 
@@ -48,10 +54,9 @@ def recall(
     scope: Scope, search: Search, *, limit: int, wish: dict[str, Any], rerank: bool = False
 ) -> list[tuple[Memory, float]]:
     with tenant(scope.organization.id):
-        rows = scope.in_use()
-        everything = ranking = rank(scope.organization, rows, search)
+        everything = ranking = rank(scope, search)
         if wish:  # a line that the filter leaves out can still override one that it lets in
-            ranking = rank(scope.organization, narrowed(rows, wish, scope.call.agent.id), search)
+            ranking = rank(scope, search, wish)
         rivals = everything.can_conflict
         wanted = max(limit + RIVALS_CONSIDERED * rivals, reranking.CANDIDATES * rerank)
         best = ranking.best(ranking.scores > 0)[:wanted].tolist()
@@ -96,7 +101,7 @@ class Selection:
 def select(scope: Scope, search: Search | None, *, budget_tokens: int, explain: bool) -> Selection:
     could_fit = budget_tokens // TOKENS_IN_A_SHORT_LINE + 1
     with tenant(scope.organization.id):
-        ranking = rank(scope.organization, scope.in_use(), search)
+        ranking = rank(scope, search)
         chosen = [each for kind in DIRECTIONS for each in ranking.best(ranking.of_kind(kind))]
         for kinds in ((Kind.PREFERENCE,), (Kind.FACT, Kind.EPISODE)):
             for side in (ranking.is_personal, ~ranking.is_personal):

@@ -5,23 +5,24 @@ lines cost nothing. PostgreSQL packs a few numbers for each line into one value,
 without making an object for any of them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 import numpy as np
 from django.db import connection
-from django.db.models import QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from apps.core.models import Organization
+from apps.core.queries import Compiled
 from apps.inference.embedding import get_embedder
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
 from apps.memories import decay
 from apps.memories.indexing import as_sql, embedder_name, hashed
-from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Memory, Tier
+from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
+from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text
 
 QUERY_CHARACTERS = 2_000
@@ -58,6 +59,7 @@ _SCAN = """
         || timestamptz_send(confirmed_at) || timestamptz_send(created_at), ''
     ) FROM ({rows}) AS line({columns})
 """
+_in_use = Compiled(lambda *arguments: in_use_from(*arguments).values_list(*_COLUMNS))
 _POSTGRES_EPOCH = 946_684_800
 _NO_TIME = np.iinfo(np.int64).min
 
@@ -115,8 +117,12 @@ class Ranking:
         return other if is_near and conversations[other] == conversations[position] else None
 
 
-def rank(organization: Organization, rows: QuerySet[Memory], search: Search | None) -> Ranking:
-    lines = _scan(rows, search)
+def rank(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None) -> Ranking:
+    if wish:
+        rows = narrowed(scope.in_use(), wish, scope.call.agent.id).values_list(*_COLUMNS)
+        lines = _scan(*rows.query.sql_with_params(), search)
+    else:
+        lines = _scan(*_in_use.sql(*scope.arguments), search)
     lines = lines[np.argsort(lines["written"], kind="stable")]
     age_days = (timezone.now().timestamp() - _seconds(lines["confirmed"])) / 86_400
     if search is None or not len(lines):
@@ -134,13 +140,12 @@ def rank(organization: Organization, rows: QuerySet[Memory], search: Search | No
     )
     is_kept_by_staff = lines["by_staff"] & ~Ranking(lines, relevance).is_personal
     age_days[is_kept_by_staff] = 0
-    return Ranking(lines, relevance * decay.pull(organization, lines["tier"], age_days))
+    return Ranking(lines, relevance * decay.pull(scope.organization, lines["tier"], age_days))
 
 
-def _scan(rows: QuerySet[Memory], search: Search | None) -> NDArray[Any]:
+def _scan(select: str, conditions: Sequence[Any], search: Search | None) -> NDArray[Any]:
     terms = hashed(search.query.terms) if search else []
     bits = (f"(({term} = ANY(terms))::int::int8 << {bit})" for bit, term in enumerate(terms))
-    select, conditions = rows.values_list(*_COLUMNS).query.sql_with_params()
     sql = _SCAN.format(
         matches=" | ".join(["0::int8", *bits]), rows=select, columns=", ".join(_COLUMNS)
     )

@@ -1,24 +1,26 @@
 """Which memories one call may read. Every read starts here, and this is decided in SQL."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, reduce
-from operator import or_
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import Q, QuerySet, UUIDField, Value
+from django.db.models.functions import Cast, Coalesce
+from django.utils import timezone
 
 from apps.agents.models import Endpoint
 from apps.core.models import Organization
-from apps.core.queries import compiled_once
+from apps.core.queries import compiled_once, id_array
 from apps.memories import decay, purposes
 from apps.memories.models import SHARED_TIERS, Kind, Memory, State, Tier, memories
 from apps.privacy.calls import Call, Scene, conversation_digest
 from apps.privacy.consent import Standing
 from apps.privacy.models import Consent, Person
+
+_NOBODY = UUID(int=0)
 
 
 @compiled_once
@@ -29,6 +31,44 @@ def _consents(person_id: UUID) -> QuerySet[Consent]:
 def agreed_writers(person: Person) -> list[UUID]:
     """The agents whose memories of this person may be used."""
     return [each.agent_id for each in _consents(person.id) if purposes.STORE in each.agreed]
+
+
+class _Reach(NamedTuple):
+    """`_NOBODY` stands where a tier is closed, so that one compiled query serves every call."""
+
+    channel: str
+    endpoint: UUID
+    agent: UUID
+    agent_for_lessons: UUID
+    agent_for_special: UUID
+    person: UUID
+    agreed_writers: str
+
+    def owned(self) -> Q:
+        """Lines in any state whose owner is part of the call."""
+        shared = (
+            Q(tier=Tier.ORGANIZATION)
+            | Q(tier=Tier.AGENT, agent_id=self.agent_for_lessons)
+            | Q(tier=Tier.CHANNEL, channel=self.channel)
+            | Q(tier=Tier.ENDPOINT, endpoint_id=self.endpoint)
+        )
+        writers = Cast(Value(self.agreed_writers), ArrayField(UUIDField()))
+        personal = (
+            Q(person_id=self.person, writers__overlap=writers)
+            & (Q(agent=None) | Q(agent_id=self.agent))
+            & (Q(is_special=False) | Q(agent_id=self.agent_for_special))
+        )
+        return ((Q(person=None) & shared) | personal) & ~Q(kind=Kind.BLOCK)
+
+
+def _current(reach: _Reach, now: datetime, *cutoffs: datetime) -> QuerySet[Memory]:
+    return memories().filter(reach.owned(), decay.unexpired(now), ~decay.older_than(cutoffs))
+
+
+def in_use_from(*arguments: Any) -> QuerySet[Memory]:
+    """From `Scope.arguments`."""
+    count = len(_Reach._fields)
+    return _current(_Reach(*arguments[:count]), *arguments[count:]).filter(state=State.LIVE)
 
 
 @dataclass(frozen=True)
@@ -48,33 +88,42 @@ class Scope:
         return self.scene.standing if is_open else None
 
     @cached_property
-    def owned(self) -> Q:
-        """Lines in any state whose owner is part of this call."""
-        shared = [Q(tier=Tier.ORGANIZATION), Q(tier=Tier.CHANNEL, channel=self.call.channel)]
-        if self.call.agent.remembers_its_job:
-            shared.append(Q(tier=Tier.AGENT, agent=self.call.agent))
-        if self.endpoint:
-            shared.append(Q(tier=Tier.ENDPOINT, endpoint=self.endpoint))
-        owned = Q(person=None) & reduce(or_, shared)
-        return owned | self._personal(self.standing) if self.standing else owned
+    def _reach(self) -> _Reach:
+        agent, standing = self.call.agent, self.standing
+        may_read_special = (
+            standing is not None
+            and self.call.verified
+            and self.organization.special_category
+            and standing.covers(purposes.SPECIAL)
+        )
+        return _Reach(
+            channel=self.call.channel,
+            endpoint=self.endpoint.id if self.endpoint else _NOBODY,
+            agent=agent.id,
+            agent_for_lessons=agent.id if agent.remembers_its_job else _NOBODY,
+            agent_for_special=agent.id if may_read_special else _NOBODY,
+            person=standing.person.id if standing else _NOBODY,
+            agreed_writers=id_array(agreed_writers(standing.person) if standing else []),
+        )
 
-    def _personal(self, standing: Standing) -> Q:
-        reach = Q(agent=None) | Q(agent=standing.agent)
-        own = Q(person=standing.person, writers__overlap=agreed_writers(standing.person)) & reach
-        is_open = self.organization.special_category and standing.covers(purposes.SPECIAL)
-        return own if is_open and self.call.verified else own & Q(is_special=False)
+    @property
+    def _times(self) -> list[datetime]:
+        return [timezone.now(), *decay.cutoffs(self.organization, "prune")]
 
-    def held(self, states: Sequence[str] = (State.LIVE, State.SUPERSEDED)) -> QuerySet[Memory]:
-        """By default what is in use, and what was superseded and is still readable."""
-        is_current = decay.unexpired() & ~decay.past(self.organization, "prune")
-        return memories().filter(self.owned, is_current, ~Q(kind=Kind.BLOCK), state__in=states)
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return (*self._reach, *self._times)
+
+    def held(self) -> QuerySet[Memory]:
+        """What is in use, and what was superseded and is still readable."""
+        return _current(self._reach, *self._times).filter(state__in=[State.LIVE, State.SUPERSEDED])
 
     def in_use(self) -> QuerySet[Memory]:
-        return self.held([State.LIVE])
+        return in_use_from(*self.arguments)
 
     def expired(self) -> QuerySet[Memory]:
         ended = ~decay.unexpired() | decay.past(self.organization, "prune") | Q(state=State.PRUNED)
-        return memories().filter(self.owned, ended, state__in=[State.LIVE, State.PRUNED])
+        return memories().filter(self._reach.owned(), ended, state__in=[State.LIVE, State.PRUNED])
 
 
 def shared_memories(organization: Organization) -> QuerySet[Memory]:

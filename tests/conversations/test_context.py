@@ -6,10 +6,11 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.conversations.prompt import memory_block, without_our_blocks
+from apps.conversations.prompt import background_block, memory_block, without_our_blocks
 from apps.fields.injection import Detail
 from apps.fields.models import Field
 from apps.inference.tokens import count_tokens
+from apps.memories.models import Memory
 from tests.support.cast import CITY, note
 
 words = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=60)
@@ -46,6 +47,20 @@ def test_no_value_leaves_its_line_or_closes_the_block(details):
     text = memory_block(details, budget_tokens=10**6, attribute=True).text
     assert len(text.splitlines()) == (len(details) + 3 if details else 0)
     assert without_our_blocks(text).strip() == ""
+
+
+lines = st.lists(st.builds(Memory, text=words | tricks), max_size=30)
+
+
+@given(details, lines, st.integers(1, 800))
+def test_memories_get_only_the_room_that_fields_leave(details, lines, budget):
+    alone = memory_block(details, budget_tokens=budget, attribute=True)
+    block = memory_block(details, lines, budget_tokens=budget, attribute=True)
+    assert block.kept == alone.kept
+    for each in (block, background_block(lines, budget_tokens=budget)):
+        assert each.tokens == count_tokens([each.text])[0]
+        assert each.tokens <= budget or not each.lines
+        assert without_our_blocks(each.text).strip() == ""
 
 
 def filled(company, *fields, **personalization):
