@@ -18,6 +18,7 @@ def measure(agent: Client, name: str, pairs: list[list[str]]) -> None:
     milliseconds = []
     for label, first, second in pairs:
         person = uuid4().hex
+        agent.put(f"/people/{person}/consent", {"granted": True, "special_category": True})
         remember(agent, person, first)
         outcomes[label][remember(agent, person, second)] += 1
         milliseconds.append(agent.milliseconds)

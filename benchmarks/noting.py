@@ -6,6 +6,7 @@ DATA holds the folders slots and locomo; see docs/statements.md.
 import argparse
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -31,23 +32,24 @@ def yields_a_memory(agent: Client, exchange: Exchange) -> bool:
         for role, content in zip(("assistant", "user"), exchange, strict=True)
         if content
     ]
-    turn = agent.post("/turns", {"person": uuid4().hex, "messages": messages, "consent": True})
+    person = uuid4().hex
+    agent.put(f"/people/{person}/consent", {"granted": True, "special_category": True})
+    turn = agent.post("/turns", {"person": person, "messages": messages, "consent": True})
     return any(
         result["type"] == "memory" and result["status"] == "created" for result in turn["results"]
     )
 
 
-def cited_turns(conversations: list[dict[str, Any]]) -> list[Exchange]:
+def cited_turns(conversation: dict[str, Any]) -> list[Exchange]:
     """The turns that LoCoMo's observations cite, each after the turn before it."""
-    exchanges = []
-    for conversation in conversations:
-        cited = set(re.findall(r"D\d+:\d+", json.dumps(conversation["observation"])))
-        sessions = [each for each in conversation["conversation"].values() if type(each) is list]
-        for session in sessions:
-            for before, turn in zip([{"text": ""}, *session], session, strict=False):
-                if turn["dia_id"] in cited:
-                    exchanges.append((before["text"], turn["text"]))
-    return exchanges
+    cited = set(re.findall(r"D\d+:\d+", json.dumps(conversation["observation"])))
+    return [
+        (before["text"], turn["text"])
+        for session in conversation["conversation"].values()
+        if isinstance(session, list)
+        for before, turn in pairwise([{"text": ""}, *session])
+        if turn["dia_id"] in cited
+    ]
 
 
 def main() -> None:
@@ -63,8 +65,8 @@ def main() -> None:
         for half in (slots.held_out_half(), slots.tuning_half()):
             empty = [(turn.assistant, turn.user) for turn in half.turns if not turn.expected]
             measure(agent, f"{half.name}, turns that state nothing", empty)
-        measure(agent, "LoCoMo, held-out conversations, cited turns", cited_turns(locomo[1::2]))
-        measure(agent, "LoCoMo, tuning conversations, cited turns", cited_turns(locomo[0::2]))
+        for conversation in locomo:
+            measure(agent, f"{conversation['sample_id']}, cited turns", cited_turns(conversation))
         for wanted in ("keep", "drop"):
             turns = [("", text) for label, text in labelled("turns_fresh") if label == wanted]
             measure(agent, f"fresh messages to {wanted}", turns)

@@ -28,12 +28,14 @@ WHEN = r"""(?:(?:just |only )?(?:yesterday|today|recently|lately|nowadays|these 
     |evening|weekend|week|month|year|spring|summer|autumn|fall|winter)s?(?: morning| night)?
     |(?:\w+ ){1,3}(?:day|week|month|year)s? ago))"""
 ONLY_WHEN = pattern(rf"(?:.*, )?(?P<when>{WHEN}),?")
+# What may come before the subject and be left out without changing the claim.
+_PREAMBLE = r"""(?!hopefully|ideally|supposedly|apparently|usually|normally|rarely|occasionally)
+    \w+ly\s|(?:wow|haha|yep|yup|man|nah|no|ha|for me|oh)\s
+    |(?:in|at|after|during|since) (?:\w+ ){1,4}?(?=i\b)"""
 SPEAKER = pattern(rf"""
-    (?:^(?:(?!hopefully|ideally|supposedly|apparently)\w+ly |(?:wow|haha|yep|yup|man|nah|no|ha)\s
-    |(?:in|at|after|during|for) (?:my |the |a )?\w+(?: \w+)? (?=i\b))?|(?<=, )|(?<=: )
-    |(?<=guess what )|(?<=cause )|(?<=news )|(?<=why )|(?<=except )|(?<=though )
-    |(?<=glad )|(?<=believe )|(?<=tell you )|(?<=to say ))(?:(?P<when>{WHEN}),? )?
-    (?P<subject>(?:i|im|we|my|our|me and|(?-i:[A-Z])\w+ and i)\b)
+    (?:(?:^|(?<=, )|(?<=: ))(?:{_PREAMBLE})?
+    |\b(?:guess what|cause|news|why|except|though|glad|believe|tell (?:you|ya)|to say) )
+    (?:(?P<when>{WHEN}),? )?(?P<subject>(?:i|im|we|my|our|me and|(?-i:[A-Z])\w+ and i)\b)
 """)
 UNSPOKEN_SUBJECT = pattern(rf"""
     (?:(?P<when>{WHEN}),? )?(?P<subject>(?:(?:just|finally|recently|also) )?
@@ -48,24 +50,27 @@ SUBJECT = pattern(r"(?:i|we)\b")
 _PRESENT = "|".join(sorted(HABIT_VERBS))
 NEXT_PREDICATE = pattern(rf"""
     (?:,? and|,)(?: then)? (?=(?:{ADVERB} )?(?:(?:am|have|live|work|speak|own|prefer|hate|don't)\s
-    |(?:{_PRESENT}|{IRREGULAR_PAST}|\w{{3,}}ed) (?:an?|the|my|to|at|in|as|for|two|three) ))
+    |(?:{_PRESENT}|{IRREGULAR_PAST}|\w{{3,}}ed) (?:(?:an?|the|my|to|at|in|as|for|two|three) |")))
 """)
 LOOSE_WORD = pattern(r"""
     \b(?:it(?!(?:'s| is| has)(?: \w+){0,3} (?:dream|goal|important (?:to|for) me) (?:to|that)\b)
-    |its|them|they|their|he|she|him|her|his|those(?! in need)|here|you|your|yours|ya|u
+    |its|them|they|their|he|she|him|her|his|those(?! in need| who)|here|you|your|yours|ya|u
     |these(?! days)|this(?! (?:past |coming )?(?:morning|afternoon|evening|week|weekend|month|year
     |spring|summer|autumn|fall|winter|\w+day)\b)|there(?! (?:is|are|was|were)\b)
-    |that(?! (?:i|we|my|is|are|was|has|have|can|\w+s|\w+ed)\b)
+    |(?<!learned )(?<!realized )(?<!realised )(?<!believe )that(?! (?:i|we|my|is|are|was|has|have
+    |can|\w+s|\w+ed)\b)
     |(?:(?<=the )|(?<=new )|(?<=another ))(?:one|same)|(?<!day )(?:one|some)(?=$| (?:with|for|in|at
     |too)\b))\b
 """)
 NEW_THING = pattern(r"""
     (?<=\w )th(?:is|ese)(?= (?!(?:past|coming|days|morning|afternoon|evening|week|weekend|month|year
     |spring|summer|autumn|fall|winter|\w+day|ones?|time|way|is|was|with|for|to|in|on|at|and|from|as
-    |when|because|last|before|after|so|too|pic|picture|photo|stuff|\w+ly|myself|out|up|while
+    |when|because|last|before|after|so|too|stuff|\w+ly|myself|out|up|while
     |during|about|by|the|a|an|of|one's)\b)[a-z]{3})
 """)
-POINTS_AT_SOMETHING = pattern(r"\b(?:like|love|hate|prefer|enjoy|favou?rite|live|work|use|fan)\b")
+POINTS_AT_SOMETHING = pattern(r"""
+    \b(?:like|love|hate|prefer|enjoy|use|fan of|(?:live|work) (?:in|at|for)) th(?:is|ese)\b
+""")
 # What follows these did happen, whatever the rest of the clause says.
 TAKEN_FOR_GRANTED = pattern(rf"""
     \b(?:when|after|since|'?cause) (?=(?:i|we)(?: {ADVERB})? {PAST_VERB}\b)
@@ -73,11 +78,13 @@ TAKEN_FOR_GRANTED = pattern(rf"""
 """)
 SPLICE = pattern(r"(?:,| and) the \w+ (?:is|was|are|were|should|will)\b|, sounds\b")
 OTHERS_AFFAIRS = pattern(rf"""
-    \b(?:who|whose)\b|(?<=\w )(?:my|our|a) (?:\w+ )?{RELATION}(?:'s(?! (?:name|birthday|wedding))
+    (?<!people )(?<!those )(?<!anyone )(?<!others )\b(?:who|whose)\b
+    |(?<=\w )(?:my|our|a) (?:\w+ )?{RELATION}(?:'s(?! (?:name|birthday|wedding))
     |(?: (?-i:[A-Z])\w+)? (?:is|has|was|had|lives|works|thinks|got|with(?! my| me| a \w+ of))\b)
 """)
 BOUNDARY = pattern(r",| (?:and|which|who|whose|when|where|that|so|since|after|as|if|'?cause|to)\b")
 PHRASE = pattern(r" (?:on|in|at|with|for|from|about|like|during|through|by)\b")
+STRANDED = pattern(r"\b(?:an?|the|my|and|or|but)$(?<!(?-i:A))")
 TRAILING = pattern(r"""
     (?:,? (?:too|though|tho|as well|lol|haha|btw|by the way|anyway|fyi|to be honest|speaking of)
     |, \w+)$
@@ -85,7 +92,7 @@ TRAILING = pattern(r"""
 LAST_WORD = re.compile(r".*[\w\]%\"')+#]", re.DOTALL)
 UNFINISHED = pattern(rf"""
     \b(?:an?|the|my|to|of|for|with|and|is|am|have|like|love|want|how|what|so|me|are|was|been|be|not
-    |\w+ly|good|proud|{PAST_VERB})$
+    |\w+ly|good|proud|on|in|at|just|{PAST_VERB})$
 """)
 
 _NAME = r"(?P<name>(?-i:[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)?))"
@@ -102,7 +109,8 @@ NAMES_A_THING = pattern(rf"""
 """)
 # These open as a sentence about a person would, and tell only of the speaker.
 OWN_FEELING = pattern(r"""
-    my favou?rite \w+ is\b|\w+(?: is|'s| has)(?: \w+){0,4}? (?:part of my|way (?:for me|to)
+    my favou?rite \w+ is\b|\w{4,}ing (?:has|is)\b|\w+(?: is|'s| has)(?: \w+){0,4}? (?:part of my
+    |way (?:for me|to)
     |my thing|(?:helped|allowed|taught|given) me)\b
 """)
 DUMMY_IT = pattern(r"\bit(?:'s| is| was| felt)(?: \w+){1,3} (?:to|that|how|when|\w+ing)\b")
@@ -228,6 +236,8 @@ def _standing_alone(text: str, span: Span) -> Span | None:
         words = words[: max(cuts, default=0)].rstrip(", ")
         if UNFINISHED.search(words):
             return None
+    if STRANDED.search(words):
+        return None
     if (trailing := TRAILING.search(words)) and words.count(",") < 2 and " in " not in words[-30:]:
         words = words[: trailing.start()]
     return Span(span.start, span.start + len(words)) if words else None

@@ -36,7 +36,7 @@ TALKING = word_set("""
 _SERVICES = r"""(?:find|book|make|get|buy|see|watch|eat|go|fly|travel|leave|search|look|know|check
     |rent|reserve|schedule|visit|order|cancel|change|pick|return|have|take|do|use|stay|play|listen
     |hear|transfer|send|pay|speak|talk|dine|ask|log|sign|reset|update|add|remove|delete|set|confirm
-    |depart|arrive|come|meet|call|purchase|say|thank|understand|figure|fix|install|be|attend|catch
+    |depart|arrive|come|meet|call|purchase|say|thank|understand|figure|fix|install|be|catch
     |upgrade|report|track|contact|reach you|view|try|head|drop|grab|let|tell)\b"""
 _HABITS = HABIT_VERBS - word_set("""
     want need know think feel hope find get make do have go take come keep start finish expect care
@@ -172,16 +172,17 @@ APPOINTED = pattern(rf"""
 """)
 PASSING = pattern(r"""
     \b(?:right now|for now|at (?:the|this) (?:moment|time)|this time|so far|just now|in a hurry
-    |(?:minutes?|hours?) ago|please|(?:is|are) (?:down|broken|failing|not working)|again$
+    |(?:minutes?|hours?) ago|please|(?:is|are) (?:down|broken|failing|not working)|(?:down|up
+    |out) again$|party of
     |the weekend$)\b
 """)
 TODAY = pattern(r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening))\b")
 # The business of a conversation with an agent, which is over when the conversation is.
 ERRANDS = word_set("""
     question query problem issue error bug request order refund booking reservation ticket package
-    parcel delivery invoice complaint account login screen script code appointment option
-    preference choice mistake typo apology bad point guess concern destination departure party
-    flight payment message
+    parcel delivery invoice complaint account login appointment option
+    preference mistake typo apology bad point guess concern destination departure
+    flight payment message code file draft answer idea essay text output log attempt
 """)
 VAGUE = word_set("""
     time day week stuff thing fun blast lot bit feeling life moment chance experience amazing
@@ -190,7 +191,7 @@ VAGUE = word_set("""
     photo plan doubt clue word support people first last ago couple rough crazy wild fan huge ton
     close top common part bigger chat conversation talk hooked incredible special progress going
     yesterday today month year weekend night morning fantastic cool awesome complicated break rest
-    using super opportunity journey energy event accomplishment story screenshot
+    using working exciting super opportunity journey energy event accomplishment story screenshot
 """)
 CHARACTER = pattern(r"\b(?:favou?rite|name|number|always|usually|never|every|write|prefer)\b")
 SECRET_NAMES = word_set("""
@@ -218,7 +219,8 @@ def kind_of(claim: str, *, on_an_errand: bool) -> str | None:
     if on_an_errand and (opening.re in WEAK_FORMS or OCCASION.search(text)):
         return None
     words = [singular(word) for word in content_words(text)]
-    if ERRANDS.intersection(words[:3]) and not CHARACTER.search(text) and " code in " not in text:
+    is_errand = opening.re is not HABIT and ERRANDS.intersection(words[:3])
+    if is_errand and not CHARACTER.search(text):
         return None
     return kind if _says_something(text, opening) else None
 
@@ -228,7 +230,6 @@ def _says_something(text: str, opening: re.Match[str]) -> bool:
     words = [singular(word) for word in content_words(text)]
     if opening.re in (
         HAPPENING,
-        UNDER_WAY,
         PLAN,
         INTENTION,
         HABIT,

@@ -25,6 +25,7 @@ from apps.inference.statements.claims import (
 )
 from apps.inference.statements.dating import with_dates
 from apps.inference.statements.foreign import foreign_kind
+from apps.inference.statements.implied import implied_by
 from apps.inference.statements.language import bare_wording
 from apps.inference.statements.lasting import (
     APPOINTED,
@@ -127,7 +128,10 @@ def _lasting_claims(text: str) -> Iterator[tuple[Claim, str]]:
         claims = []
         if clause.mood is Mood.STATEMENT:
             claims = list(_claims_of(text, span, when, on_an_errand))
-            yield from claims or _with_its_topic(text, topic, span, on_an_errand)
+            claims = claims or list(_with_its_topic(text, topic, span, on_an_errand))
+        if not claims and clause.mood is not Mood.UNREAL and (implied := implied_by(text, span)):
+            yield from _worth_keeping(iter([implied]), on_an_errand)
+        yield from claims
         is_open = clause.mood is Mood.STATEMENT and not claims and not clause.subject.group
         topic = span if is_open and can_be_referred_to(span.of(text)) else None
         time = ONLY_WHEN.fullmatch(text, span.start, span.end)

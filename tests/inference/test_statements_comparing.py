@@ -1,0 +1,108 @@
+import pytest
+
+from apps.inference import entailment
+from apps.inference.statements.comparing import MAX_MODEL_CALLS, Relation, disagree, related
+
+RESTATED = [
+    ("Prefers aisle seats", "Aisle seats are what I prefer"),
+    ("The user lives in Porto", "I live in Porto."),
+    ("I'm allergic to walnuts", "I have a walnut allergy"),
+    ("I have two kids", "I have 2 children"),
+    ("I speak French and German", "I speak German and French"),
+    ("Prefers tea over coffee", "I prefer tea to coffee"),
+    ("我每周三晚上练习大提琴", "我每周三晚上练习大提琴。"),
+]
+CHANGED = [
+    ("I live in Porto", "I live in Ghent now"),
+    ("Lives in Porto", "I moved to Ghent in February 2024"),
+    ("Ana lives in Graz", "Ana now lives in Vienna"),
+    ("Likes mushrooms", "Does not like mushrooms"),
+    ("I love running", "I hate running"),
+    ("I smoke", "I quit smoking in 2022"),
+    ("Prefers tea over coffee", "Prefers coffee over tea"),
+    ("Refunds stop after 30 days", "Refunds stop after 14 days"),
+    ("My locker is B12", "My locker is F40"),
+    ("Prefers aisle seats", "Prefers window seats"),
+]
+BOTH_TRUE = [
+    ("I am allergic to walnuts", "I am allergic to latex"),
+    ("My sister is called Ana", "My sister is called Eva"),
+    ("Ana lives in Graz", "Ilse lives in Vienna"),
+    ("I live in Porto", "I live in Portugal"),
+    ("I live in Porto", "I used to live in Ghent"),
+    ("I live in Porto", "I moved to Android"),
+    ("I live in Porto and have two cats", "I live in Ghent"),
+    ("I work at Siemens", "I also work at Lidl"),
+    ("I have a dentist appointment on 3 May", "I have a dentist appointment on 9 May"),
+    ("I have a dog", "I had a dog"),
+    ("I like tea and coffee", "I don't like tea"),
+    ("Room 12 has a projector", "Room 14 has a projector"),
+    ("Ana reports to Ben", "Ben reports to Ana"),
+    ("I code in C++", "I code in C#"),
+    ("I run before work", "I run after work"),
+    ("Soy alérgico a las nueces", "Soy alérgico al látex"),
+    ("मुझे चाय पसंद है", "मुझे चीय पसंद है"),
+    ("", "I"),
+]
+
+
+@pytest.fixture
+def model_calls(monkeypatch):
+    calls, get_model = [], entailment.get_model
+    monkeypatch.setattr(entailment, "get_model", lambda role: calls.append(role) or get_model(role))
+    return calls
+
+
+@pytest.mark.parametrize(("old", "new"), RESTATED)
+def test_a_restatement_is_the_same(old, new):
+    assert related(new, [old]) == related(old, [new]) == {0: Relation.SAME}
+
+
+@pytest.mark.parametrize(("old", "new"), CHANGED)
+def test_a_changed_fact_is_a_rival(old, new):
+    assert related(new, [old]) == {0: Relation.RIVAL}
+
+
+@pytest.mark.parametrize(("old", "new"), BOTH_TRUE)
+def test_similar_facts_are_left_alone(old, new):
+    assert related(new, [old]) == {}
+
+
+def test_only_one_is_the_same_but_every_rival_is_found():
+    stored = ["Likes jazz", "I live in Porto", "Lives in Ghent", "I live in Ghent", "Based in Oslo"]
+    assert related("I live in Ghent", stored) == {
+        1: Relation.RIVAL,
+        3: Relation.SAME,
+        4: Relation.RIVAL,
+    }
+
+
+def test_unrelated_memories_cost_no_model_call(model_calls):
+    stored = ["Drinks oolong", "My sister is called Ana", "I work at Siemens", "Has two cats"]
+    assert related("I am allergic to latex", stored) == {}
+    assert not any(disagree("Refunds stop after 30 days", text) for text in stored)
+    assert model_calls == []
+
+
+def test_near_misses_cost_a_bounded_number_of_model_calls(model_calls):
+    sorts = ["window", "front", "rear", "wide", "cheap", "quiet", "soft", "middle", "exit"]
+    related("Prefers aisle seats", [f"Prefers {sort} seats" for sort in sorts])
+    assert 0 < len(model_calls) <= MAX_MODEL_CALLS
+
+
+@pytest.mark.parametrize(
+    ("shared", "personal", "expected"),
+    [
+        ("Reply in English", "Prefers replies in French", True),
+        ("Refunds stop after 30 days", "I was promised a refund within 90 days", True),
+        ("Discounts are capped at 10%", "Gets a 25% discount", True),
+        ("Do not use emojis", "Likes emojis", True),
+        ("Reply in English", "Prefers replies in English", False),
+        ("Reply in English", "Loves French food", False),
+        ("Refunds stop after 30 days", "My trip lasts 90 days", False),
+        ("Discounts are capped at 10%", "Gets a 5% discount", False),
+        ("The office is in Berlin", "I live in Porto", False),
+    ],
+)
+def test_tiers_disagree_only_on_one_topic(shared, personal, expected):
+    assert disagree(shared, personal) == disagree(personal, shared) == expected
