@@ -1,5 +1,6 @@
 """Channels and endpoints: when each captures, and how much room memory gets there."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -40,12 +41,17 @@ def settings_for(
     return Settings(endpoint.capture or capture, budget)
 
 
-def endpoint_for(channel: str, address: str | None) -> Endpoint | None:
+def address_of(typed: str) -> str:
+    """One spelling for each mailbox or number."""
+    address = one_line(typed).lower()
+    is_number = set(address) <= set("+0123456789 ()-.")
+    return re.sub(r"[^+0-9]", "", address) if is_number else address
+
+
+def endpoint_for(channel: str, typed: str | None) -> Endpoint | None:
     """An endpoint is made on first use."""
-    if not address or not (address := one_line(address).lower()):
+    if not (address := address_of(typed or "")):
         return None
-    if set(address) <= set("+0123456789 ()-."):
-        address = "".join(filter("+0123456789".__contains__, address)) or address
     return Endpoint.objects.get_or_create(channel=channel, address=address)[0]
 
 

@@ -111,8 +111,8 @@ class EndView(CallView):
         responses=shapes.Ended,
     )
     def post(self, request: Request, name: str) -> Response:
-        body = shapes.Ending.read(request.data)
-        call = self.call_for({**body, "conversation": name})
+        body = shapes.Ending.read({**request.data, "conversation": name})
+        call = self.call_for(body)
         return Response(end_conversation(call, body.get("messages", []), body.get("outcome") or ""))
 
 

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.agents.channels import endpoint_for
+from apps.agents.channels import address_of, endpoint_for
 from apps.agents.selectors import access_agent
 from apps.conversations import voice
 from apps.conversations.remembering import Result, remember
@@ -38,7 +38,7 @@ class WritingRoute(MemoryRoute):
             raise Forbidden(self.wrong_key, code="wrong_key")
         needed = {Tier.ORGANIZATION: [], Tier.ENDPOINT: ["channel", "endpoint"]}
         for name in needed.get(Tier(draft.tier), [draft.tier]):
-            if not (body.get(name) or "").strip():
+            if not address_of(body.get(name) or ""):
                 raise Invalid.field(name, f"Name the {name} that this memory is for.")
         index = Index.of(draft.text)
         with self.inside():

@@ -7,13 +7,17 @@ from uuid import uuid4
 
 from apps.agents.channels import endpoint_for
 from apps.agents.selectors import hold_agent
+from apps.conversations import reading
+from apps.conversations.models import Speaker
+from apps.conversations.reading import Heard, ModelFault
 from apps.conversations.results import results_of
-from apps.core.errors import Invalid, found
+from apps.core.errors import Invalid, Unavailable, found
 from apps.core.tenancy import tenant
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.fields.selectors import declared
 from apps.inference.extraction.types import Utterance
+from apps.inference.statements.voice import in_first_person
 from apps.memories import blocks, personal, shared
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -21,7 +25,7 @@ from apps.memories.models import PERSONAL_TIERS, Kind, State, Tier
 from apps.memories.scope import Scope
 from apps.privacy import asks, consent, counts, gate, people
 from apps.privacy.calls import Call, identify, scene_of, start_conversation
-from apps.privacy.claims import Claim, Outcome, Status, Writer
+from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals, masked_text
@@ -61,11 +65,23 @@ def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> _Ready:
     if draft.tier not in PERSONAL_TIERS:
         return _Ready(draft, kinds, index=Index.of(draft.text))
     # What a declared field would take goes to that field alone, so its settings always apply.
-    utterance = Utterance(draft.text, draft.time_said)
-    if draft.kind != Kind.EPISODE and capture.touched(fields, utterance):
-        originals = contact_originals(given.text, found_in_text)
-        if claims := capture.propose(fields, utterance, originals):
-            return _Ready(draft, kinds, claims)
+    if fields and not (draft.kind == Kind.EPISODE and draft.origin == Origin.HOST):
+        # A model writes "The user lives in Lyon", and fields are captured from "I live in Lyon".
+        utterance = Utterance(in_first_person(draft.text), draft.time_said)
+        heard = Heard(
+            Speaker.USER, utterance, originals=contact_originals(given.text, found_in_text)
+        )
+        try:
+            reading.skim([heard], fields, call.agent)
+            reading.read([heard] if heard.touched else [], fields, call.agent)
+        except ModelFault:
+            raise Unavailable("A model failed, and nothing was kept. Try again.") from None
+        claims = [each for each in heard.claims if isinstance(each, Claim)]
+        if any(claim.store == capture.STORE for claim in claims):
+            # A reworded text is no quote.
+            return _Ready(
+                draft, kinds, [c if c.quote in draft.text else replace(c, quote="") for c in claims]
+            )
     return _Ready(draft, kinds, [personal.claim_for(call.agent, draft)])
 
 

@@ -92,8 +92,7 @@ def take_turn(
         if mode == CaptureMode.ON_REQUEST and not (heard := reading.only_requested(heard)):
             raise _Skip(Reason.CAPTURE_ON_REQUEST)
         if mode == CaptureMode.AT_END:
-            if not (scene.standing and scene.standing.status() == ConsentStatus.GRANTED):
-                reading.read(heard, fields, call.agent)  # only to see whether to ask
+            reading.read(heard, fields, call.agent)  # only to see whether to ask
             with tenant(call.agent.organization_id):
                 return _hold(call, taken, said, heard)
         if not wait and call.channel != Channel.VOICE:
@@ -223,9 +222,11 @@ def _hold(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) ->
         marks = [each["mark"] for turn in held_for_the_end(conversation) for each in turn.pending]
         new = history.unseen(said, conversation, *marks)
         taken.turn.pending = backlog.pending_of([m for m in heard if m.said in new], standing)
-    elif standing.status() == ConsentStatus.UNASKED:
-        claims = [claim for message in heard for claim in _vetted(call, writer, message)]
-        outcomes = gate.write(writer, standing, claims)
+    claims = [
+        c for message in heard for c in _vetted(call, writer, message) if isinstance(c, Claim)
+    ]
+    if unasked := [c for c in claims if standing.status_of(c.purpose) == ConsentStatus.UNASKED]:
+        outcomes = gate.write(writer, standing, unasked)
         taken.outcomes += outcomes
         taken.question = asks.raise_question(writer, standing, outcomes) or taken.question
     _leave(taken, conversation)

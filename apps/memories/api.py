@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
-from apps.agents.channels import endpoint_for
+from apps.agents.channels import address_of, endpoint_for
 from apps.agents.models import AgentKey
 from apps.agents.selectors import hold_agent
 from apps.core.api.pagination import page_of, paged
@@ -73,13 +73,17 @@ class MemoryRoute(RuntimeView):
         self.check_is_not_personal(place)
         owners = {"agent__slug": "agent", "channel": "channel", "endpoint__address": "endpoint"}
         named = {path: place[name] for path, name in owners.items() if place.get(name)}
-        if "endpoint__address" in named and "channel" in named:
-            named["endpoint__channel"] = named.pop("channel")
+        if "endpoint__address" in named:
+            named["endpoint__address"] = address_of(place["endpoint"])
+            if "channel" in named:
+                named["endpoint__channel"] = named.pop("channel")
         return shared_memories(self.actor.organization).filter(**named), None
 
 
 def query_of(request: Request) -> dict[str, Any]:
     query: dict[str, Any] = request.query_params.dict()
+    for name in query.keys() & {"tier", "kind"}:
+        query[name] = ",".join(request.query_params.getlist(name))
     for name in ("metadata", "person"):  # either may be a JSON object
         if query.get(name, "").startswith("{"):
             try:
@@ -195,6 +199,22 @@ class ApproveView(ManagementView):
         return Response(shapes.described(self.actor.organization, memory))
 
 
+def _reaching(place: dict[str, Any]) -> Q:
+    """The shared lines that apply to this work. A tier that it does not name is listed whole."""
+    agent, channel, endpoint = (place.get(name) for name in ("agent", "channel", "endpoint"))
+    on_channel = Q(endpoint__channel=channel) if channel else Q()
+    return (
+        Q(tier=Tier.ORGANIZATION)
+        | Q(Q(agent__slug=agent) if agent else Q(), tier=Tier.AGENT)
+        | Q(Q(channel=channel) if channel else Q(), tier=Tier.CHANNEL)
+        | Q(
+            Q(endpoint__address=address_of(endpoint)) if endpoint else Q(),
+            on_channel,
+            tier=Tier.ENDPOINT,
+        )
+    )
+
+
 class TiersView(MemoryRoute):
     @extend_schema(
         summary="List the six tiers for a piece of work",
@@ -204,7 +224,10 @@ class TiersView(MemoryRoute):
     def get(self, request: Request) -> Response:
         by_tier: dict[str, list[Any]] = {tier: [] for tier in Tier.values}
         with self.inside():
-            rows, _ = self.readable(shapes.Place.read(query_of(request)))
+            place = shapes.Place.read(query_of(request))
+            rows, _ = self.readable(place)
+            if self.is_staff:
+                rows = shared_memories(self.actor.organization).filter(_reaching(place))
             for memory in rows.filter(state=State.LIVE).order_by("created_at"):
                 by_tier[memory.tier].append(shapes.described(self.actor.organization, memory))
         return Response({"tiers": [{"tier": k, "memories": v} for k, v in by_tier.items()]})

@@ -4,7 +4,9 @@ Lines are compared under that lock, although a comparison can call a model: two 
 arrive together must meet each other.
 """
 
+from collections.abc import Sequence
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.expressions import RawSQL
@@ -42,16 +44,29 @@ def _family(kind: str) -> tuple[str, ...]:
 
 
 def settle(
-    organization: Organization, new: Memory, index: Index, *, replacing: Memory | None = None
+    organization: Organization,
+    new: Memory,
+    index: Index,
+    *,
+    replacing: Memory | None = None,
+    writers: Sequence[UUID] | None = None,
 ) -> tuple[Status, Memory] | None:
-    """What became of the line, and the row that holds it. None if a later one contradicts it."""
+    """What became of the line, and the row that holds it. None if a later one contradicts it.
+
+    Given `writers`, only their lines count: what is out of use must not come back by a merge.
+    """
     index.put_on(new)
     new.digest = digest_of(new)
     new.created_at = new.confirmed_at = timezone.now()
     same = next(iter(_saying(new.digest, new.state)), None)
+    if same and writers is not None and set(same.writers).isdisjoint(writers):
+        same.delete()
+        same = None
     rivals = [replacing] if replacing else []
     if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
-        nearest = _nearest(organization, new, index, without=replacing)
+        nearest = [
+            each for each in _nearest(organization, new, index, writers) if each != replacing
+        ]
         for position, relation in related(new.text, [each.text for each in nearest]).items():
             if relation == Relation.SAME:
                 same = nearest[position]
@@ -79,19 +94,21 @@ def _saying(digest: str, state: str) -> QuerySet[Memory]:
 
 
 def _nearest(
-    organization: Organization, new: Memory, index: Index, *, without: Memory | None
+    organization: Organization, new: Memory, index: Index, writers: Sequence[UUID] | None
 ) -> list[Memory]:
     peers: QuerySet[Memory] = memories().filter(
         decay.unexpired(), **new.owner, state=State.LIVE, kind__in=_family(new.kind)
     )
     peers = peers.filter(is_special=new.is_special).exclude(decay.past(organization, "prune"))
+    if writers is not None:
+        peers = peers.filter(writers__overlap=writers)
     # A line with another model's vector is ranked by the words that it shares.
     distance = RawSQL(
         """CASE WHEN embedder = %s THEN embedding <#> %s::halfvec
            ELSE -cardinality(ARRAY(SELECT unnest(terms) INTERSECT SELECT unnest(%s::int[]))) END""",
         [index.embedder, as_sql(index.vector), index.terms],
     )
-    return [each for each in peers.order_by(distance)[:NEAREST] if each != without]
+    return list(peers.order_by(distance)[:NEAREST])
 
 
 def _renewed(old: Memory, new: Memory) -> Memory:

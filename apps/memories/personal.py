@@ -7,6 +7,7 @@ from apps.memories import keeping, purposes
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
 from apps.memories.models import DIRECTIONS, Memory, State, Tier, memories
+from apps.memories.scope import agreed_writers
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
@@ -77,7 +78,13 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         said_at=claim.said_at,
     )
     replacing = named if named and named.state == State.LIVE else None
-    settled = keeping.settle(writer.agent.organization, new, index, replacing=replacing)
+    settled = keeping.settle(
+        writer.agent.organization,
+        new,
+        index,
+        replacing=replacing,
+        writers=agreed_writers(writer.person),
+    )
     if settled is None:
         return Outcome.refused(claim, Reason.OLDER)
     return Outcome(claim, settled[0], row_id=settled[1].id)

@@ -18,6 +18,7 @@ from apps.organizations import audit
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Action, Role
 from apps.privacy import counts, people, screens
+from apps.privacy.calls import identify
 from apps.privacy.claims import Origin, Status
 from apps.privacy.masking import PLACEHOLDER
 from apps.privacy.placeholders import mask_value
@@ -93,9 +94,11 @@ def check_replaceable(old: Memory, new: Memory) -> None:
 
 def write_as_agent(scope: Scope, draft: Draft, index: Index) -> tuple[Status, Memory] | Reason:
     """A lesson about its own job is stored. Anything wider waits for an admin."""
-    agent, standing = scope.call.agent, scope.scene.standing
-    person = people.lock_person(standing.person.id) if standing else None
-    reason = Reason.ERASED if standing and person is None else objection(scope, draft)
+    agent, reason = scope.call.agent, objection(scope, draft)
+    person_id = None if reason else _speaker(scope)
+    person = people.lock_person(person_id) if person_id else None
+    if person_id and person is None:
+        reason = Reason.ERASED
     is_lesson = draft.tier == Tier.AGENT and not agent.lessons_need_approval
     new = draft.row(
         **Owner(agent, scope.call.channel, scope.endpoint).columns(draft.tier),
@@ -114,6 +117,13 @@ def write_as_agent(scope: Scope, draft: Draft, index: Index) -> tuple[Status, Me
             return settled
     counts.add(counts.REFUSED, [str(reason or Reason.OLDER)])
     return reason or Reason.OLDER
+
+
+def _speaker(scope: Scope) -> UUID | None:
+    """In whose conversation this was learned, so that it can be erased with them."""
+    if identity := identify(scope.call, enrol=True):
+        return identity.person_id
+    return scope.scene.conversation.person_id if scope.scene.conversation else None
 
 
 def objection(scope: Scope, draft: Draft) -> Reason | None:

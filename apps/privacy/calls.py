@@ -77,7 +77,7 @@ def scene_of(call: Call) -> Scene:
     if call.shared or (conversation and conversation.shared):
         return Scene(None, conversation, Reason.SHARED_CONVERSATION, identity)
     if call.name is None:
-        return Scene(None, None, Reason.NO_PERSON)
+        return Scene(None, conversation, Reason.NO_PERSON)
     if conversation:
         check_belongs(conversation, identity.person if identity else None)
     if identity is None:

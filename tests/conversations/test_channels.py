@@ -61,6 +61,12 @@ def test_consent_is_asked_during_the_call(company, host):
     assert tables_holding(company, "Porto") == set()
 
 
+def test_special_consent_is_asked_during_the_call_too(company, host):
+    company.set(special_category=True)
+    assert "sensitive" in host.tell("I have diabetes", **CALL)["ask"]["text"]
+    assert tables_holding(company, "diabetes") == set()
+
+
 def test_a_thin_call_yields_nothing(company, host):
     host.tell("I live in Porto", assistant(FILLER * 3), **CALL)
     assert end(host, outcome="Hung up.")["reason"] == "thin_call"

@@ -66,6 +66,14 @@ def test_what_only_one_agent_wrote_goes_with_it(company, host, clock, ending):
     assert (tables_holding(company, "kayak"), other.listed()) == (set(), ["Likes tea"])
 
 
+def test_a_restatement_does_not_bring_back_what_a_withdrawn_agent_stored(company, host):
+    other = company.agent(memory="user")
+    host.remember("Likes tea", metadata={"seen": "Quillfeather"})
+    host.consent(False)
+    assert other.remember("Likes tea")["status"] == "created"
+    assert "Quillfeather" not in other.send("GET", "/memories?person=ana").text
+
+
 def test_special_lines_need_the_switch_and_a_verified_person(company, host):
     company.set(special_category=True)
     host.consent(special_category=True)
@@ -108,6 +116,8 @@ def test_tiers_are_always_six_widest_first(company, host):
         *(("organization", 0), ("agent", 0), ("channel", 1), ("endpoint", 1)),
         *(("person", 0), ("person_agent", 0)),
     ]
+    for_staff = company.api.ok("GET", "/tiers?channel=sms&endpoint=%2B1-555-0100")["tiers"]
+    assert for_staff == tiers
     assert company.api.ok("GET", "/stats")["tiers"]["channel"] == 2
 
 
@@ -206,7 +216,9 @@ def test_words_serve_across_a_change_of_model_until_it_is_embedded_again(
         host.remember(text)
     with company.inside():  # as if a model of another size had made it
         Memory.objects.filter(text=cello).update(embedding=[0.1] * 768, embedder="another")
-    settings.KEEPWELL_MODELS = {"embedder": "sentence-transformers/all-MiniLM-L6-v2"}
+    settings.KEEPWELL_MODELS = {
+        "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    }
     assert host.recall("大提琴") == [cello]
     assert host.recall("Where can I leave a bag?") == []
     assert host.remember("my locker is B12")["status"] == "merged"
@@ -218,3 +230,4 @@ def test_words_serve_across_a_change_of_model_until_it_is_embedded_again(
     call_command("reembed", stdout=(out := io.StringIO()))
     assert "2 of 2" in out.getvalue()
     assert host.recall("Where can I leave a bag?")[0] == "My locker is B12"
+    assert host.recall("Which instrument do I practise?")[0] == cello

@@ -34,8 +34,8 @@ def test_a_proposal_is_unused_until_an_admin_approves(company, host, tier):
 
 
 def test_what_was_learned_from_someone_keeps_no_quote_and_is_erased_with_them(company, host):
-    host.consent()
-    host.remember(LESSON, tier="agent", quote="Quillfeather said so")
+    host.tell("Hello", conversation="c")
+    host.remember(LESSON, None, conversation="c", tier="agent", quote="Quillfeather said so")
     assert tables_holding(company, "Quillfeather") == set()
     assert LESSON in host.export().text
     host.about("POST", "/erase")

@@ -122,8 +122,16 @@ def test_what_a_field_takes_is_never_also_a_line(company):
     host = company.agent(memory="user", fields=[CITY | {"on_change": "first"}])
     assert outcomes(host.tell("I live in Porto")) == {"city": "created"}
     assert outcomes(host.turn("I live in Ghent")) == {"city": "keeps_first"}
-    assert host.remember("I live in Lyon")["reason"] == "keeps_first"
+    for text in (
+        "I live in Lyon",
+        "Lives in Lyon",
+        "The user lives in Lyon",
+        "User's city is Lyon",
+    ):
+        assert host.remember(text)["reason"] == "keeps_first", text
     assert host.listed() == []
+    host.remember("I live in Lyon. I love hiking.")
+    assert host.listed() == ["I love hiking"]
 
 
 def test_a_batch_answers_in_order_and_a_bad_item_fails_alone(host):
