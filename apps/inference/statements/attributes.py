@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from apps.inference.extraction.meaning import closest, listed_form
+from apps.inference.extraction.others import group_of
 from apps.inference.extraction.regions import ALSO_CITIES, COUNTRIES, LARGE_AREAS
 from apps.inference.extraction.sorts import CITY
 from apps.inference.extraction.words import FUNCTION_WORDS, pattern, singular, word_set
 from apps.inference.lexicon import get_lexicon
+from apps.inference.statements.manner import LANGUAGES
 from apps.inference.statements.statement import (
     CALENDAR_WORDS,
     CHANGE,
@@ -30,17 +32,19 @@ class Setting:
     sort: str = ""  # values of different sorts can both hold: a city and a country
     is_event: bool = False  # "I moved to Ghent"
     is_loose: bool = False  # one value is usual but not certain, so a change must be marked
+    initials: str = ""
 
 
 _WHO = rf"(?P<subject>(?:\S+ ){{0,3}}?\S+?)(?: (?:{ADVERB}|am|is|are|have|has|been))*"
 _WHOSE = r"(?P<subject>my|our|(?:\S+ ){0,2}\S+(?='s))(?:'s)?(?: current| new)?"
 _IS = rf"(?: {ADVERB})* (?:is|are|(?:has )?(?:changed|moved) to)(?: {ADVERB})*"
 _REST = r"(?P<value>.+)"
+_LIVES = r"(?:lives?|living|based|resides?|located|settled)(?: \w+| with [\w ]+?)??"
 _DATE = r"(?: (?:on|in) [\w ]+ \d{4})?"
 FORMS = [
     (attribute, pattern(source))
     for attribute, source in [
-        ("home", rf"{_WHO} (?:lives?|living|based|resides?|located|settled)(?: \w+)?? in {_REST}"),
+        ("home", rf"{_WHO} {_LIVES} in {_REST}"),
         ("home", rf"{_WHOSE} (?:home|home city|city){_IS}(?: in)? {_REST}"),
         ("move", rf"{_WHO} (?:moved|relocated)(?: back| house| from [\w ]+?)? to {_REST}"),
         ("employer", rf"{_WHO} (?:works?|working|employed)(?: as [\w ]+?)? (?:at|for|by) {_REST}"),
@@ -83,6 +87,14 @@ PART_OF_THE_TIME = pattern(r"""
     \b(?:summers?|winters?|week(?:end|day)s?|during|half|part|(?:mon|tues|wednes|thurs|fri|satur
     |sun)days|evenings|mornings|nights|when|until|ago|as a (?:child|kid|student)|temporarily)\b
 """)
+OPINION = pattern(r"""
+    (?:very|so|too|quite|pretty|good|great|bad|hard|easy|nice|tasty|delicious|amazing|awesome|boring
+    |expensive|cheap|broken|late|wrong|fun|important|\w+ful)\b
+""")
+NATIONALITIES = word_set(f"""
+    {LANGUAGES} american british irish scottish canadian australian mexican brazilian indian swiss
+    austrian belgian nigerian kenyan egyptian pakistani filipino african asian european
+""")
 BARE_YEAR = re.compile(r"\bin \d{4}\b")
 RARE_WORD = 0.12
 JOBS = word_set("""
@@ -123,7 +135,8 @@ def _familiar_settings(text: str) -> Iterator[Setting]:
             value,
             sort if attribute in ("home", "move", "birth") else "",
             is_event=attribute == "move",
-            is_loose=attribute == "trade",
+            is_loose=attribute == "trade" or _may_be_one_of_several(subject),
+            initials=_initials(written),
         )
 
 
@@ -138,6 +151,8 @@ def _properties(text: str) -> Iterator[Setting]:
     head = singular(re.split(r" (?:of|for|at|in) ", " ".join(name))[0].split()[-1])
     written = match["value"]
     is_exact = _is_exact(written)
+    if OPINION.match(written) and head != "status":
+        return
     if SINGLED_OUT.intersection(name) or head in TAKES_PLAIN_VALUES:
         sort = ""
     elif head in SINGLE_VALUED and is_exact:
@@ -146,6 +161,21 @@ def _properties(text: str) -> Iterator[Setting]:
         return
     attribute = " ".join(root(word.replace("our", "or")) for word in name)
     yield Setting((), attribute, _value(written), sort)
+
+
+def _may_be_one_of_several(subject: tuple[str, ...]) -> bool:
+    """ "My friend" need not be the same friend twice, unlike "my wife" or "my friend Ilse"."""
+    return bool(subject) and group_of(subject[-1]) in (
+        "friend",
+        "colleague",
+        "sibling",
+        "child",
+        "pet",
+    )
+
+
+def _initials(written: str) -> str:
+    return root("".join(word[0] for word in written.split() if word[0].isupper()).lower() or "-")
 
 
 def _subject(words: str) -> tuple[str, ...]:
@@ -166,6 +196,8 @@ def _sort(written: str) -> str:
     if any(character.isdigit() for character in "".join(tokens)):
         return "number"
     place = " ".join(tokens)
+    if place in NATIONALITIES:
+        return "nationality"
     if place in ALSO_CITIES:
         return "name"
     return "country" if place in COUNTRIES else "area" if place in LARGE_AREAS else "name"

@@ -130,12 +130,27 @@ def _setting_clash(new: Setting, old: Setting, statement: Statement) -> Clash | 
         return None
     if new.value <= old.value or old.value <= new.value or (new.is_event and old.is_event):
         return None
+    if _abbreviates(new, old) or _abbreviates(old, new):
+        return None
     is_marked = statement.marks_a_change or new.is_event or "promoted" in statement.tokens
     if new.sort != old.sort:
         return Clash.IF_CONTRADICTED if is_marked and new.attribute == "home" else None
-    if (new.is_loose or old.is_loose) and not is_marked:
+    if (new.is_loose or old.is_loose) and not (is_marked or _is_a_birthday(new, old)):
         return None
     return Clash.UNLESS_ENTAILED if new.attribute in ("home", "job") else Clash.CERTAIN
+
+
+def _abbreviates(short: Setting, long: Setting) -> bool:
+    """ "IBM" and "Sam" may be the same employer and the same name as their long forms."""
+    if short.value == {long.initials}:
+        return True
+    return short.attribute == root("name") and all(
+        any(word.startswith(start) for word in long.value) for start in short.value
+    )
+
+
+def _is_a_birthday(new: Setting, old: Setting) -> bool:
+    return new.attribute == "age" and int(min(new.value)) == int(min(old.value)) + 1
 
 
 def _substitution(new: Statement, old: Statement) -> Clash | None:
