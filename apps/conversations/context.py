@@ -15,9 +15,9 @@ from apps.inference.tokens import count_tokens
 from apps.memories import blocks, recall
 from apps.memories.models import DIRECTIONS, Memory
 from apps.memories.scanning import Search
-from apps.memories.scope import Scope
+from apps.memories.scope import Scope, scope_of
 from apps.privacy.asks import Question
-from apps.privacy.calls import Call, scene_of
+from apps.privacy.calls import Call
 from apps.privacy.models import ConsentStatus
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Withheld
@@ -43,8 +43,8 @@ def context_for(
     details: list[Detail] = []
     unused: list[tuple[Field, Withheld]] = []
     with tenant(call.agent.organization_id):
-        scene = scene_of(call)
-        scope = Scope(call, scene, channels.endpoint_for(call.channel, call.endpoint))
+        scope = scope_of(call)
+        scene = scope.scene
         glance = blocks.glance(scene, call.channel)
         if glance.is_blocked:
             return _answer(scope, _Told(), [], blocked=True)
@@ -59,7 +59,7 @@ def context_for(
     details = [injection.narrowed(detail, masked) for detail in details]
     selection = recall.Selection()
     if glance.has_memories:
-        search = Search.of(message) if message else None
+        search = Search.begin(message) if message else None
         budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
         selection = recall.select(scope, search, budget_tokens=budget, explain=explain)
     told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)

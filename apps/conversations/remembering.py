@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
-from apps.agents.channels import endpoint_for
 from apps.agents.selectors import hold_agent
 from apps.conversations import reading
 from apps.conversations.models import Speaker
@@ -22,9 +21,9 @@ from apps.memories import blocks, personal, shared
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
 from apps.memories.models import PERSONAL_TIERS, Kind, State, Tier
-from apps.memories.scope import Scope
+from apps.memories.scope import Scope, scope_of
 from apps.privacy import asks, consent, counts, gate, people
-from apps.privacy.calls import Call, identify, scene_of, start_conversation
+from apps.privacy.calls import Call, identify, start_conversation
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
@@ -51,7 +50,7 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     ready = [_prepared(call, fields, draft) for draft in drafts]
     with tenant(call.agent.organization_id):
         hold_agent(call.agent)
-        scope = Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
+        scope = scope_of(call)
         entry = _Entry(scope)
         results = [_shared(scope, each) if each.index else entry.write(each) for each in ready]
         counts.add(counts.MASKED, (kind for each in ready for kind in each.masked_kinds))

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
-from apps.agents.channels import address_of, endpoint_for
+from apps.agents.channels import address_of
 from apps.agents.models import AgentKey
 from apps.agents.selectors import hold_agent
 from apps.core.api.pagination import page_of, paged
@@ -22,23 +22,18 @@ from apps.memories import serializers as shapes
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
 from apps.memories.models import Kind, Memory, State, Tier
-from apps.memories.scanning import Search
-from apps.memories.scope import Scope, narrowed, shared_memories
+from apps.memories.scope import Scope, narrowed, scope_of, shared_memories
 from apps.organizations.actors import check_role
 from apps.organizations.api import ManagementView
 from apps.organizations.models import Role
 from apps.privacy import counts, gate, people
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import RuntimeCall, Stats
-from apps.privacy.calls import Call, call_from, identify, scene_of
+from apps.privacy.calls import Call, call_from, identify
 from apps.privacy.claims import Origin, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Person
 from apps.privacy.placeholders import masked_text
-
-
-def scope_of(call: Call) -> Scope:
-    return Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
 
 
 class MemoryRoute(RuntimeView):
@@ -241,18 +236,17 @@ class RecallView(RuntimeView):
         body = shapes.Question.read(request.data)
         if not body["query"].strip():
             raise Invalid.field("query", "Enter what to look for.")
-        call, search = (
-            call_from(actor=self.actor, key=self.key, body=body),
-            Search.of(body["query"]),
-        )
-        with tenant(self.agent.organization_id):
-            scope = scope_of(call)
-        found = recall.recall(
-            scope, search, limit=body["limit"], wish=body.get("filter", {}), rerank=body["rerank"]
+        call = call_from(actor=self.actor, key=self.key, body=body)
+        matches = recall.recall(
+            call,
+            body["query"],
+            limit=body["limit"],
+            wish=body.get("filter", {}),
+            rerank=body["rerank"],
         )
         results = [
-            shapes.described(scope.organization, memory) | {"score": round(score, 4)}
-            for memory, score in found
+            shapes.described(self.actor.organization, memory) | {"score": round(score, 4)}
+            for memory, score in matches
         ]
         return Response({"results": results})
 

@@ -8,6 +8,7 @@ import numpy as np
 from django.core.cache.backends.locmem import LocMemCache
 
 from apps.core.text import folded
+from apps.inference.runtime import Floats
 from apps.inference.statements.comparing import disagree
 from apps.memories.models import Kind, Memory, Tier
 
@@ -16,8 +17,8 @@ MOST_PAIRS_JUDGED = 60
 _verdicts = LocMemCache("disagreements", {"TIMEOUT": 3600, "OPTIONS": {"MAX_ENTRIES": 50_000}})
 
 
-def overridden(lines: Sequence[Memory], vectors: dict[UUID, bytes]) -> set[UUID]:
-    """`vectors` holds those of the current model, as PostgreSQL sends them."""
+def overridden(lines: Sequence[Memory], vectors: dict[UUID, Floats]) -> set[UUID]:
+    """`vectors` holds those of the current model."""
     losers = (loser(one, other) for one, other in _conflicts(lines, vectors))
     return {line.id for line in losers if line}
 
@@ -34,7 +35,7 @@ def loser(one: Memory, other: Memory) -> Memory | None:
 
 
 def _conflicts(
-    lines: Sequence[Memory], vectors: dict[UUID, bytes]
+    lines: Sequence[Memory], vectors: dict[UUID, Floats]
 ) -> Iterator[tuple[Memory, Memory]]:
     for one, other in combinations([line for line in lines if line.topic], 2):
         if one.tier != other.tier and folded(one.topic) == folded(other.topic):
@@ -45,10 +46,10 @@ def _conflicts(
             yield one, other
 
 
-def _near_pairs(lines: list[Memory], vectors: dict[UUID, bytes]) -> list[tuple[Memory, Memory]]:
+def _near_pairs(lines: list[Memory], vectors: dict[UUID, Floats]) -> list[tuple[Memory, Memory]]:
     if len({line.tier for line in lines}) < 2:
         return []
-    matrix = np.array([np.frombuffer(vectors[line.id], ">f2", offset=4) for line in lines], "f4")
+    matrix = np.array([vectors[line.id] for line in lines])
     tiers = np.array([line.tier for line in lines])
     likeness = np.where(tiers[:, None] == tiers, -np.inf, matrix @ matrix.T)
     pairs = {

@@ -1,26 +1,31 @@
 """Ranks every line that a call may read.
 
 One person's lines are few, so they are scanned exactly: no index can lose one, and other people's
-lines cost nothing. PostgreSQL packs a few numbers for each line into one value, which NumPy reads
-without making an object for any of them.
+lines cost nothing. PostgreSQL packs the vectors and a few numbers for each line into two values,
+which NumPy reads without making an object for any line. The query is embedded meanwhile.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 import numpy as np
+import psycopg
+from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from apps.core.models import Organization
 from apps.core.queries import Compiled
 from apps.inference.embedding import get_embedder
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
+from apps.inference.runtime import Floats
 from apps.memories import decay
-from apps.memories.indexing import as_sql, embedder_name, hashed
+from apps.memories.indexing import embedder_name, hashed
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
 from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text
@@ -29,7 +34,7 @@ QUERY_CHARACTERS = 2_000
 _PACKED = np.dtype(
     [
         ("id", "V16"),
-        ("similarity", ">f4"),
+        ("has_vector", "?"),
         ("matches", ">i8"),
         ("length", ">i4"),
         ("conversation", ">i8"),
@@ -47,9 +52,7 @@ _COLUMNS = (
 _SCAN = """
     SELECT string_agg(
         uuid_send(id)
-        || float4send(coalesce(
-            CASE WHEN embedder = %s THEN -(embedding <#> %s::halfvec) END, 'NaN'
-        )::real)
+        || boolsend(embedder = %s AND embedding IS NOT NULL)
         || int8send({matches}) || int4send(cardinality(terms))
         || int8send(coalesce(uuid_hash(conversation_id)::int8 & 4294967295, -1))
         || int4send(array_position(%s::varchar[], tier) - 1)
@@ -57,26 +60,35 @@ _SCAN = """
         || boolsend(by_staff) || boolsend(topic <> '')
         || timestamptz_send(coalesce(occurred_at, '-infinity'))
         || timestamptz_send(confirmed_at) || timestamptz_send(created_at), ''
-    ) FROM ({rows}) AS line({columns})
+    ), string_agg(halfvec_send(embedding), '') FILTER (WHERE embedder = %s)
+    FROM ({rows}) AS line({columns})
 """
 _in_use = Compiled(lambda *arguments: in_use_from(*arguments).values_list(*_COLUMNS))
 _POSTGRES_EPOCH = 946_684_800
 _NO_TIME = np.iinfo(np.int64).min
 
 
+_VECTOR_HEADER = 2  # in half floats; the first holds the number of dimensions
+_embedding = ThreadPoolExecutor(settings.KEEPWELL_WEB_THREADS, thread_name_prefix="embedding")
+
+
 @dataclass(frozen=True)
 class Search:
-    """A query, read and embedded. Making one calls a model, so do it before the transaction."""
+    """A query. Its vector is made on another thread: wait for it outside any transaction."""
 
     query: Query
-    embedder: str
-    vector: str
+    vector: "Future[Floats]"
 
     @classmethod
-    def of(cls, text: str) -> "Search":
+    def begin(cls, text: str) -> "Search":
         query = read_query(masked_text(text)[-QUERY_CHARACTERS:], timezone.now())
-        (vector,) = get_embedder().embed_queries([query.text])
-        return cls(query, embedder_name(), as_sql(vector))
+        return cls(query, _embedding.submit(lambda: get_embedder().embed_queries([query.text])[0]))
+
+
+@dataclass(frozen=True)
+class Scan:
+    lines: NDArray[Any]
+    vectors: Floats  # one for each line that has one of the current model
 
 
 @dataclass(frozen=True)
@@ -117,21 +129,50 @@ class Ranking:
         return other if is_near and conversations[other] == conversations[position] else None
 
 
-def rank(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None) -> Ranking:
+def scan(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None) -> Scan:
+    select: str
+    conditions: Sequence[Any]
     if wish:
         rows = narrowed(scope.in_use(), wish, scope.call.agent.id).values_list(*_COLUMNS)
-        lines = _scan(*rows.query.sql_with_params(), search)
+        select, conditions = rows.query.sql_with_params()
     else:
-        lines = _scan(*_in_use.sql(*scope.arguments), search)
-    lines = lines[np.argsort(lines["written"], kind="stable")]
+        select, conditions = _in_use.sql(*scope.arguments)
+    terms = hashed(search.query.terms) if search else []
+    bits = (f"((%s::int = ANY(terms))::int::int8 << {bit})" for bit in range(len(terms)))
+    matches = " | ".join(["0::int8", *bits])
+    sql = _SCAN.format(matches=matches, rows=select, columns=", ".join(_COLUMNS))
+    embedder = embedder_name()
+    parameters = [embedder, *terms, Tier.values, Kind.values, embedder, *conditions]
+    # Django's own cursor cannot ask for binary, and would double the size as text.
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        packed, vectors = cursor.execute(sql, parameters, binary=True).fetchall()[0]
+    lines = np.frombuffer(packed or b"", _PACKED)
+    if not vectors:
+        return Scan(lines, np.empty((0, 0), np.float32))
+    halves = np.frombuffer(vectors, ">f2").reshape(lines["has_vector"].sum(), -1)
+    return Scan(lines, halves[:, _VECTOR_HEADER:].astype(np.float32))
+
+
+def vectors_of(scanned: Scan, ids: Iterable[UUID]) -> dict[UUID, Floats]:
+    embedded = scanned.lines["id"][scanned.lines["has_vector"]].tolist()
+    by_id = dict(zip(embedded, scanned.vectors, strict=True))
+    return {id: by_id[id.bytes] for id in ids if id.bytes in by_id}
+
+
+def rank(organization: Organization, scanned: Scan, search: Search | None) -> Ranking:
+    order = np.argsort(scanned.lines["written"], kind="stable")
+    lines = scanned.lines[order]
     age_days = (timezone.now().timestamp() - _seconds(lines["confirmed"])) / 86_400
     if search is None or not len(lines):
         return Ranking(lines, 1 / (1 + np.maximum(age_days, 0)))
+    similarity = np.full(len(lines), np.nan, np.float32)
+    if len(scanned.vectors):
+        similarity[scanned.lines["has_vector"]] = scanned.vectors @ search.vector.result()
     bits = np.arange(len(search.query.terms))
     relevance = scoring.score(
         search.query,
         scoring.Lines(
-            similarity=lines["similarity"].astype(np.float32),
+            similarity=similarity[order],
             matches=(lines["matches"][:, None] >> bits & 1).astype(bool),
             lengths=lines["length"].astype(np.int64),
             conversations=lines["conversation"].astype(np.int64),
@@ -140,19 +181,7 @@ def rank(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None
     )
     is_kept_by_staff = lines["by_staff"] & ~Ranking(lines, relevance).is_personal
     age_days[is_kept_by_staff] = 0
-    return Ranking(lines, relevance * decay.pull(scope.organization, lines["tier"], age_days))
-
-
-def _scan(select: str, conditions: Sequence[Any], search: Search | None) -> NDArray[Any]:
-    terms = hashed(search.query.terms) if search else []
-    bits = (f"(({term} = ANY(terms))::int::int8 << {bit})" for bit, term in enumerate(terms))
-    sql = _SCAN.format(
-        matches=" | ".join(["0::int8", *bits]), rows=select, columns=", ".join(_COLUMNS)
-    )
-    vector = (search.embedder, search.vector) if search else (None, None)
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [*vector, Tier.values, Kind.values, *conditions])
-        return np.frombuffer(cursor.fetchone()[0] or b"", _PACKED)
+    return Ranking(lines, relevance * decay.pull(organization, lines["tier"], age_days))
 
 
 def _seconds(microseconds: NDArray[np.integer]) -> NDArray[np.floating]:

@@ -11,12 +11,13 @@ from django.db.models import Q, QuerySet, UUIDField, Value
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
+from apps.agents.channels import endpoint_for
 from apps.agents.models import Endpoint
 from apps.core.models import Organization
 from apps.core.queries import compiled_once, id_array
 from apps.memories import decay, purposes
 from apps.memories.models import SHARED_TIERS, Kind, Memory, State, Tier, memories
-from apps.privacy.calls import Call, Scene, conversation_digest
+from apps.privacy.calls import Call, Scene, conversation_digest, scene_of
 from apps.privacy.consent import Standing
 from apps.privacy.models import Consent, Person
 
@@ -124,6 +125,10 @@ class Scope:
     def expired(self) -> QuerySet[Memory]:
         ended = ~decay.unexpired() | decay.past(self.organization, "prune") | Q(state=State.PRUNED)
         return memories().filter(self._reach.owned(), ended, state__in=[State.LIVE, State.PRUNED])
+
+
+def scope_of(call: Call) -> Scope:
+    return Scope(call, scene_of(call), endpoint_for(call.channel, call.endpoint))
 
 
 def shared_memories(organization: Organization) -> QuerySet[Memory]:
