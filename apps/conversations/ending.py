@@ -32,11 +32,14 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
             call = _continuing(call, found(conversation, "conversation"))
         scene_of(call)  # refuses another person's conversation before anything is touched
         held = list(turns.held_for_the_end(conversation)) if conversation else []
+        counted = conversation.turns.values_list("unheld_words", flat=True) if conversation else ()
+        # A host that sends the messages again sends these words with them.
+        unheld_words = 0 if len(given) > 1 else sum(counted)
         messages = [*_not_sent_again(call, held, given), *given]
 
     answer: dict[str, Any] = {"status": TurnStatus.DONE, "ask": None, "results": []}
     reason: Reason | None = None
-    if call.channel == Channel.VOICE and voice.is_thin(messages):
+    if call.channel == Channel.VOICE and voice.is_thin(messages, unheld_words=unheld_words):
         answer["status"], reason = TurnStatus.SKIPPED, Reason.THIN_CALL
     elif messages:
         taken = turns.take_turn(call, messages, is_end=True)
@@ -49,10 +52,10 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
     if answer["status"] != TurnStatus.FAILED:
         with tenant(call.agent.organization_id):
             Turn.objects.filter(id__in=[turn.id for turn in held]).update(pending=[])
+            conversation = find_conversation(call)
+        began = conversation.created_at if conversation else timezone.now()  # so a repeat merges
         if outcome.strip() and reason != Reason.THIN_CALL:
-            (episode,) = remember(
-                call, [Draft(outcome, kind=Kind.EPISODE, occurred_at=timezone.now())]
-            )
+            (episode,) = remember(call, [Draft(outcome, kind=Kind.EPISODE, occurred_at=began)])
             answer["ask"] = episode.pop("ask", None) or answer["ask"]
             answer["results"].append({"type": "memory", **episode})
     return {**answer, "conversation": call.conversation, **(reason.explained() if reason else {})}

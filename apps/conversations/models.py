@@ -23,6 +23,7 @@ class Turn(TenantModel):
     reason = models.CharField(max_length=40, default="")
     results = models.JSONField(default=list)  # ids and statuses
     pending = models.JSONField(default=list)
+    unheld_words = models.PositiveIntegerField(default=0)  # said on a call, before consent
     ask_id = models.UUIDField(null=True)
     waiting = models.JSONField(default=list)  # positions of the messages that the ask is about
 

@@ -222,6 +222,8 @@ def _hold(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) ->
         marks = [each["mark"] for turn in held_for_the_end(conversation) for each in turn.pending]
         new = history.unseen(said, conversation, *marks)
         taken.turn.pending = backlog.pending_of([m for m in heard if m.said in new], standing)
+    elif said and said[-1].role == Speaker.USER:
+        taken.turn.unheld_words = voice.words_in(said[-1].text)
     claims = [
         c for message in heard for c in _vetted(call, writer, message) if isinstance(c, Claim)
     ]

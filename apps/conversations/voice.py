@@ -82,10 +82,13 @@ def brief_for(
     kept: list[Any] = []
     room = BRIEF_CHARACTERS - len(prompt.wrapped("brief", ""))
     for name, own in entries.items():
-        rows = [_HEADINGS[name], *map(_row, own)]
-        if (count := _rows_within(rows, min(room, caps.get(name, room)))) > 1:
-            sections[name] = "\n".join(rows[:count])
-            kept += own[: count - 1]
+        rows, cap = [_HEADINGS[name]], min(room, caps.get(name, room))
+        for entry in own:  # one long line must not keep out the shorter ones behind it
+            if len("\n".join([*rows, row := _row(entry)])) <= cap:
+                rows.append(row)
+                kept.append(entry)
+        if len(rows) > 1:
+            sections[name] = "\n".join(rows)
             room -= len(sections[name]) + 2
     for name, text in (
         ("purpose", endpoint.purpose if endpoint else ""),
@@ -144,10 +147,14 @@ def warning_for(organization: Organization, saved: Memory) -> str:
     )
 
 
-def is_thin(messages: Sequence[dict[str, Any]]) -> bool:
-    own = " ".join(m["content"] or "" for m in messages if m["role"] == Speaker.USER)
+def words_in(text: str) -> int:
     # In a script with no spaces, two characters are about a word.
-    return len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+", own)) < THIN_CALL_WORDS
+    return len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+", text))
+
+
+def is_thin(messages: Sequence[dict[str, Any]], *, unheld_words: int) -> bool:
+    own = " ".join(m["content"] or "" for m in messages if m["role"] == Speaker.USER)
+    return words_in(own) + unheld_words < THIN_CALL_WORDS
 
 
 def vet_names(writer: Writer, message: Heard) -> None:

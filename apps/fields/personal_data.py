@@ -9,13 +9,15 @@ from apps.agents.models import Agent
 from apps.core.errors import found
 from apps.core.forms import Form
 from apps.core.sweeps import GRACE
-from apps.fields import controls, keeping
+from apps.fields import capture, controls, keeping
 from apps.fields.capture import STORE
 from apps.fields.fit import as_text
 from apps.fields.forms import CorrectionForm
 from apps.fields.injection import out_of_use
 from apps.fields.models import Field, Tally, Value
 from apps.fields.selectors import Holding, declared, holdings, live_values
+from apps.inference.extraction.types import Utterance
+from apps.inference.statements.voice import in_first_person
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -31,6 +33,10 @@ class Values(Store):
 
     def purposes(self, agent: Agent) -> list[Purpose]:
         return [field.as_purpose for field in declared(agent)]
+
+    def takes(self, agent: Agent, text: str) -> bool:
+        fields, utterance = declared(agent), Utterance(in_first_person(text), timezone.now())
+        return bool(capture.touched(fields, utterance) and capture.propose(fields, utterance, {}))
 
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return keeping.keep(writer, claim, approved=approved)

@@ -15,13 +15,14 @@ from apps.agents.channels import address_of
 from apps.agents.models import AgentKey
 from apps.agents.selectors import hold_agent
 from apps.core.api.pagination import page_of, paged
+from apps.core.api.parsers import check_storable
 from apps.core.errors import Forbidden, Invalid, found
 from apps.core.tenancy import tenant
 from apps.memories import blocks, decay, personal, recall, shared
 from apps.memories import serializers as shapes
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
-from apps.memories.models import Kind, Memory, State, Tier
+from apps.memories.models import Kind, Memory, State, Tier, memories
 from apps.memories.scope import Scope, narrowed, scope_of, shared_memories
 from apps.organizations.actors import check_role
 from apps.organizations.api import ManagementView
@@ -86,6 +87,7 @@ def query_of(request: Request) -> dict[str, Any]:
             except (ValueError, RecursionError):
                 if name == "metadata":
                     raise Invalid.field(name, "Enter a JSON object.") from None
+    check_storable(query, ())
     return query
 
 
@@ -126,6 +128,23 @@ class MemoryView(MemoryRoute):
         hold_agent(self.agent)
         person = found(people.lock_person(memory.person_id), "memory")
         return self.access(memory_id, place)[0], scope, person
+
+    def access_to_forget(
+        self, memory_id: UUID, place: dict[str, Any]
+    ) -> tuple[Memory, Person | None]:
+        """What this agent stored can be forgotten even while it is out of use, as in a pause."""
+        call = None if self.is_staff else self.call_for(place)
+        identity = identify(call) if call and call.verified else None
+        if identity and identity.person_id:
+            hold_agent(self.agent)
+            person = found(people.lock_person(identity.person_id), "memory")
+            own = memories().filter(
+                person=person, writers__contains=[self.agent.id], by_staff=False
+            )
+            if memory := own.filter(id=memory_id).first():
+                return memory, person
+        memory, _, owner = self.access_to_change(memory_id, place)
+        return memory, owner
 
     def shown(self, memory: Memory) -> dict[str, Any]:
         agent = None if self.is_staff else self.agent
@@ -177,7 +196,7 @@ class MemoryView(MemoryRoute):
     def delete(self, request: Request, memory_id: UUID) -> Response:
         place = shapes.Place.read({**query_of(request), **request.data})
         with self.inside():
-            memory, _, person = self.access_to_change(memory_id, place)
+            memory, person = self.access_to_forget(memory_id, place)
             if person:
                 personal.forget(
                     actor=self.actor, person=person, memory=memory, block=place["block"]

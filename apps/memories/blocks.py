@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from apps.agents.models import Agent
 from apps.core.crypto import keyed_digest
+from apps.core.errors import Conflict
 from apps.core.tenancy import current_tenant
 from apps.memories.models import Kind, Memory, Tier
 from apps.organizations import audit
@@ -81,6 +82,8 @@ def block(
 
 def lift(*, actor: Actor, identity: Identity, channel: str = "", agent: Agent | None = None) -> int:
     """With no channel, every block is lifted."""
+    if channel and blocks_on(identity).filter(channel="").exists():
+        raise Conflict("This person is blocked on every channel. Lift that block, with no channel.")
     rows = blocks_on(identity).filter(channel=channel) if channel else blocks_on(identity)
     if lifted := rows.delete()[0]:
         _open(actor, identity, Look.UNBLOCKED, agent)

@@ -11,6 +11,7 @@ from django.utils import timezone
 from apps.core.text import one_line
 from apps.memories.models import Kind, Memory, Tier
 from apps.privacy.claims import Origin
+from apps.privacy.placeholders import without_secrets
 
 _TIMES = ("said_at", "occurred_at", "expires_at")
 
@@ -34,7 +35,7 @@ class Draft:
     @property
     def time_said(self) -> datetime:
         # A time in the future would make everything said after it look older.
-        return min(self.said_at or self.occurred_at or timezone.now(), timezone.now())
+        return min(self.said_at or timezone.now(), timezone.now())
 
     @property
     def all_text(self) -> str:
@@ -47,6 +48,8 @@ class Draft:
             text=mask(self.text.strip()),
             topic=one_line(mask(self.topic))[:100] if self.topic else "",
             quote=mask(self.quote) if self.quote else "",
+            # An id may look like a phone number, so a ref loses only secrets.
+            ref=without_secrets(self.ref) if self.ref else "",
             metadata=_masked_json(self.metadata, mask),
         )
 

@@ -72,7 +72,7 @@ def settle(
                 same = nearest[position]
             elif new.by_staff or not nearest[position].by_staff:
                 rivals.append(nearest[position])
-    if not replacing and not same and any(rival.said_at > new.said_at for rival in rivals):
+    if not replacing and not same and any(_is_later(rival, new) for rival in rivals):
         return None
 
     kept = _renewed(same, new) if same else new
@@ -86,6 +86,12 @@ def settle(
     if new.state == State.PROPOSED:
         return Status.PROPOSED, kept
     return Status.MERGED if same else Status.CREATED, kept
+
+
+def _is_later(old: Memory, new: Memory) -> bool:
+    if old.occurred_at and new.occurred_at:
+        return old.occurred_at > new.occurred_at
+    return old.said_at > new.said_at
 
 
 @compiled_once
@@ -114,6 +120,9 @@ def _nearest(
 def _renewed(old: Memory, new: Memory) -> Memory:
     if old.by_staff and not old.is_personal and not new.by_staff:
         return old  # an agent cannot touch what staff wrote
+    if new.learned_from_id not in (None, old.learned_from_id):
+        old.confirmed_at = new.confirmed_at  # anything more would outlive that person's erasure
+        return old
     now = new.confirmed_at
     horizon = (now - timedelta(days=decay.LONGEST_PERSONAL_DAYS)).isoformat()
     known = {words_of(text) for text in (old.text, *(each["text"] for each in old.wordings))}

@@ -6,12 +6,12 @@ from apps.agents.models import Agent
 from apps.memories import keeping, purposes
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
-from apps.memories.models import DIRECTIONS, Memory, State, Tier, memories
+from apps.memories.models import DIRECTIONS, Kind, Memory, State, Tier, memories
 from apps.memories.scope import agreed_writers
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
-from apps.privacy import fingerprints, screens
+from apps.privacy import fingerprints, registry, screens
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
 from apps.privacy.models import Person
 from apps.privacy.refusals import Reason
@@ -43,8 +43,18 @@ def claim_for(agent: Agent, draft: Draft, *, indexed: bool = True) -> Claim:
 def objection(writer: Writer, claim: Claim) -> Reason | None:
     if not writer.agent.remembers_people:
         return Reason.TIER_CLOSED
-    is_direction = claim.details["kind"] in DIRECTIONS
-    return Reason.STAFF_ONLY if is_direction and writer.actor.membership is None else None
+    draft = Draft.from_json(dict(claim.details))
+    if draft.kind in DIRECTIONS and writer.actor.membership is None:
+        return Reason.STAFF_ONLY
+    if draft.supersedes and not writer.verified:
+        return Reason.UNVERIFIED
+    if claim.origin != Origin.HOST and screens.other_people(draft.all_text):  # topic and metadata
+        return Reason.OTHER_PERSON
+    # Other writes were offered to the fields before they got here.
+    is_typed = claim.origin in (Origin.CORRECTION, Origin.STAFF_CORRECTION, Origin.BY_HAND)
+    if is_typed and any(store.takes(writer.agent, str(claim.value)) for store in registry.stores()):
+        return Reason.BELONGS_IN_A_FIELD
+    return None
 
 
 def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
@@ -92,10 +102,14 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
 
 def forget(*, actor: Actor, person: Person, memory: Memory, block: bool = True) -> None:
     """Takes its history along. The person must be locked."""
-    gone = [memory, *keeping.history_of(memory)]
+    own = memories().filter(person=person).exclude(kind=Kind.BLOCK)
+    words = keeping.words_of(memory.text)
+    # The same words can stand at the other tier, as an episode, or pruned.
+    twins = [each for each in own if keeping.words_of(each.text) == words] if block else [memory]
+    gone = [each for twin in twins for each in (twin, *keeping.history_of(twin))]
     audit.record(actor, Action.PERSON_FORGOT, person.id, memory_id=memory.id)
-    Memory.objects.filter(id=memory.id).delete()
+    Memory.objects.filter(id__in=[twin.id for twin in twins]).delete()
     if block:
         texts = [text for each in gone for text in (each.text, *(w["text"] for w in each.wordings))]
-        traces = [*texts, *(each.quote for each in gone)]
+        traces = [text.rstrip(".!。 ") for text in (*texts, *(each.quote for each in gone))]
         fingerprints.close(person, *map(subject_of, texts), traces=traces)

@@ -136,10 +136,16 @@ def _write(viewer: Viewer, agent: Agent, draft: Draft) -> Outcome:
 
 
 def _drop_writer(rows: QuerySet[Memory], agent: Agent) -> None:
-    """A line that another agent stored too stays, as that agent's."""
-    rows.filter(writers=[agent.id]).only("id").delete()
+    """A line that another agent stored too stays, without the parts that either may have added."""
+    own = rows.filter(writers=[agent.id])
+    Memory.objects.filter(superseded_by__in=own).update(
+        superseded_by=None
+    )  # history may be others'
+    own.only("id").delete()
     without = Func(F("writers"), Value(agent.id, UUIDField()), function="array_remove")
-    rows.filter(writers__contains=[agent.id]).update(writers=without)
+    rows.filter(writers__contains=[agent.id]).update(
+        writers=without, quote="", wordings=[], metadata={}
+    )
 
 
 def _seen_by(viewer: Viewer) -> Q:

@@ -1,7 +1,9 @@
 import json
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 from rest_framework import serializers
 
 from apps.agents.models import Agent
@@ -47,6 +49,11 @@ class NewMemory(WritingCall):
     supersedes = serializers.UUIDField(required=False, allow_null=True)
     origin = Choice([Origin.ON_REQUEST, Origin.EXTRACTED, Origin.HOST], required=False)
     agent = Text(help_text="With an organization key: the owner of a line at the agent tier.")
+
+    def validate_expires_at(self, moment: datetime | None) -> datetime | None:
+        if moment and moment <= timezone.now():
+            raise serializers.ValidationError("Enter a time in the future.")
+        return moment
 
     def validate_metadata(self, metadata: Any) -> Any:
         if len(json.dumps(metadata, ensure_ascii=False).encode()) > METADATA_BYTES:

@@ -21,7 +21,7 @@ from apps.privacy import counts, people, screens
 from apps.privacy.calls import identify
 from apps.privacy.claims import Origin, Status
 from apps.privacy.masking import PLACEHOLDER
-from apps.privacy.placeholders import mask_value
+from apps.privacy.placeholders import without_secrets
 from apps.privacy.refusals import Reason
 
 _SOMEONE = "(?:customer|user|caller|client|person|guest)"
@@ -49,7 +49,7 @@ class Owner:
 
 def staff_mask(text: str) -> str:
     """Staff may give the organization's own address or number. A secret is masked all the same."""
-    return mask_value(text, {}, label="", keep_contact_details=True).text
+    return without_secrets(text)
 
 
 def access_shared(*, actor: Actor, memory_id: UUID | str) -> Memory:
@@ -138,7 +138,8 @@ def objection(scope: Scope, draft: Draft) -> Reason | None:
     names_them = len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)
     if names_them or PLACEHOLDER.search(text) or _ONE_PERSON.search(text):
         return Reason.ABOUT_A_PERSON
-    return Reason.ABOUT_A_PERSON if screens.other_people(text) else None
+    is_private = screens.other_people(text) or screens.special_category(text)
+    return Reason.ABOUT_A_PERSON if is_private else None
 
 
 def check_is_own_lesson(agent: Agent, memory: Memory) -> None:

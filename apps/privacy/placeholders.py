@@ -16,6 +16,10 @@ def masked_text(text: str) -> str:
     return mask(text).text
 
 
+def without_secrets(text: str) -> str:
+    return mask_value(text, {}, label="", keep_contact_details=True).text
+
+
 def says_nothing(text: str) -> bool:
     """Whether masking left nothing but placeholders and punctuation."""
     rest, placeholders = PLACEHOLDER.subn("", text)

@@ -34,6 +34,11 @@ class Reason(StrEnum):
         "A heard name needs a `confidence` of 0.8, must look like a name, and must agree with "
         "the one on record.",
     )
+    UNVERIFIED = "unverified", "Only a verified person’s memory is superseded. Send `verified`."
+    BELONGS_IN_A_FIELD = (
+        "belongs_in_a_field",
+        "A declared field takes this. Use PUT /people/{ref}/fields/{key}.",
+    )
     BLOCKED = "blocked", "The person is blocked. DELETE /people/{ref}/block lifts that."
     TIER_CLOSED = "tier_closed", "Open this tier with the agent’s `memory`: PATCH /agents/{slug}."
     STAFF_ONLY = (

@@ -76,6 +76,10 @@ class Store(ABC):
         """What this agent would keep here, as the person is told it."""
         return []
 
+    def takes(self, agent: Agent, text: str) -> bool:
+        """Whether this statement belongs here, and so nowhere else."""
+        return False
+
     def objection(self, writer: Writer, claim: Claim) -> Reason | None:
         """Why this writer may not make this claim, whatever the person agreed to."""
         return None

@@ -67,6 +67,20 @@ def test_special_consent_is_asked_during_the_call_too(company, host):
     assert tables_holding(company, "diabetes") == set()
 
 
+def test_words_said_before_consent_count_and_an_outcome_is_kept_once(host):
+    host.turn(FILLER, **CALL)
+    host.tell("I live in Porto.", **CALL)
+    assert outcomes(end(host, outcome="Gave the hours."))["city"] == "created"
+    end(host, FILLER, "I live in Porto.", outcome="Gave the hours.")
+    assert host.listed(kind="episode") == ["Gave the hours."]
+
+
+def test_one_long_line_does_not_empty_the_contact_block(host):
+    host.remember("Likes " + "very " * 130 + "long walks", kind="preference")
+    host.remember("Owns a kayak")
+    assert "kayak" in host.context(channel="voice")["sections"]["contact"]
+
+
 def test_a_thin_call_yields_nothing(company, host):
     host.tell("I live in Porto", assistant(FILLER * 3), **CALL)
     assert end(host, outcome="Hung up.")["reason"] == "thin_call"

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from apps.memories.models import Memory
 from tests.support.cast import CITY
@@ -146,8 +147,11 @@ def test_nothing_personal_may_be_set_to_outlast_half_a_year(company):
     )
 
 
-def test_an_expiry_ends_even_what_staff_wrote(company, host):
-    company.share("The sale is on.", expires_at="2001-01-01T00:00:00Z")
+def test_an_expiry_ends_even_what_staff_wrote(company, host, clock):
+    company.api.error(400, "POST", "/memories", {"text": "Over", "expires_at": "2001-01-01"})
+    company.share("The sale is on.", expires_at=(timezone.now() + timedelta(days=1)).isoformat())
+    assert host.told() == ["The sale is on."]
+    clock.shift(timedelta(days=2))
     assert host.told() == []
 
 

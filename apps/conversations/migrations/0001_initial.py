@@ -90,6 +90,7 @@ class Migration(migrations.Migration):
                 ("reason", models.CharField(default="", max_length=40)),
                 ("results", models.JSONField(default=list)),
                 ("pending", models.JSONField(default=list)),
+                ("unheld_words", models.PositiveIntegerField(default=0)),
                 ("ask_id", models.UUIDField(null=True)),
                 ("waiting", models.JSONField(default=list)),
                 (

@@ -35,17 +35,17 @@ class BoundedJSONParser(JSONParser):
             raise Invalid("The body is not JSON in UTF-8.", code="bad_json") from None
         if not isinstance(body, dict):
             raise Invalid("The body must be a JSON object.", code="bad_json")
-        _check(body, ())
+        check_storable(body, ())
         return body
 
 
-def _check(node: Any, path: tuple[str, ...]) -> None:
+def check_storable(node: Any, path: tuple[str, ...]) -> None:
     if isinstance(node, dict | list):
         if len(path) >= settings.KEEPWELL_MAX_NESTING:
             raise _too_deep()
         for name, inner in node.items() if isinstance(node, dict) else enumerate(node):
-            _check(name, path)
-            _check(inner, (*path, str(name)))
+            check_storable(name, path)
+            check_storable(inner, (*path, str(name)))
     elif isinstance(node, str) and not is_storable(node):
         raise Invalid.many(
             {".".join(path) or "body": ["Text cannot hold NUL or a lone surrogate."]}

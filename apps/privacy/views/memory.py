@@ -30,6 +30,7 @@ _NOT_KEPT = {
     Reason.PAUSED: "Your memory is paused. Resume it first.",
     Reason.ONLY_MASKED: "That looks like a contact detail or a secret, which is not kept here.",
     Reason.SPECIAL_CATEGORY: "That looks sensitive, and sensitive details are not kept here.",
+    Reason.BELONGS_IN_A_FIELD: "That has a detail of its own. Correct it there instead.",
     Reason.FORGOTTEN: "This was forgotten, so it is not recorded again.",
     Reason.OTHER_PERSON: "That looks like someone else’s private detail, which is not kept.",
 }
