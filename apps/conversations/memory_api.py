@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from apps.agents.channels import address_of, endpoint_for
 from apps.agents.selectors import access_agent
 from apps.conversations import voice
-from apps.conversations.remembering import Result, remember
+from apps.conversations.remembering import remember
+from apps.conversations.results import Result
 from apps.core.errors import Forbidden, Invalid, KeepwellError
 from apps.memories import serializers as shapes
 from apps.memories import shared
@@ -19,6 +20,7 @@ from apps.memories.indexing import Index
 from apps.memories.models import PERSONAL_TIERS, Tier
 from apps.privacy.api.serializers import WritingCall
 from apps.privacy.claims import Status
+from apps.privacy.placeholders import without_secrets
 
 ITEMS_IN_A_TRANSACTION = 50
 _CALL = tuple(WritingCall().fields)
@@ -33,7 +35,7 @@ class WritingRoute(MemoryRoute):
 
     def _write_as_staff(self, body: dict[str, Any]) -> Result:
         self.check_is_not_personal(body)
-        draft = shapes.draft_from(body, tier=Tier.ORGANIZATION).masked(shared.staff_mask)
+        draft = shapes.draft_from(body, tier=Tier.ORGANIZATION).masked(without_secrets)
         if draft.tier in PERSONAL_TIERS:
             raise Forbidden(self.wrong_key, code="wrong_key")
         needed = {Tier.ORGANIZATION: [], Tier.ENDPOINT: ["channel", "endpoint"]}

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 from uuid import uuid4
 
 from apps.agents.selectors import hold_agent
 from apps.conversations import reading
 from apps.conversations.models import Speaker
 from apps.conversations.reading import Heard, ModelFault
-from apps.conversations.results import results_of
+from apps.conversations.results import Result, results_of
 from apps.core.errors import Invalid, Unavailable, found
 from apps.core.tenancy import tenant
 from apps.fields import capture
@@ -29,8 +28,6 @@ from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals, masked_text
 from apps.privacy.refusals import Reason
-
-Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -136,6 +133,7 @@ class _Entry:
         return Writer(call.actor, call.agent, person, conversation, call.verified), standing
 
     def _check_supersedable(self, draft: Draft) -> None:
+        # A copy, since the scope caches who was agreed to and this call may have added to that.
         own = replace(self.scope).held().filter(tier__in=PERSONAL_TIERS, by_staff=False)
         found(own.filter(id=str(draft.supersedes), state=State.LIVE).first(), "memory to supersede")
 

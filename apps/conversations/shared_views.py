@@ -26,6 +26,7 @@ from apps.organizations.pages import member_page
 from apps.privacy import people
 from apps.privacy.claims import Status
 from apps.privacy.names import name_for
+from apps.privacy.placeholders import without_secrets
 
 staff_page = member_page(Role.CONTRIBUTOR)
 PAGE_ROWS = 50
@@ -60,7 +61,7 @@ def new_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             tier, _, name = wish["place"].partition(":")
             draft = Draft(wish["text"], tier, wish["kind"], topic=wish["topic"])
             status, memory = shared.write_as_staff(
-                actor=actor, draft=draft.masked(shared.staff_mask), owner=_owner(actor, tier, name)
+                actor=actor, draft=draft.masked(without_secrets), owner=_owner(actor, tier, name)
             )
             return _saved(request, actor, memory, _NEWS[status])
     return render(request, "memories/new.html", {"form": form})
@@ -81,7 +82,7 @@ def change(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseB
     form = CorrectionForm(posted(request), initial={"value": memory.text})
     if form.is_valid():
         with errors_shown_on(form):
-            text = shared.staff_mask(form.cleaned_data["value"])
+            text = without_secrets(form.cleaned_data["value"])
             if request.POST.get("how") == "supersede":
                 draft = Draft(
                     text, memory.tier, memory.kind, topic=memory.topic, supersedes=memory.id

@@ -34,7 +34,7 @@ from apps.privacy.calls import Call, call_from, identify
 from apps.privacy.claims import Origin, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Person
-from apps.privacy.placeholders import masked_text
+from apps.privacy.placeholders import masked_text, without_secrets
 
 
 class MemoryRoute(RuntimeView):
@@ -167,7 +167,7 @@ class MemoryView(MemoryRoute):
     )
     def patch(self, request: Request, memory_id: UUID) -> Response:
         place = shapes.Place.read(query_of(request)) | shapes.Correction.read(request.data)
-        index = Index.of((shared.staff_mask if self.is_staff else masked_text)(place["text"]))
+        index = Index.of((without_secrets if self.is_staff else masked_text)(place["text"]))
         with self.inside():
             memory, scope, person = self.access_to_change(memory_id, place)
             draft = Draft(

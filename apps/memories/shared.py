@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import connection
-
 from apps.agents.models import Agent, Endpoint
 from apps.core.crypto import keyed_digest
 from apps.core.errors import Conflict, Forbidden, found
+from apps.core.locks import lock_number
 from apps.memories import keeping
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -21,7 +20,6 @@ from apps.privacy import counts, people, screens
 from apps.privacy.calls import identify
 from apps.privacy.claims import Origin, Status
 from apps.privacy.masking import PLACEHOLDER
-from apps.privacy.placeholders import without_secrets
 from apps.privacy.refusals import Reason
 
 _SOMEONE = "(?:customer|user|caller|client|person|guest)"
@@ -47,11 +45,6 @@ class Owner:
         return {} if tier == Tier.ORGANIZATION else {tier: getattr(self, tier)}
 
 
-def staff_mask(text: str) -> str:
-    """Staff may give the organization's own address or number. A secret is masked all the same."""
-    return without_secrets(text)
-
-
 def access_shared(*, actor: Actor, memory_id: UUID | str) -> Memory:
     check_role(actor, Role.CONTRIBUTOR, "read shared memories")
     return found(shared_memories(actor.organization).filter(id=memory_id).first(), "memory")
@@ -68,7 +61,7 @@ def check_may_change(actor: Actor, kind: str, state: str = State.LIVE) -> None:
 def write_as_staff(
     *, actor: Actor, draft: Draft, owner: Owner, index: Index | None = None
 ) -> tuple[Status, Memory]:
-    """The draft must be masked with `staff_mask`."""
+    """The draft must be masked by `without_secrets`: staff may give contact details."""
     check_may_change(actor, draft.kind)
     new = draft.row(
         **owner.columns(draft.tier), origin=Origin.BY_HAND, author=actor.membership, by_staff=True
@@ -78,13 +71,17 @@ def write_as_staff(
     if replacing:
         check_may_change(actor, replacing.kind, replacing.state)
         check_replaceable(replacing, new)
-    settled = keeping.settle(
-        actor.organization, new, index or Index.of(draft.text), replacing=replacing
-    )
-    if settled is None:
-        raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
+    settled = _settle_for_staff(actor, new, index or Index.of(draft.text), replacing)
     audit.record(actor, Action.MEMORY_WRITTEN, settled[1].id, tier=new.tier, status=settled[0])
     return settled
+
+
+def _settle_for_staff(
+    actor: Actor, new: Memory, index: Index, replacing: Memory | None = None
+) -> tuple[Status, Memory]:
+    if settled := keeping.settle(actor.organization, new, index, replacing=replacing):
+        return settled
+    raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
 
 
 def check_replaceable(old: Memory, new: Memory) -> None:
@@ -173,15 +170,11 @@ def approve(*, actor: Actor, memory_id: UUID) -> Memory:
         raise Conflict("This is not waiting for approval.")
     Memory.objects.filter(id=proposal.id).delete()
     proposal.state, proposal.by_staff, proposal.author = State.LIVE, True, actor.membership
-    settled = keeping.settle(actor.organization, proposal, Index.of(proposal.text))
-    if settled is None:
-        raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
+    settled = _settle_for_staff(actor, proposal, Index.of(proposal.text))
     audit.record(actor, Action.MEMORY_APPROVED, settled[1].id, tier=proposal.tier)
     return settled[1]
 
 
 def _lock(memory: Memory) -> None:
     """One writer at a time for each owner, until the transaction ends."""
-    key = int(keyed_digest("memory owner", *memory.owner.values())[:15], 16)
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [key])
+    lock_number(int(keyed_digest("memory owner", *memory.owner.values())[:15], 16))

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from django.db import connection
 from django.utils.text import slugify
 
 from apps.core.errors import Forbidden, Invalid
+from apps.core.locks import lock_number
 from apps.core.models import MAX_BUDGET_CEILING, MAX_FIELD_LIMIT, Organization
 from apps.core.text import one_line
 from apps.organizations import audit
@@ -24,8 +24,7 @@ _FOUNDING_LOCK = 0x6B77
 
 def lock_founding() -> None:
     """Organizations are made one at a time, until this transaction ends."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_FOUNDING_LOCK])
+    lock_number(_FOUNDING_LOCK)
 
 
 def free_slug(name: str) -> str:

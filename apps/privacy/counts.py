@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import Count, Sum
 from django.utils import timezone
 
+from apps.core.locks import lock_number
 from apps.core.tenancy import current_tenant
 from apps.privacy.models import Consent, FilterCount
 
@@ -27,9 +28,9 @@ def add(event: str, names: Iterable[str]) -> None:
     today = timezone.now().date()
     rows = [(current_tenant(), today, event, *pair) for pair in sorted(Counter(names).items())]
     if rows:
+        # Two writers that took these shared rows in different orders would deadlock.
+        lock_number(current_tenant().int >> 66)
         with connection.cursor() as cursor:
-            # Two writers that took these shared rows in different orders would deadlock.
-            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [current_tenant().int >> 66])
             cursor.executemany(_ADD, rows)
 
 

@@ -2,10 +2,10 @@
 
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from apps.core.crypto import encrypt
+from apps.core.locks import lock_number
 from apps.core.queries import compiled_once
 from apps.organizations import audit
 from apps.organizations.actors import Actor
@@ -34,8 +34,7 @@ def enrol(name: Name) -> Identity:
     if identity := find_identity(name):
         return identity
     ref = name.as_ref
-    with connection.cursor() as cursor:  # there is no row to lock yet
-        cursor.execute("SELECT pg_advisory_xact_lock(%s)", [int(ref.digest[:15], 16)])
+    lock_number(int(ref.digest[:15], 16))
     if identity := find_identity(name):
         return identity
     by_ref = find_identity(ref) if ref != name else None
