@@ -1,6 +1,7 @@
 import pytest
 
 from apps.inference import entailment
+from apps.inference.statements import restating
 from apps.inference.statements.comparing import MAX_MODEL_CALLS, Relation, disagree, related
 
 RESTATED = [
@@ -10,6 +11,9 @@ RESTATED = [
     ("I have two kids", "I have 2 children"),
     ("I speak French and German", "I speak German and French"),
     ("Prefers tea over coffee", "I prefer tea to coffee"),
+    ("I work at a bakery", "I work in a bakery"),
+    ("I prefer an aisle seat", "I prefer aisle seats"),
+    ("I own a big red van", "I own a red big van"),
     ("我每周三晚上练习大提琴", "我每周三晚上练习大提琴。"),
 ]
 CHANGED = [
@@ -44,6 +48,12 @@ BOTH_TRUE = [
     ("Ana reports to Ben", "Ben reports to Ana"),
     ("I code in C++", "I code in C#"),
     ("I run before work", "I run after work"),
+    ("I keep the key under the mat", "I keep the key behind the mat"),
+    ("I write for children", "I write about children"),
+    ("I like milk chocolate", "I like chocolate milk"),
+    ("My daughter plays chess", "My daughters play chess"),
+    ("I like tea and cake", "I like tea or cake"),
+    ("I should walk to work", "I walk to work"),
     ("Soy alérgico a las nueces", "Soy alérgico al látex"),
     ("मुझे चाय पसंद है", "मुझे चीय पसंद है"),
     ("", "I"),
@@ -70,6 +80,12 @@ def test_a_changed_fact_is_a_rival(old, new):
 @pytest.mark.parametrize(("old", "new"), BOTH_TRUE)
 def test_similar_facts_are_left_alone(old, new):
     assert related(new, [old]) == {}
+
+
+def test_words_that_changed_places_need_a_surer_model(monkeypatch):
+    monkeypatch.setattr(restating, "judge", lambda *_: entailment.Judgement(0.8, 0.0))
+    assert related("I paint the walls of a garden", ["I paint garden walls"]) == {0: Relation.SAME}
+    assert related("I garden and paint walls", ["I paint garden walls"]) == {}
 
 
 def test_only_one_is_the_same_but_every_rival_is_found():

@@ -7,12 +7,15 @@ from apps.inference.extraction.meaning import listed_form
 from apps.inference.extraction.others import GROUP_OF
 from apps.inference.extraction.words import singular, word_set
 from apps.inference.lexicon import get_lexicon
+from apps.inference.statements.grammar import grammar_differs, is_rearranged
 from apps.inference.statements.statement import FUTURE, Statement, is_number, root
 
 MIN_LIKENESS = 0.5
 # The more words two statements share, the less is asked of the model's weaker direction.
 ENTAILMENT_BY_LIKENESS = ((0.999, 0.05), (0.85, 0.5), (0.7, 0.85), (MIN_LIKENESS, 0.95))
 STRONGER_DIRECTION = 0.7
+# Shared words are no evidence once they have changed places, and with that perhaps their roles.
+ENTAILMENT_IF_REARRANGED = 0.9
 
 # The model takes the members of each of these for one another.
 LOOKALIKES = [
@@ -61,6 +64,8 @@ def likeness(one: Statement, other: Statement) -> float:
 def entail_each_other(one: Statement, other: Statement, alike: float) -> bool:
     """Costs one or two model calls."""
     needed = next(chance for at_least, chance in ENTAILMENT_BY_LIKENESS if alike >= at_least)
+    if is_rearranged(one, other):
+        needed = max(needed, ENTAILMENT_IF_REARRANGED)
     # The shorter seldom entails the longer, so asking that first usually settles it.
     shorter, longer = sorted((f"{one.text}.", f"{other.text}."), key=lambda text: (len(text), text))
     forward = judge(shorter, longer).entailment
@@ -87,6 +92,7 @@ def _details_differ(one: Statement, other: Statement) -> bool:
         or _tenses_differ(one, other)
         or _swaps_lookalikes(one, other)
         or _swaps_roles(one, other)
+        or grammar_differs(one, other)
         or _reverses_direction(one, other)
         or _reverses_direction(other, one)
     )

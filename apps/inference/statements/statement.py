@@ -33,7 +33,7 @@ PAST_VERB = (
 )
 PAST = pattern(rf"""
     ^(?:(?:on|in|last|yesterday)\b[\w ,]{{0,24}}? )?(?:i|we|he|she|they|(?:my|our|the) \w+
-    |(?-i:[A-Z]\w+))(?: {ADVERB})* {PAST_VERB}\b
+    |(?!(?:the|an|my|our)\b)(?-i:[A-Z]\w+))(?: {ADVERB})* {PAST_VERB}\b
     (?<!based)(?! (?:in \w+ )?(?:is|are)\b)
 """)
 FUTURE = pattern(r"\b(?:will|going to|plan(?:s|ning)? to|about to|hopes? to|wants? to)\b")
