@@ -29,7 +29,9 @@ IDLE_SECONDS = 2  # the server closes a connection that has been idle for five
 _ENTER_ORGANIZATION = (
     "SELECT set_config('keepwell.organization', id::text, true) FROM core_organization"
 )
-_AWAITING_VACUUM = "SELECT FROM pg_stat_user_tables WHERE n_ins_since_vacuum > 10000"
+_AWAITING_VACUUM = """
+    SELECT FROM pg_stat_user_tables WHERE greatest(n_ins_since_vacuum, n_mod_since_analyze) > 10000
+"""
 
 
 class Client:
@@ -105,7 +107,7 @@ class Server:
                 database.execute(_ENTER_ORGANIZATION)
                 database.execute(sql)
             database.execute("SELECT pg_stat_force_next_flush()")
-            # Rows that were written over months would have been vacuumed long ago.
+            # Rows that were written over months would have been vacuumed and analysed long ago.
             while database.execute(_AWAITING_VACUUM).rowcount:
                 time.sleep(1)
 

@@ -14,7 +14,7 @@ from apps.fields.models import Field
 from apps.inference.tokens import count_tokens
 from apps.memories import blocks, recall
 from apps.memories.models import DIRECTIONS, Memory
-from apps.memories.scanning import Search
+from apps.memories.scanning import Search, scan
 from apps.memories.scope import Scope, scope_of
 from apps.privacy.asks import Question
 from apps.privacy.calls import Call
@@ -48,20 +48,21 @@ def context_for(
         glance = blocks.glance(scene, call.channel)
         if glance.is_blocked:
             return _answer(scope, _Told(), [], blocked=True)
+        search = Search.begin(message) if message and glance.has_memories else None
         if scene.standing and not scene.obstacle:
             details, unused = injection.gather(
                 scene.standing, message=message, tools=tools, verified=call.verified
             )
         if call.channel == Channel.VOICE:
             call.agent.refresh_from_db(fields=["instructions"])
+        scanned = scan(scope) if glance.has_memories else None
 
     masked = masked_text(message) if any(map(injection.needs_message, details)) else ""
     details = [injection.narrowed(detail, masked) for detail in details]
     selection = recall.Selection()
-    if glance.has_memories:
-        search = Search.begin(message) if message else None
+    if scanned:
         budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
-        selection = recall.select(scope, search, budget_tokens=budget, explain=explain)
+        selection = recall.select(scope, scanned, search, budget_tokens=budget, explain=explain)
     told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)
     if question:
         told.text = "\n".join(filter(None, [told.text, prompt.ask_block(question.text)]))

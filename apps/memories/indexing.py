@@ -4,10 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from zlib import crc32
 
+import numpy as np
+from numpy.typing import NDArray
+
 from apps.inference.embedding import get_embedder
 from apps.inference.ranking.terms import terms_of
 from apps.inference.runtime import Floats
 from apps.memories.models import Memory
+
+_TERM = np.dtype("<u4")
 
 
 def embedder_name() -> str:
@@ -16,9 +21,13 @@ def embedder_name() -> str:
     return f"{embedder.name[-200:]}@{embedder.checksum[:16]}"
 
 
-def hashed(terms: Iterable[str]) -> list[int]:
+def hashed(terms: Iterable[str]) -> bytes:
     """Numbers compare far faster than words. They hide nothing: the text is in the same row."""
-    return [crc32(term.encode()) - 2**31 for term in terms]
+    return np.array([crc32(term.encode()) for term in terms], _TERM).tobytes()
+
+
+def unpacked(terms: bytes) -> NDArray[np.uint32]:
+    return np.frombuffer(terms, _TERM)
 
 
 def as_sql(vector: Floats) -> str:
@@ -30,7 +39,7 @@ class Index:
     text: str
     vector: Floats
     embedder: str
-    terms: list[int]
+    terms: bytes
 
     @classmethod
     def of(cls, text: str) -> "Index":

@@ -18,7 +18,7 @@ from apps.core.queries import compiled_once
 from apps.core.text import folded
 from apps.inference.statements.comparing import Relation, related
 from apps.memories import decay
-from apps.memories.indexing import Index, as_sql
+from apps.memories.indexing import Index, as_sql, unpacked
 from apps.memories.models import Kind, Memory, State, memories
 from apps.privacy.claims import Status
 
@@ -81,7 +81,7 @@ def settle(
     kept.save(force_insert=same is None)
     if rivals:
         replaced = Memory.objects.filter(id__in=[rival.id for rival in rivals])
-        replaced.update(state=State.SUPERSEDED, superseded_by=kept, embedding=None, terms=[])
+        replaced.update(state=State.SUPERSEDED, superseded_by=kept, embedding=None, terms=b"")
         return Status.SUPERSEDED, kept
     if new.state == State.PROPOSED:
         return Status.PROPOSED, kept
@@ -111,8 +111,8 @@ def _nearest(
     # A line with another model's vector is ranked by the words that it shares.
     distance = RawSQL(
         """CASE WHEN embedder = %s THEN embedding <#> %s::halfvec
-           ELSE -cardinality(ARRAY(SELECT unnest(terms) INTERSECT SELECT unnest(%s::int[]))) END""",
-        [index.embedder, as_sql(index.vector), index.terms],
+           ELSE -(SELECT count(*) FROM unnest(%s::bytea[]) t WHERE position(t IN terms) > 0) END""",
+        [index.embedder, as_sql(index.vector), [t.tobytes() for t in unpacked(index.terms)]],
     )
     return list(peers.order_by(distance)[:NEAREST])
 

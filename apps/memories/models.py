@@ -84,7 +84,7 @@ class Memory(TenantModel):
     # Half precision keeps a row inside its page, so a scan makes no second read for each vector.
     embedding = HalfVectorField(null=True)
     embedder = models.CharField(max_length=300, default="")  # name and checksum
-    terms = ArrayField(models.IntegerField(), default=list)  # hashes
+    terms = models.BinaryField(default=b"")  # a hash of four bytes for each
 
     class Meta:
         constraints = [

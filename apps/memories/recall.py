@@ -8,6 +8,7 @@ from uuid import UUID
 import numpy as np
 from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
+from numpy.typing import NDArray
 
 from apps.core.queries import compiled_once, id_array
 from apps.core.tenancy import tenant
@@ -20,7 +21,7 @@ from apps.privacy.calls import Call
 from apps.privacy.refusals import Withheld
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant line is about as relevant itself
-TOKENS_IN_A_SHORT_LINE = 10
+BYTES_IN_A_LONG_TOKEN, TOKENS_AROUND_A_LINE = 6, 4
 _COLUMNS = (
     *("tier", "kind", "state", "text", "digest", "topic", "origin", "by_staff", "quote", "refs"),
     *("metadata", "occurred_at", "confirmed_at", "expires_at"),
@@ -54,9 +55,9 @@ def recall(
     search, organization = Search.begin(query), call.agent.organization
     with tenant(organization.id):
         scope = scope_of(call)
-        scanned = scan(scope, search)
+        scanned = scan(scope)
         # A line that the filter leaves out can still override one that it lets in.
-        filtered = scan(scope, search, wish) if wish else None
+        filtered = scan(scope, wish) if wish else None
     everything = rank(organization, scanned, search)
     ranking = rank(organization, filtered, search) if filtered else everything
     wanted = max(limit + RIVALS_CONSIDERED * everything.can_conflict, reranking.CANDIDATES * rerank)
@@ -95,22 +96,23 @@ class Selection:
     withheld: list[tuple[UUID, Withheld]] = field(default_factory=list)
 
 
-def select(scope: Scope, search: Search | None, *, budget_tokens: int, explain: bool) -> Selection:
-    could_fit = budget_tokens // TOKENS_IN_A_SHORT_LINE + 1
-    with tenant(scope.organization.id):
-        scanned = scan(scope, search)
-        expired = list(scope.expired().values_list("id", flat=True)) if explain else []
+def select(
+    scope: Scope, scanned: Scan, search: Search | None, *, budget_tokens: int, explain: bool
+) -> Selection:
     ranking = rank(scope.organization, scanned, search)
     chosen = [each for kind in DIRECTIONS for each in ranking.best(ranking.of_kind(kind))]
     for kinds in ((Kind.PREFERENCE,), (Kind.FACT, Kind.EPISODE)):
         for side in (ranking.is_personal, ~ranking.is_personal):
-            chosen += list(ranking.best(ranking.of_kind(*kinds) & side)[:could_fit])
+            best = ranking.best(ranking.of_kind(*kinds) & side)
+            chosen += list(best[: _could_fit(ranking, best, budget_tokens)])
     ids = list(map(ranking.id_at, chosen))
     lines, hidden = _load(scope, scanned, ranking, ids)
 
     ids = [id for id in ids if id in lines and id not in hidden]
     selection = Selection([lines[id] for id in ids])
     if explain:
+        with tenant(scope.organization.id):
+            expired = list(scope.expired().values_list("id", flat=True))
         rest = set(map(ranking.id_at, range(len(ranking.lines)))) - set(ids) - hidden
         reasons = {
             Withheld.OVERRIDDEN: hidden,
@@ -119,3 +121,11 @@ def select(scope: Scope, search: Search | None, *, budget_tokens: int, explain: 
         }
         selection.withheld = [(id, why) for why, each in reasons.items() for id in sorted(each)]
     return selection
+
+
+def _could_fit(ranking: Ranking, best: NDArray[np.intp], budget_tokens: int) -> int:
+    """How many of these are worth loading. It errs high, since the prompt counts exactly."""
+    tokens = ranking.lines["text_bytes"][best] / BYTES_IN_A_LONG_TOKEN + TOKENS_AROUND_A_LINE
+    # A long line may be passed over, and any line may be overridden.
+    fitting = np.searchsorted(np.minimum(tokens, budget_tokens / 8).cumsum(), budget_tokens)
+    return int(fitting) + 1 + RIVALS_CONSIDERED * ranking.can_conflict

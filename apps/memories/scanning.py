@@ -1,8 +1,9 @@
 """Ranks every line that a call may read.
 
 One person's lines are few, so they are scanned exactly: no index can lose one, and other people's
-lines cost nothing. PostgreSQL packs the vectors and a few numbers for each line into two values,
-which NumPy reads without making an object for any line. The query is embedded meanwhile.
+lines cost nothing. PostgreSQL packs the vectors, the terms and a few numbers for each line into
+three values, which NumPy reads without making an object for any line. The query is embedded
+meanwhile.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,7 +26,7 @@ from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
 from apps.inference.runtime import Floats
 from apps.memories import decay
-from apps.memories.indexing import embedder_name, hashed
+from apps.memories.indexing import embedder_name, hashed, unpacked
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
 from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text
@@ -35,8 +36,8 @@ _PACKED = np.dtype(
     [
         ("id", "V16"),
         ("has_vector", "?"),
-        ("matches", ">i8"),
         ("length", ">i4"),
+        ("text_bytes", ">i4"),
         ("conversation", ">i8"),
         ("tier", ">i4"),
         ("kind", ">i4"),
@@ -47,28 +48,28 @@ _PACKED = np.dtype(
 )
 _COLUMNS = (
     *("id", "embedding", "embedder", "terms", "conversation_id", "tier", "kind", "by_staff"),
-    *("topic", "occurred_at", "confirmed_at", "created_at"),
+    *("topic", "occurred_at", "confirmed_at", "created_at", "text"),
 )
 _SCAN = """
     SELECT string_agg(
         uuid_send(id)
         || boolsend(embedder = %s AND embedding IS NOT NULL)
-        || int8send({matches}) || int4send(cardinality(terms))
+        || int4send(octet_length(terms) / 4) || int4send(octet_length(text))
         || int8send(coalesce(uuid_hash(conversation_id)::int8 & 4294967295, -1))
         || int4send(array_position(%s::varchar[], tier) - 1)
         || int4send(array_position(%s::varchar[], kind) - 1)
         || boolsend(by_staff) || boolsend(topic <> '')
         || timestamptz_send(coalesce(occurred_at, '-infinity'))
         || timestamptz_send(confirmed_at) || timestamptz_send(created_at), ''
-    ), string_agg(halfvec_send(embedding), '') FILTER (WHERE embedder = %s)
+    ), string_agg(terms, ''), string_agg(halfvec_send(embedding), '') FILTER (WHERE embedder = %s)
     FROM ({rows}) AS line({columns})
 """
 _in_use = Compiled(lambda *arguments: in_use_from(*arguments).values_list(*_COLUMNS))
 _POSTGRES_EPOCH = 946_684_800
 _NO_TIME = np.iinfo(np.int64).min
-
-
 _VECTOR_HEADER = 2  # in half floats; the first holds the number of dimensions
+# Looking a half float up by its bits is twice as fast as converting it.
+_FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 _embedding = ThreadPoolExecutor(settings.KEEPWELL_WEB_THREADS, thread_name_prefix="embedding")
 
 
@@ -88,7 +89,15 @@ class Search:
 @dataclass(frozen=True)
 class Scan:
     lines: NDArray[Any]
+    terms: NDArray[np.uint32]  # of all lines, end to end
     vectors: Floats  # one for each line that has one of the current model
+
+    def matches(self, terms: Sequence[str]) -> NDArray[np.bool_]:
+        """Which line holds which of these terms."""
+        columns, hits = np.nonzero(unpacked(hashed(terms))[:, None] == self.terms)
+        matches = np.zeros((len(self.lines), len(terms)), bool)
+        matches[np.searchsorted(self.lines["length"].cumsum(), hits, "right"), columns] = True
+        return matches
 
 
 @dataclass(frozen=True)
@@ -124,12 +133,14 @@ class Ranking:
         return [self.id_at(position) for position in np.flatnonzero(chosen).tolist()]
 
     def neighbour(self, position: int, step: int) -> int | None:
-        conversations, other = self.lines["conversation"], position + step
-        is_near = 0 <= other < len(conversations) and conversations[position] >= 0
-        return other if is_near and conversations[other] == conversations[position] else None
+        """The line this far on in the same conversation, whatever was written in between."""
+        conversations = self.lines["conversation"]
+        own = np.flatnonzero(conversations == conversations[position])
+        other = int(np.searchsorted(own, position)) + step
+        return int(own[other]) if conversations[position] >= 0 and 0 <= other < len(own) else None
 
 
-def scan(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None) -> Scan:
+def scan(scope: Scope, wish: dict[str, Any] | None = None) -> Scan:
     select: str
     conditions: Sequence[Any]
     if wish:
@@ -137,20 +148,17 @@ def scan(scope: Scope, search: Search | None, wish: dict[str, Any] | None = None
         select, conditions = rows.query.sql_with_params()
     else:
         select, conditions = _in_use.sql(*scope.arguments)
-    terms = hashed(search.query.terms) if search else []
-    bits = (f"((%s::int = ANY(terms))::int::int8 << {bit})" for bit in range(len(terms)))
-    matches = " | ".join(["0::int8", *bits])
-    sql = _SCAN.format(matches=matches, rows=select, columns=", ".join(_COLUMNS))
+    sql = _SCAN.format(rows=select, columns=", ".join(_COLUMNS))
     embedder = embedder_name()
-    parameters = [embedder, *terms, Tier.values, Kind.values, embedder, *conditions]
+    parameters = [embedder, Tier.values, Kind.values, embedder, *conditions]
     # Django's own cursor cannot ask for binary, and would double the size as text.
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        packed, vectors = cursor.execute(sql, parameters, binary=True).fetchall()[0]
-    lines = np.frombuffer(packed or b"", _PACKED)
-    if not vectors:
-        return Scan(lines, np.empty((0, 0), np.float32))
-    halves = np.frombuffer(vectors, ">f2").reshape(lines["has_vector"].sum(), -1)
-    return Scan(lines, halves[:, _VECTOR_HEADER:].astype(np.float32))
+        packed, terms, vectors = cursor.execute(sql, parameters, binary=True).fetchall()[0]
+    lines, floats = np.frombuffer(packed or b"", _PACKED), np.empty((0, 0), np.float32)
+    if vectors:
+        halves = np.frombuffer(vectors, np.uint16).reshape(lines["has_vector"].sum(), -1)
+        floats = _FLOATS.take(halves)[:, _VECTOR_HEADER:]
+    return Scan(lines, unpacked(terms or b""), floats)
 
 
 def vectors_of(scanned: Scan, ids: Iterable[UUID]) -> dict[UUID, Floats]:
@@ -165,15 +173,15 @@ def rank(organization: Organization, scanned: Scan, search: Search | None) -> Ra
     age_days = (timezone.now().timestamp() - _seconds(lines["confirmed"])) / 86_400
     if search is None or not len(lines):
         return Ranking(lines, 1 / (1 + np.maximum(age_days, 0)))
+    matches = scanned.matches(search.query.terms)[order]
     similarity = np.full(len(lines), np.nan, np.float32)
     if len(scanned.vectors):
         similarity[scanned.lines["has_vector"]] = scanned.vectors @ search.vector.result()
-    bits = np.arange(len(search.query.terms))
     relevance = scoring.score(
         search.query,
         scoring.Lines(
             similarity=similarity[order],
-            matches=(lines["matches"][:, None] >> bits & 1).astype(bool),
+            matches=matches,
             lengths=lines["length"].astype(np.int64),
             conversations=lines["conversation"].astype(np.int64),
             occurred=_seconds(lines["occurred"]),

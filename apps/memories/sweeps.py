@@ -16,7 +16,7 @@ def memories_to_prune() -> int:
     """Reads leave these out already. Marking them keeps a longer setting from reviving them."""
     faded = Memory.objects.filter(decay.past(_organization(), "prune"), state=State.LIVE)
     batch = faded.filter(id__in=faded.values("id")[:BATCH_ROWS])
-    return batch.update(state=State.PRUNED, embedding=None, terms=[])
+    return batch.update(state=State.PRUNED, embedding=None, terms=b"")
 
 
 @sweep_step

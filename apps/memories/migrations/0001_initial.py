@@ -127,12 +127,7 @@ class Migration(migrations.Migration):
                 ("expires_at", models.DateTimeField(null=True)),
                 ("embedding", pgvector.django.halfvec.HalfVectorField(null=True)),
                 ("embedder", models.CharField(default="", max_length=300)),
-                (
-                    "terms",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.IntegerField(), default=list, size=None
-                    ),
-                ),
+                ("terms", models.BinaryField(default=b"")),
                 (
                     "agent",
                     models.ForeignKey(
