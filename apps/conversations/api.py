@@ -8,13 +8,13 @@ from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
 from apps.agents.models import Agent
+from apps.conversations import holding, turns
 from apps.conversations import serializers as shapes
-from apps.conversations import turns
 from apps.conversations.context import context_for
 from apps.conversations.ending import end_conversation
 from apps.conversations.models import Speaker, Turn
 from apps.conversations.results import Result, outline_of, results_from, results_of
-from apps.conversations.turns import Taken
+from apps.conversations.taking import Taken
 from apps.core.errors import Invalid, found
 from apps.core.tenancy import tenant
 from apps.privacy import asks, gate
@@ -132,14 +132,14 @@ class AnswersView(CallView):
             and str(identity and identity.person_id) != contents["person"]
         ):
             raise Invalid.field("person", "This question was put to another person.")
-        answered = asks.answer(
+        answered = holding.answer(
             actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]
         )
         self._kept = outline_of(o for o in answered.outcomes if o.ask != AskKind.CONSENT)
         question = answered.next_question
         return Response(
             {
-                "person_id": answered.writer.person.id,
+                "person_id": answered.standing.person.id,
                 "results": results_of(answered.outcomes),
                 "ask": question.to_json() if question else None,
             }

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -44,16 +43,18 @@ def can_wait(writer: Writer, standing: Standing, heard: Sequence[Heard]) -> bool
     )
 
 
-def pending_of(heard: Sequence[Heard], standing: Standing) -> list[dict[str, Any]]:
-    pending = []
-    for message in heard:
-        text, question = message.utterance.text, message.utterance.question
-        if not transcripts.may_keep_special(standing):
-            text = transcripts.ordinary_part(message)
-            question = transcripts.without_special_sentences(question)
-        utterance = replace(message.utterance, text=text, question=question)
-        pending.append(replace(message, utterance=utterance).to_json())
-    return pending
+def pending_of(messages: Sequence[dict[str, Any]], standing: Standing) -> list[dict[str, Any]]:
+    """These messages, from `Heard.to_json`, as they may be stored."""
+    if transcripts.may_keep_special(standing):
+        return list(messages)
+    return [
+        {
+            **message,
+            "text": transcripts.ordinary_part(Heard.from_json(message)),
+            "question": transcripts.without_special_sentences(message["question"]),
+        }
+        for message in messages
+    ]
 
 
 def queued() -> QuerySet[Turn]:

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from apps.agents.models import Channel
-from apps.conversations import history, turns, voice
+from apps.conversations import history, holding, turns, voice
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.remembering import remember
 from apps.conversations.results import results_of
@@ -31,7 +31,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
         if conversation or call.name is None:
             call = _continuing(call, found(conversation, "conversation"))
         scene_of(call)  # refuses another person's conversation before anything is touched
-        held = list(turns.held_for_the_end(conversation)) if conversation else []
+        held = list(holding.held_for_the_end(conversation)) if conversation else []
         counted = conversation.turns.values_list("unheld_words", flat=True) if conversation else ()
         # A host that sends the messages again sends these words with them.
         unheld_words = 0 if len(given) > 1 else sum(counted)
@@ -53,6 +53,8 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
         with tenant(call.agent.organization_id):
             Turn.objects.filter(id__in=[turn.id for turn in held]).update(pending=[])
             conversation = find_conversation(call)
+            if conversation and reason != Reason.THIN_CALL:
+                conversation.asks.update(is_for_the_end=False)  # a late yes is applied at once
         began = conversation.created_at if conversation else timezone.now()  # so a repeat merges
         if outcome.strip() and reason != Reason.THIN_CALL:
             (episode,) = remember(call, [Draft(outcome, kind=Kind.EPISODE, occurred_at=began)])

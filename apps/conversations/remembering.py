@@ -21,8 +21,8 @@ from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
 from apps.memories.models import PERSONAL_TIERS, Kind, State, Tier
 from apps.memories.scope import Scope, scope_of
-from apps.privacy import asks, consent, counts, gate, people
-from apps.privacy.calls import Call, identify, start_conversation
+from apps.privacy import asks, counts, gate
+from apps.privacy.calls import Call, admit, lock_named, start_conversation
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
@@ -56,7 +56,7 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
 
 def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> _Ready:
     found_in_text = mask(given.text)
-    draft = replace(given, text=found_in_text.text).masked(masked_text)
+    draft = replace(replace(given, text="").masked(masked_text), text=found_in_text.text.strip())
     kinds = [str(span.kind) for span in found_in_text.spans]
     if draft.tier not in PERSONAL_TIERS:
         return _Ready(draft, kinds, index=Index.of(draft.text))
@@ -123,12 +123,10 @@ class _Entry:
             return scene.obstacle
         if blocks.glance(scene, call.channel).is_blocked:
             return Reason.BLOCKED
-        person_id = found(scene.identity or identify(call, enrol=True), "person").person_id
-        if (person := people.lock_person(person_id) if person_id else None) is None:
+        if (person := lock_named(call, scene.identity and scene.identity.person_id)) is None:
             return Reason.ERASED
         standing = Standing.of(person, call.agent)
-        if call.host_holds_consent and not gate.obstacle(standing):
-            consent.note_consent_held_by_host(standing, actor=call.actor)
+        admit(call, standing)  # the gate gives each refusal
         conversation = start_conversation(call, person) if call.conversation else None
         return Writer(call.actor, call.agent, person, conversation, call.verified), standing
 

@@ -6,51 +6,32 @@ new messages, then lock the person, look again and write.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
-from uuid import UUID
-
-from django.db.models import QuerySet
-from django.utils import timezone
 
 from apps.agents import channels
 from apps.agents.models import Agent, CaptureMode, Channel
-from apps.agents.selectors import hold_agent
-from apps.conversations import backlog, history, reading, tasks, transcripts, voice
+from apps.conversations import backlog, history, holding, reading, tasks, transcripts, voice
 from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
 from apps.conversations.reading import Heard, ModelFault
 from apps.conversations.results import outline_of
+from apps.conversations.taking import Skip, Taken, marks_of
 from apps.core.errors import Conflict, Invalid, found
 from apps.core.tasks import send_on_commit
 from apps.core.tenancy import tenant
 from apps.fields.selectors import declared
 from apps.memories import blocks
-from apps.privacy import asks, consent, counts, gate, people, questions
-from apps.privacy.asks import Answered, Question
-from apps.privacy.calls import Call, Scene, identify, scene_of, start_conversation
-from apps.privacy.claims import AskKind, Claim, Outcome, Writer
-from apps.privacy.consent import Standing
+from apps.privacy import asks, counts, gate, questions
+from apps.privacy.asks import Answered
+from apps.privacy.calls import Call, Scene, scene_of
+from apps.privacy.claims import AskKind
 from apps.privacy.models import Ask, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
 
 # What is said meanwhile must not be captured later, when the host resends its history.
 _NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.BLOCKED)
-
-
-@dataclass
-class Taken:
-    turn: Turn
-    person_id: UUID | None = None
-    outcomes: list[Outcome] = field(default_factory=list)
-    question: Question | None = None
-    passed_over: list[Said] = field(default_factory=list)
-
-
-class _Skip(Exception):
-    def __init__(self, reason: Reason) -> None:
-        self.reason = reason
 
 
 def take_turn(
@@ -76,9 +57,9 @@ def take_turn(
         is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
         if reason := Reason.BLOCKED if is_blocked else scene.obstacle:
             if reason in _NEVER_READ_LATER:
-                with suppress(_Skip):
+                with suppress(Skip):
                     _pass_over(call, taken, said)
-            return _end(taken, TurnStatus.SKIPPED, reason)
+            return taken.end(TurnStatus.SKIPPED, reason)
         fields = declared(call.agent)
         new = history.unseen(said, scene.conversation)
         if scene.standing and (opted_in_at := scene.standing.person.opted_in_at):
@@ -90,11 +71,11 @@ def take_turn(
         heard = reading.masked(new, earlier_question=earlier)
         reading.skim(heard, fields, call.agent)
         if mode == CaptureMode.ON_REQUEST and not (heard := reading.only_requested(heard)):
-            raise _Skip(Reason.CAPTURE_ON_REQUEST)
+            raise Skip(Reason.CAPTURE_ON_REQUEST)
         if mode == CaptureMode.AT_END:
             reading.read(heard, fields, call.agent)  # only to see whether to ask
             with tenant(call.agent.organization_id):
-                return _hold(call, taken, said, heard)
+                return holding.hold(call, taken, said, heard)
         if not wait and call.channel != Channel.VOICE:
             with tenant(call.agent.organization_id):
                 if _queue(call, taken, said, heard):
@@ -106,10 +87,10 @@ def take_turn(
             return _write(call, taken, said, heard)
     except ModelFault:
         status, reason = TurnStatus.FAILED, Reason.MODEL_FAULT
-    except _Skip as skip:
+    except Skip as skip:
         status, reason = TurnStatus.SKIPPED, skip.reason
     with tenant(call.agent.organization_id):
-        return _end(taken, status, reason)
+        return taken.end(status, reason)
 
 
 def spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
@@ -152,38 +133,15 @@ def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> A
             return None
         if contents["verified"] and not call.verified:
             return None
-        return asks.answer(actor=call.actor, agent=call.agent, contents=contents, yes=yes)
+        return holding.answer(actor=call.actor, agent=call.agent, contents=contents, yes=yes)
     except Conflict:
         return None
 
 
-def _enter(call: Call, taken: Taken) -> tuple[Writer, Standing, Conversation]:
-    """Locks the person, who is made if new, and reads all that may have changed meanwhile."""
-    hold_agent(call.agent)
-    person_id = taken.person_id or found(identify(call, enrol=True), "person").person_id
-    person = people.lock_person(person_id) if person_id else None
-    if person is None:
-        taken.person_id = None
-        raise _Skip(Reason.ERASED)
-    conversation = start_conversation(call, person)
-    if conversation.shared:
-        raise _Skip(Reason.SHARED_CONVERSATION)
-    conversation.active_at = timezone.now()
-    writer = Writer(call.actor, call.agent, person, conversation, call.verified)
-    return writer, Standing.of(person, call.agent), conversation
-
-
-def _admit(call: Call, standing: Standing) -> None:
-    if reason := gate.obstacle(standing):
-        raise _Skip(reason)
-    if call.host_holds_consent:
-        consent.note_consent_held_by_host(standing, actor=call.actor)
-
-
 def _pass_over(call: Call, taken: Taken, said: Sequence[Said]) -> None:
-    _, _, conversation = _enter(call, taken)
+    _, _, conversation = taken.enter(call)
     conversation.note_read(message.mark for message in history.unseen(said, conversation))
-    _leave(taken, conversation)
+    taken.leave(conversation)
 
 
 def _still_new(said: Sequence[Said], heard: list[Heard], conversation: Conversation) -> list[Heard]:
@@ -195,65 +153,33 @@ def _still_new(said: Sequence[Said], heard: list[Heard], conversation: Conversat
 
 
 def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> bool:
-    writer, standing, conversation = _enter(call, taken)
-    _admit(call, standing)
+    writer, standing, conversation = taken.enter_to_write(call)
     taken.person_id = writer.person.id
     if not backlog.can_wait(writer, standing, heard):
         return False
     heard = _still_new(said, heard, conversation)
-    conversation.note_read([*(each.mark for each in taken.passed_over), *_marks(heard)])
-    taken.turn.pending = backlog.pending_of(heard, standing)
-    _leave(taken, conversation)
-    _end(taken, TurnStatus.QUEUED)
+    conversation.note_read([*(each.mark for each in taken.passed_over), *marks_of(heard)])
+    taken.turn.pending = backlog.pending_of([message.to_json() for message in heard], standing)
+    taken.leave(conversation)
+    taken.end(TurnStatus.QUEUED)
     send_on_commit(tasks.read_turns, writer.person.organization_id, writer.person.id)
     return True
-
-
-def held_for_the_end(conversation: Conversation) -> QuerySet[Turn]:
-    held = conversation.turns.filter(reason=Reason.CAPTURE_AT_END).exclude(pending=[])
-    return held.order_by("created_at")
-
-
-def _hold(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
-    """Nothing is read yet, but consent must be asked while the person is still there."""
-    writer, standing, conversation = _enter(call, taken)
-    _admit(call, standing)
-    if standing.covers(transcripts.PURPOSE):
-        marks = [each["mark"] for turn in held_for_the_end(conversation) for each in turn.pending]
-        new = history.unseen(said, conversation, *marks)
-        taken.turn.pending = backlog.pending_of([m for m in heard if m.said in new], standing)
-    elif said and said[-1].role == Speaker.USER:
-        taken.turn.unheld_words = voice.words_in(said[-1].text)
-    claims = [
-        c for message in heard for c in _vetted(call, writer, message) if isinstance(c, Claim)
-    ]
-    if unasked := [c for c in claims if standing.status_of(c.purpose) == ConsentStatus.UNASKED]:
-        outcomes = gate.write(writer, standing, unasked)
-        taken.outcomes += outcomes
-        taken.question = asks.raise_question(writer, standing, outcomes) or taken.question
-    _leave(taken, conversation)
-    return _end(taken, TurnStatus.SKIPPED, Reason.CAPTURE_AT_END)
-
-
-def _vetted(call: Call, writer: Writer, message: Heard) -> list[Claim | Outcome]:
-    if call.channel == Channel.VOICE:
-        voice.vet_names(writer, message)
-    return message.claims
 
 
 def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
     if any(message.claims for message in heard):
         call = _with_current_settings(call)
-    writer, standing, conversation = _enter(call, taken)
-    _admit(call, standing)
+    writer, standing, conversation = taken.enter_to_write(call)
     heard = _still_new(said, heard, conversation)
-    written = [(m, gate.write(writer, standing, _vetted(call, writer, m))) for m in heard]
+    written = [
+        (m, gate.write(writer, standing, voice.vetted(call.channel, writer, m))) for m in heard
+    ]
     transcripts.record(standing, conversation, written)
 
     # Until consent is answered, a resent history gives these messages another chance.
     unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]
     conversation.note_read(each.mark for each in taken.passed_over)
-    conversation.note_read(_marks([message for message in heard if message not in unread]))
+    conversation.note_read(marks_of([message for message in heard if message not in unread]))
     taken.outcomes += [outcome for _, outcomes in written for outcome in outcomes]
     waiting = [
         m.said.position for m, outcomes in written if m.said and any(o.ask for o in outcomes)
@@ -261,38 +187,20 @@ def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
     if waiting:
         again = taken.question.ask if taken.question else None
         question = asks.raise_question(
-            writer, standing, taken.outcomes, unread=_marks(unread), again=again
+            writer, standing, taken.outcomes, unread=marks_of(unread), again=again
         )
         taken.question, taken.turn.waiting = question or taken.question, waiting
     # Even which fields came up says something, so nothing of it is kept before a yes.
     if standing.status() == ConsentStatus.GRANTED:
         taken.turn.results = outline_of(o for o in taken.outcomes if o.ask != AskKind.CONSENT)
-    _leave(taken, conversation)
-    return _end(taken, TurnStatus.DONE)
+    taken.leave(conversation)
+    return taken.end(TurnStatus.DONE)
 
 
 def _with_current_settings(call: Call) -> Call:
     agents = Agent.objects.filter(id=call.agent.id).select_related("organization")
     agent = found(agents.defer("instructions").first(), "agent")
     return replace(call, agent=agent, actor=replace(call.actor, organization=agent.organization))
-
-
-def _marks(heard: Sequence[Heard]) -> list[str]:
-    return [message.said.mark for message in heard if message.said]
-
-
-def _leave(taken: Taken, conversation: Conversation) -> None:
-    conversation.save(update_fields=["seen", "asked", "active_at"])
-    taken.turn.conversation, taken.person_id = conversation, conversation.person_id
-
-
-def _end(taken: Taken, status: TurnStatus, reason: Reason | None = None) -> Taken:
-    turn = taken.turn
-    turn.status, turn.reason = status, reason or ""
-    turn.ask_id = taken.question.ask.id if taken.question else None
-    turn.created_at = timezone.now()  # taken under the person's lock, so it orders their turns
-    turn.save(force_insert=True)
-    return taken
 
 
 def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Taken:
@@ -303,12 +211,12 @@ def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Tak
             return taken
         said = [each for each in spoken(call, messages) if each.position in turn.waiting]
         fields = declared(call.agent)
-    with suppress(ModelFault, _Skip):
+    with suppress(ModelFault, Skip):
         heard = reading.masked(said)
         reading.skim(heard, fields, call.agent)
         reading.read(heard, fields, call.agent)
         with tenant(call.agent.organization_id):
-            writer, standing, conversation = _enter(call, taken)
+            writer, standing, conversation = taken.enter(call)
             if ask := Ask.objects.filter(id=turn.ask_id).first():
                 claims = [claim for message in heard for claim in message.claims]
                 waiting = [each for each in gate.write(writer, standing, claims) if each.ask]

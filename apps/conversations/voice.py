@@ -157,7 +157,13 @@ def is_thin(messages: Sequence[dict[str, Any]], *, unheld_words: int) -> bool:
     return words_in(own) + unheld_words < THIN_CALL_WORDS
 
 
-def vet_names(writer: Writer, message: Heard) -> None:
+def vetted(channel: str, writer: Writer, message: Heard) -> list[Claim | Outcome]:
+    if channel == Channel.VOICE:
+        _vet_names(writer, message)
+    return message.claims
+
+
+def _vet_names(writer: Writer, message: Heard) -> None:
     for position, claim in enumerate(message.claims):
         if isinstance(claim, Claim) and (name := _name_in(claim)):
             confidence = message.said.confidence if message.said else None

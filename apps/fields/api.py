@@ -12,11 +12,11 @@ from apps.fields import capture, controls, tallies
 from apps.fields import serializers as shapes
 from apps.fields.selectors import Holding, declared, declared_by_key, holdings, restorable
 from apps.organizations.api import ManagementView
-from apps.privacy import consent, gate
+from apps.privacy import gate
 from apps.privacy.api import people
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import Result, RuntimeCall
-from apps.privacy.calls import scene_of
+from apps.privacy.calls import admit, scene_of
 from apps.privacy.claims import Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Look, Person
@@ -90,8 +90,7 @@ class PersonFieldView(PersonRoute):
             return Response(result)
         person = self.open(call, Look.CORRECTED, enrol=call.host_holds_consent)
         standing = Standing.of(person, self.agent)
-        if call.host_holds_consent and not gate.obstacle(standing):
-            consent.note_consent_held_by_host(standing, actor=self.actor)
+        admit(call, standing)  # the gate gives the refusal
         writer = Writer(self.actor, self.agent, person)
         if field := declared_by_key(self.agent, key):
             outcome = controls.correct(writer, standing, field, body["value"])

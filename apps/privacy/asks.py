@@ -40,9 +40,10 @@ class Question:
 
 @dataclass(frozen=True)
 class Answered:
-    writer: Writer
+    standing: Standing
     outcomes: list[Outcome]
     next_question: Question | None
+    for_the_end: dict[str, Any] | None
 
 
 def raise_question(
@@ -52,11 +53,13 @@ def raise_question(
     *,
     unread: Sequence[str] = (),
     again: Ask | None = None,
+    for_the_end: dict[str, Any] | None = None,
 ) -> Question | None:
     """One question for the claims that wait. The rest ride along, to be asked about next.
 
     `unread` marks the messages that count as read once it is answered. `again` repeats a question
-    whose token was lost on the way. The caller saves the conversation.
+    whose token was lost on the way. `for_the_end` comes back with the answer, in place of storing
+    the claims. The caller saves the conversation.
     """
     waiting = [outcome for outcome in outcomes if outcome.ask]
     if writer.conversation is None:
@@ -78,13 +81,16 @@ def raise_question(
                 "special": special,
                 "first": standing.status(special=special) == ConsentStatus.UNASKED,
             }
-        ask = again or Ask.objects.create(conversation=writer.conversation)
+        ask = again or Ask.objects.create(
+            conversation=writer.conversation, is_for_the_end=bool(for_the_end)
+        )
         contents |= {
             "ask": ask.id,
             "agent": writer.agent.id,
             "person": writer.person.id,
             "verified": writer.verified,
             "unread": list(unread),
+            "for_the_end": for_the_end,
             "claims": [[outcome.ask, outcome.claim.to_json()] for outcome in waiting],
         }
         return Question(ask, kind, text, seal("ask", contents, until=ask.created_at + LIFE))
@@ -154,6 +160,7 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
     is_consent = contents["kind"] == AskKind.CONSENT
     if is_consent:
         _record_consent(actor, standing, contents, yes)
+    for_the_end = contents["for_the_end"] if ask.is_for_the_end else None
     outcomes = []
     for kind, data in contents["claims"]:
         claim, was_asked = Claim.from_json(data), kind == contents["kind"] and not is_consent
@@ -162,14 +169,14 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
             outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
         elif _is_outdated(ask, claim):
             outcomes.append(Outcome.refused(claim, Reason.OLDER))
-        else:
+        elif not (for_the_end and standing.covers(claim.purpose)) or claim.cannot_wait:
             outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 
     conversation.note_read(contents["unread"])
     conversation.active_at = timezone.now()
-    next_question = raise_question(writer, standing, outcomes)
+    next_question = raise_question(writer, standing, outcomes, for_the_end=for_the_end)
     conversation.save(update_fields=["seen", "asked", "active_at"])
-    return Answered(writer, outcomes, next_question)
+    return Answered(standing, outcomes, next_question, for_the_end)
 
 
 def _record_consent(actor: Actor, standing: Standing, contents: dict[str, Any], yes: bool) -> None:

@@ -7,13 +7,14 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from apps.agents.models import Agent, AgentKey, Channel
+from apps.agents.selectors import hold_agent
 from apps.core.crypto import encrypt, keyed_digest
-from apps.core.errors import Conflict, Forbidden, NotFound
+from apps.core.errors import Conflict, Forbidden, NotFound, found
 from apps.core.queries import compiled_once
 from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
 from apps.privacy import gate, people, registry
-from apps.privacy.consent import Standing
+from apps.privacy.consent import Standing, note_consent_held_by_host
 from apps.privacy.erasure import was_member
 from apps.privacy.models import Conversation, Identity, IdentityKind, Person
 from apps.privacy.names import Name, name_for, spelled
@@ -96,6 +97,21 @@ def identify(call: Call, *, enrol: bool = False) -> Identity | None:
     if identity and not call.reaches_members and _is_member(identity):
         raise NotFound("There is no such person.")
     return identity
+
+
+def lock_named(call: Call, person_id: UUID | None = None) -> Person | None:
+    """Whom the call names, made if new, or whom it named when it began. None once erased."""
+    hold_agent(call.agent)
+    person_id = person_id or found(identify(call, enrol=True), "person").person_id
+    return people.lock_person(person_id) if person_id else None
+
+
+def admit(call: Call, standing: Standing) -> Reason | None:
+    """Why nothing may be written about the locked person. If it may, a host's consent counts."""
+    reason = gate.obstacle(standing)
+    if call.host_holds_consent and not reason:
+        note_consent_held_by_host(standing, actor=call.actor)
+    return reason
 
 
 def _is_member(identity: Identity) -> bool:

@@ -85,6 +85,11 @@ class Claim:
     details: Mapping[str, Any] = field(default_factory=dict)  # the store's own, already masked
     prepared: Any = field(default=None, compare=False)  # model work done ahead; never in a token
 
+    @property
+    def cannot_wait(self) -> bool:
+        """Only masked text may be held, so a contact detail is stored now or never."""
+        return self.holds_contact_details or bool(self.originals)
+
     def with_prepared(self, prepared: Any) -> "Claim":
         return replace(self, prepared=prepared)
 

@@ -148,6 +148,7 @@ class Ask(TenantModel):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="asks")
     said_since = models.JSONField(default=dict)  # keyed marks: a subject's latest value
+    is_for_the_end = models.BooleanField(default=False)  # of a call, when all of it is read
 
 
 class Fingerprint(TenantModel):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.cast import CITY, assistant, note, outcomes, user
+from tests.support.cast import CITY, PHONE, assistant, note, outcomes, user
 from tests.support.traces import tables_holding
 
 CALL = {"channel": "voice", "conversation": "call/1"}
@@ -59,6 +59,33 @@ def test_consent_is_asked_during_the_call(company, host):
     assert host.turn("Hello", **CALL)["ask"] is None
     assert host.turn("I live in Porto", **CALL)["ask"]["kind"] == "consent"
     assert tables_holding(company, "Porto") == set()
+
+
+def test_what_raised_consent_waits_for_the_end_like_the_rest(host):
+    assert host.answer(host.turn("I live in Porto. I love sailing.", **CALL))["results"] == []
+    assert (host.held(), host.listed()) == ({}, [])
+    assert outcomes(end(host, FILLER)) == {"city": "created", "memory": "created"}
+
+
+def test_a_yes_on_a_thin_call_yields_nothing(company, host):
+    asked = host.turn("I love sailing.", **CALL)
+    host.turn("Yes", reply_to=asked["ask"]["token"], **CALL)
+    assert end(host)["reason"] == "thin_call"
+    assert tables_holding(company, "sailing") == set()
+
+
+def test_a_yes_that_comes_after_the_end_is_applied_at_once(host):
+    asked = host.turn(f"I live in Porto. {FILLER}", **CALL)
+    end(host)
+    assert outcomes(host.answer(asked)) == {"city": "created"}
+
+
+def test_a_contact_detail_is_not_lost_to_the_masking_of_what_is_held(company):
+    host = company.agent(fields=[PHONE])
+    host.tell(f"My phone number is +351 912 345 678. {FILLER}", **CALL)
+    end(host)
+    assert host.held() == {"phone": "+351 912 345 678"}
+    assert tables_holding(company, "912 345") == {"fields_value"}
 
 
 def test_special_consent_is_asked_during_the_call_too(company, host):

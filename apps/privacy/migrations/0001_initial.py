@@ -397,6 +397,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("said_since", models.JSONField(default=dict)),
+                ("is_for_the_end", models.BooleanField(default=False)),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(
