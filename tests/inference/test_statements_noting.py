@@ -52,6 +52,63 @@ def test_each_claim_stands_alone(message, texts):
 
 
 @pytest.mark.parametrize(
+    ("message", "text"),
+    [
+        ("Rowing. It helps me relax.", "Rowing helps me relax"),
+        ("Ferns are tricky. They mean the world to me.", "Ferns mean the world to me"),
+        ("This is Miso. He brings me so much joy.", "Miso brings me so much joy"),
+        ("Look at this cake I baked!", "I baked a cake"),
+        ("Here's a photo from my trip to Peru.", "I went on a trip to Peru"),
+        ("The flowers are for my sister.", "I have a sister"),
+        ("Wanted to let you know I joined a choir", "I joined a choir"),
+        ("All good- we bought a canoe", "We bought a canoe"),
+        ("When I was little, we kept bees.", "We kept bees when I was little"),
+        ("I like to bake rye bread with them", "I like to bake rye bread"),
+        ("Owls are amazing!", "I think owls are amazing"),
+    ],
+)
+def test_what_is_said_indirectly_is_spelled_out(message, text):
+    [note] = noted(message)
+    assert note.text == text
+    assert note.quote in message
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I'm still looking for a flat with a garden",
+        "I'm thinking about getting a kayak",
+        "I'm learning Welsh right now",
+        "I do yoga to relax",
+        "Being near water is so calming for me",
+        "It's been tough finding time for evening swims",
+        "I was a nurse for ten years",
+    ],
+)
+def test_circumstances_are_kept_whole(message):
+    assert [note.text for note in noted(message)] == [message]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Here are my ferns. It helps me relax.",
+        "Your garden is lovely. It helps me relax.",
+        "The hotel is central. It is cheap. I like it.",
+        "This is Ana. She has asthma.",
+        "Those tips are amazing.",
+        "Ilse is amazing.",
+        "The lamp I ordered is broken.",
+        "I'm looking for a flat with a garden.",
+        "I'm feeling so motivated and inspired.",
+        "It was great talking with you.",
+    ],
+)
+def test_what_is_unclear_passing_or_about_others_is_skipped(message):
+    assert noted(message) == []
+
+
+@pytest.mark.parametrize(
     ("message", "kind"),
     [
         ("I prefer aisle seats", "preference"),

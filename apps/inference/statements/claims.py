@@ -26,7 +26,8 @@ class Claim:
 WHEN = r"""(?:(?:just |only )?(?:yesterday|today|recently|lately|nowadays|these days|now|currently
     |the other day|(?:last|this|next|on|every|in|over the|this past) (?:\w+day|\d{4}|night|morning
     |evening|weekend|week|month|year|spring|summer|autumn|fall|winter)s?(?: morning| night)?
-    |(?:\w+ ){1,3}(?:day|week|month|year)s? ago))"""
+    |(?:\w+ ){1,3}(?:day|week|month|year)s? ago|growing up|as a (?:kid|child|teenager)
+    |(?:back )?when i was (?:an? \w+|little|young(?:er)?|\d+|in (?:high )?\w+)))"""
 ONLY_WHEN = pattern(rf"(?:.*, )?(?P<when>{WHEN}),?")
 # What may come before the subject and be left out without changing the claim.
 _PREAMBLE = r"""(?!hopefully|ideally|supposedly|apparently|usually|normally|rarely|occasionally)
@@ -39,11 +40,16 @@ SPEAKER = pattern(rf"""
 """)
 UNSPOKEN_SUBJECT = pattern(rf"""
     (?:(?P<when>{WHEN}),? )?(?P<subject>(?:(?:just|finally|recently|also) )?
-    (?:(?P<been>been \w+ing)|(?P<doing>gonna|(?:work|plann|focus)ing(?= on| to))
-    |(?:love|enjoy|prefer|hate|can't stand)(?= (?!it|th|your|how))|\w{{3,}}ed(?= (?:an?|my|some|up
+    (?:(?P<been>(?:always )?been (?:\w+ing|interested|into|an? (?:\w+ )?fan)|never been)
+    |(?P<doing>gonna|still \w+ing|(?:work|plann|focus|hop|try)ing(?= on| to)|thinking(?= of
+    | about \w+ing))
+    |(?:love|enjoy|prefer|hate|miss|can't stand)(?= (?!it|th|your|how))|\w{{3,}}ed(?= (?:an?|my|some
+    |up
     |to the) )
     |went|got|took|bought|won|started|joined|finished|adopted|moved|signed up
-    |visited|met|made|tried|played|watched|attended|landed|had(?= an? ))\b)
+    |visited|met|made|found|wrote|spent|tried|played|watched|attended|landed|had(?= an? | to )
+    |was(?= (?:so|super|really) )|haven't (?:been|had)|can't wait(?= to (?:go|take|visit|start))
+    |didn't (?:make|win|get to))\b)
 """)
 MISLEADING_LEAD = pattern(r"\b(?:wonder|know why|not true|said|says|according to|example)\b")
 SUBJECT = pattern(r"(?:i|we)\b")
@@ -52,18 +58,31 @@ NEXT_PREDICATE = pattern(rf"""
     (?:,? and|,)(?: then)? (?=(?:{ADVERB} )?(?:(?:am|have|live|work|speak|own|prefer|hate|don't)\s
     |(?:{_PRESENT}|{IRREGULAR_PAST}|\w{{3,}}ed) (?:(?:an?|the|my|to|at|in|as|for|two|three) |")))
 """)
-LOOSE_WORD = pattern(r"""
-    \b(?:it(?!(?:'s| is| has)(?: \w+){0,3} (?:dream|goal|important (?:to|for) me) (?:to|that)\b)
-    |its|them|they|their|he|she|him|her|his|those(?! in need| who)|here|you|your|yours|ya|u
+# What follows an "it" that stands for nothing: "love it when", "it has been hard finding".
+_EMPTY_IT = r"""(?:(?<=find it)|(?<=made it))(?: \w+){1,2} to\b|(?<=ma[kd]e it) to (?:the|an?)\b
+    |(?:(?<=love it)|(?<=like it)|(?<=hate it)) when\b| (?:rain|snow)s
+    |(?:'s| is| was| feels| felt)(?: \w+){0,2} (?:rewarding|fulfilling|satisfying|relaxing|good|fun
+    |awesome|amazing|great) (?:to )?\w+(?: \w+){0,3} my\b
+    |(?:'s been| has been| was)(?: \w+){1,3} (?:to \w+|\w+ing) \w+
+    |(?:'s| is| has)(?: \w+){0,3} (?:dream|goal|important (?:to|for) me) (?:to|that)\b"""
+LOOSE_WORD = pattern(rf"""
+    \b(?:it(?!{_EMPTY_IT})
+    |its|them|they|their|he|she|him|her|his|those(?! in need| who)|here|let me know|you|your|yours
+    |ya|u
     |these(?! days)|this(?! (?:past |coming )?(?:morning|afternoon|evening|week|weekend|month|year
-    |spring|summer|autumn|fall|winter|\w+day)\b)|there(?! (?:is|are|was|were)\b)
+    |spring|summer|autumn|fall|winter|\w+day)\b)|there(?!'s an?\b| (?:is|are|was|were)\b)
     |(?<!learned )(?<!realized )(?<!realised )(?<!believe )that(?! (?:i|we|my|is|are|was|has|have
     |can|\w+s|\w+ed)\b)
     |(?:(?<=the )|(?<=new )|(?<=another ))(?:one|same)|(?<!day )(?:one|some)(?=$| (?:with|for|in|at
     |too)\b))\b
 """)
 NEW_THING = pattern(r"""
-    (?<=\w )th(?:is|ese)(?= (?!(?:past|coming|days|morning|afternoon|evening|week|weekend|month|year
+    (?:(?<=\w )(?<!s of )th(?:is|ese)|(?:(?<=ed )|(?<=took )|(?<=made )|(?<=got )|(?<=bought )
+    |(?<=wrote )
+    |(?<=found )|(?<=still have ))th(?:at|ose)(?= \w+(?: \w+){0,2}(?:$| (?:on|in|at|for|from|last
+    |you)\b)))
+    (?= (?!(?:my|our|you|your|they|she|are|were|world|past|coming|days|morning|afternoon|evening
+    |week|weekend|month|year
     |spring|summer|autumn|fall|winter|\w+day|ones?|time|way|is|was|with|for|to|in|on|at|and|from|as
     |when|because|last|before|after|so|too|stuff|\w+ly|myself|out|up|while
     |during|about|by|the|a|an|of|one's)\b)[a-z]{3})
@@ -74,6 +93,9 @@ POINTS_AT_SOMETHING = pattern(r"""
 # What follows these did happen, whatever the rest of the clause says.
 TAKEN_FOR_GRANTED = pattern(rf"""
     \b(?:when|after|since|'?cause) (?=(?:i|we)(?: {ADVERB})? {PAST_VERB}\b)
+    |\b(?:tell (?:you|ya)|let (?:you|ya) know|to (?:say|mention|share that)
+    |gotta say|turns out|news is
+    |can't believe|(?:glad|happy|proud|lucky|grateful|thankful))(?: that)? (?=(?:i|we|my)\b)
     |\b(?:cool|great|amazing|crazy|love) how (?=\w+ )|\b(?:glad|happy|proud|excited) that\s
 """)
 SPLICE = pattern(r"(?:,| and) the \w+ (?:is|was|are|were|should|will)\b|, sounds\b")
@@ -82,7 +104,10 @@ OTHERS_AFFAIRS = pattern(rf"""
     |(?<=\w )(?:my|our|a) (?:\w+ )?{RELATION}(?:'s(?! (?:name|birthday|wedding))
     |(?: (?-i:[A-Z])\w+)? (?:is|has|was|had|lives|works|thinks|got|with(?! my| me| a \w+ of))\b)
 """)
-BOUNDARY = pattern(r",| (?:and|which|who|whose|when|where|that|so|since|after|as|if|'?cause|to)\b")
+BOUNDARY = pattern(rf"""
+    ,| (?:and|which|who|whose|when|where|that|so|since|after|as|if|'?cause|to|you {PAST_VERB}
+    |t?here$)\b
+""")
 PHRASE = pattern(r" (?:on|in|at|with|for|from|about|like|during|through|by)\b")
 STRANDED = pattern(r"\b(?:an?|the|my|and|or|but)$(?<!(?-i:A))")
 TRAILING = pattern(r"""
@@ -93,6 +118,19 @@ LAST_WORD = re.compile(r".*[\w\]%\"')+#]", re.DOTALL)
 UNFINISHED = pattern(rf"""
     \b(?:an?|the|my|to|of|for|with|and|is|am|have|like|love|want|how|what|so|me|are|was|been|be|not
     |\w+ly|good|proud|on|in|at|just|{PAST_VERB})$
+""")
+
+# "The kayak I bought in May", wherever it stands, says that I bought a kayak in May.
+THING_I_DID = pattern(rf"""
+    \b(?P<determiner>an?|another|the|this|these|some|my) (?P<thing>(?:(?!(?:of|an?|the|my|to|in|on
+    |and|when|since|that|which|time|day|way|reason|moment|place|ones?|things?|lot|bit|few|year|week
+    |month|while|after|before|as|so|is|was|like|how|what|where)\b)[a-z-]+ ){{1,3}})(?:that |which )?
+    (?P<act>(?:i|we)(?:(?:'ve|'m| have| am)(?: {ADVERB})?(?: been)? \w+ing(?: on)?
+    |(?:'ve)?(?: {ADVERB})? (?!(?:was|were|had|said|thought|felt|went|wanted|needed|used|told
+    |knew)\b)
+    (?:{PAST_VERB}|read|keep|own|use)(?: on(?! \w)| to(?= (?:is|was)\b))?))
+    (?P<rest> {WHEN}| (?:in|at|for|with|on|from) (?:(?:an?|the|my) )?\w+(?: \w+)?(?=\W*$| is ))?
+    (?=\W*$|,| (?:is|are|was|were|has|have|remind\w*|helps?|and)\b)
 """)
 
 _NAME = r"(?P<name>(?-i:[A-ZÀ-Þ][^\W\d_]+(?:[ -][A-ZÀ-Þ][^\W\d_]+)?))"
@@ -109,7 +147,9 @@ NAMES_A_THING = pattern(rf"""
 """)
 # These open as a sentence about a person would, and tell only of the speaker.
 OWN_FEELING = pattern(r"""
-    my favou?rite \w+ is\b|\w{4,}ing (?:has|is)\b|\w+(?: is|'s| has)(?: \w+){0,4}? (?:part of my
+    my favou?rite \w+ is\b|(?:work|school|college|uni) has been\b|\w+ has an? (?:way of
+    |special place)
+    |\w{4,}ing (?:has|is)\b|\w+(?: is|'s| has)(?: \w+){0,4}? (?:part of my
     |way (?:for me|to)
     |my thing|(?:helped|allowed|taught|given) me)\b
 """)
@@ -176,8 +216,16 @@ def without_its_pronoun(clause: str) -> str | None:
 
 def background_of(text: str, clause: Span) -> Iterator[Claim]:
     """ "I went to Rome", from "I bought it when I went to Rome"."""
+    if MISLEADING_LEAD.search(text, clause.start, clause.end):
+        return
     if lead := TAKEN_FOR_GRANTED.search(text, clause.start, clause.end):
         yield from claims_in(text, Span(lead.end(), clause.end))
+    elif match := THING_I_DID.search(text, clause.start, clause.end):
+        thing = match["thing"].strip()
+        article = "some" if singular(thing) != thing else "an" if thing[0] in "aeiou" else "a"
+        said = f"{match['act']} {article} {thing}{match['rest'] or ''}"
+        if not LOOSE_WORD.search(said) and not DENIAL.search(in_first_person(clause.of(text))):
+            yield Claim(said, Span(*match.span()))
 
 
 def relationship_in(text: str, clause: Span) -> Claim | None:
@@ -203,7 +251,9 @@ def _predicates(text: str, clause: Span, has_a_speaker: bool) -> Iterator[Span]:
     for gap in NEXT_PREDICATE.finditer(text, clause.start, clause.end) if has_a_speaker else ():
         # In "I like to cook and go to the gym" the second verb is not the speaker's own.
         before = text[start : gap.start()]
-        if len(before.split()) > 2 and not re.search(r"(?i)\b(?:like|love|want|hope) to\b", before):
+        if len(before.split()) > 2 and not re.search(
+            r"(?i)\b(?:like|love|want|hope|ready) to\b", before
+        ):
             yield Span(start, gap.start())
             start = gap.end()
     yield Span(start, clause.end)
@@ -231,11 +281,15 @@ def _standing_alone(text: str, span: Span) -> Span | None:
     if faults:
         cuts = [gap.start() for gap in BOUNDARY.finditer(words) if gap.start() < min(faults)]
         # Without its "with it", a denial would deny more than was said.
-        if not cuts and not DENIAL.search(in_first_person(words)):
-            cuts = [gap.start() for gap in PHRASE.finditer(words, 0, min(faults))]
-        words = words[: max(cuts, default=0)].rstrip(", ")
-        if UNFINISHED.search(words):
-            return None
+        phrases = []
+        if not DENIAL.search(in_first_person(words)):
+            phrases = [gap.start() for gap in PHRASE.finditer(words, 0, min(faults))]
+        last = max(cuts, default=0)
+        # After "to" comes the point of the sentence, so as much of that is kept as can be.
+        is_purpose = words.startswith(" to ", last) and len(words[last : min(faults)].split()) > 3
+        ends = [max(phrases, default=0), last] if is_purpose else [last or max(phrases, default=0)]
+        pieces = (words[:end].rstrip(", ") for end in ends if end >= last)
+        words = next((piece for piece in pieces if not UNFINISHED.search(piece)), "")
     if STRANDED.search(words):
         return None
     if (trailing := TRAILING.search(words)) and words.count(",") < 2 and " in " not in words[-30:]:

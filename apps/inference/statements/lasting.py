@@ -13,13 +13,22 @@ from apps.inference.extraction.words import (
     singular,
     word_set,
 )
+from apps.inference.statements.circumstances import (
+    ANYTHING_ELSE,
+    EXPERIENCE,
+    GOING_ON,
+    RECOLLECTION,
+    SETBACK,
+    TENDENCY,
+    WISH,
+)
 from apps.inference.statements.statement import PAST_VERB
 from apps.inference.statements.voice import ADVERB, HABIT_VERBS, in_first_person
+from apps.inference.statements.voice import DEGREE as _HOW
+from apps.inference.statements.voice import SPEAKERS as _I
 
 FACT, PREFERENCE, EPISODE = "fact", "preference", "episode"
 
-_I = rf"(?:(?:(?:my )?\w+(?: \w+)? and )?i|we|me and (?:my )?\w+)(?: (?:{ADVERB}|all|both))*"
-_HOW = rf"(?: (?:{ADVERB}|not|so|very|super|pretty|quite|severely|highly|slightly))*"
 _DO = rf"(?: (?:do not|do|can not|can|{ADVERB}))*"
 NOT_A_THING = word_set("""
     let send call remind bring put add set cancel change update book check write email text reply
@@ -37,7 +46,7 @@ _SERVICES = r"""(?:find|book|make|get|buy|see|watch|eat|go|fly|travel|leave|sear
     |rent|reserve|schedule|visit|order|cancel|change|pick|return|have|take|do|use|stay|play|listen
     |hear|transfer|send|pay|speak|talk|dine|ask|log|sign|reset|update|add|remove|delete|set|confirm
     |depart|arrive|come|meet|call|purchase|say|thank|understand|figure|fix|install|be|catch
-    |upgrade|report|track|contact|reach you|view|try|head|drop|grab|let|tell)\b"""
+    |upgrade|report|track|contact|reach you|view|try|head|drop|grab|let|tell|share)\b"""
 _HABITS = HABIT_VERBS - word_set("""
     want need know think feel hope find get make do have go take come keep start finish expect care
     require choose sit stay plan appreciate believe like love enjoy hold buy pay report
@@ -46,10 +55,10 @@ PARTICIPLE = r"been|gone|done|taken|seen|written|begun|become|grown|given|gotten
 LIKING = pattern(rf"""
     {_I}{_DO} (?:like|love|enjoy|adore|prefer|hate|dislike|detest|stand|avoid)\b
     (?! (?:how|what|when|the (?:idea|sound|look|way|first|second|last|other)|to (?:book|reserve|find
-    |know|hear|see|get|make|buy|leave|rent|check)|hearing|seeing)\b)
+    |know|hear|see|get|make|buy|leave|rent|check)|hearing (?!the)\w+|seeing)\b)
     |{_I} (?:am|are){_HOW} (?:an? (?:\w+ )?fan of|into|passionate about|fond of|keen on
     |obsessed with|hooked on)\b
-    |{_I} have always (?:loved|liked|enjoyed|preferred|hated)\b
+    |{_I} (?:have|will) always (?:love|like|enjoy|prefer|hate)(?:d|ed|red)?\b
     |(?:\w+ of )?my (?:[\w-]+ )?(?:favou?rites?|faves?|fav|preferred|go-to)\b.* (?:is|are)\b
     |.+ (?:is|are)(?: \w+)? (?:one of )?my (?:\w+ )?(?:favou?rite|fave?|go-to|passion)
 """)
@@ -61,15 +70,20 @@ BEING = pattern(rf"""
     |fluent|interested in (?!\w+ing)|good at|new to|afraid of|scared of|part of|called
     |\d+(?: years old)?$|(?-i:[A-Z])[a-z]+
     |in (?:my \w+ year|charge of)|on an? [\w-]+ diet
-    |(?:working|living|studying|learning|training|teaching|volunteering|writing|building|saving
+    |trying out|(?:working|living|studying|learning|training|teaching|volunteering|writing|building
+    |saving
     |practi[sc]ing|reading|recovering|raising|expecting|moving to|starting|running(?! late| out)
     |taking|developing
     |getting (?:married|into)|preparing|organi[sz]ing|creating|making|playing|coaching)\b)
-    |{_I} (?:was|were) (?:born|raised)\b|{_I} (?:used to|grew up)\b
-    |{_I} have(?: {ADVERB})* (?:been(?: {ADVERB})* (?!(?:looking|waiting|trying|wondering|thinking
+    |{_I} (?:was|were) (?:born|raised|(?:\w+mate|friend|colleague|neighbou?r)s)\b
+    |{_I} (?:used to|grew up)\b
+    |{_I} have(?: {ADVERB})* (?:been(?: {ADVERB})* (?!(?:looking(?! into)|waiting|trying(?! out)
+    |wondering|thinking
     |meaning|wanting|having|feeling|getting|searching|charged|told|asked)\b)|always )
 """)
-HAVING = pattern(rf"{_I}{_DO} (?:have|own) (?!to\b|been\b|not\b|{PAST_VERB}\b|(?:{PARTICIPLE})\b)")
+HAVING = pattern(rf"""
+    {_I}{_DO} (?:have|own) (?!to\b|been\b|not\b|no .* coming up|{PAST_VERB}\b|(?:{PARTICIPLE})\b)
+""")
 HABIT = pattern(rf"""
     {_I}{_DO} (?:{"|".join(sorted(_HABITS))}|go (?:by|to|\w+ing)|take|report to|believe in)\b
     |{_I} (?:always|usually|never|often|normally|typically|rarely|regularly
@@ -94,7 +108,8 @@ UNDER_WAY = pattern(rf"""
 PLAN = pattern(rf"""
     {_I} (?:plan|intend|(?:am|are){_HOW} (?:planning|going|gonna|determined|aiming|about))(?: to
     | on)?\s
-    (?!to |on |(?:need|be|have|ask|book|check|leave|pass|try|think|keep|look|see|eat|say)\b)
+    (?!to |on |(?:need|be|have|ask|book|check|leave|pass|try|think|keep(?! up with)|look|see|eat
+    |say)\b)
 """)
 INTENTION = pattern(rf"""
     {_I} (?:want|wanted|(?:am|are|have been){_HOW} (?:trying|hoping|wanting|ready|eager)
@@ -116,11 +131,15 @@ ANYONE = pattern(r"we (?:all|can|both can|should|must|need|never know)\b")
 OCCASION = pattern(r"\b(?:trip|upcoming|coming up|soon|leisure|free time)\b")
 OWNED = pattern(r"(?:my|our) (?:[\w'-]+,? ){1,4}?(?:is|are|has|have|\w+s)\b")
 MATTERS_TO = pattern(rf"""
-    (?!(?:what|which|who|any|every|no)\w*\b)(?:[\w'-]+,? ){{1,6}}?(?:{ADVERB} )*
-    (?:(?:helps?|ha(?:s|ve)(?: \w+)? (?:helped|taught|given)|keeps?|gives?|brings?|inspires?
+    (?!(?:what|which|who|any|every|no|really|just|always|also|definitely)\w*\b|\w+ly\b(?<!family))
+    (?:[\w'-]+,? ){{1,6}}?(?:{ADVERB} )*
+    (?:(?:helps?|ha(?:s|ve)(?: \w+)? (?:helped|taught|given|made|shown|inspired
+    |brought)|reminds?|made|gave|brought|showed|impress(?:es)?|keeps?|gives?|brings?|inspires?
     |motivates?|calms?|relaxes|makes?|allows?|lets?|fascinates?|taught|helped|inspired) me\b|(?:is
     |are|ha(?:s|ve)(?: always)? been)(?: \w+){{0,3}}
-    (?: important (?:to|for) me| for me to| part of my| my (?:hobby|escape|therapy|outlet|way|job)))
+    (?: important (?:to|for) me| for me to| part of my
+    | (?:special|dear|everything) to me| on my (?:\w+ )?list
+    | my (?:hobby|escape|therapy|outlet|way|job|thing|team|rocks?|happy place)))
 """)
 # "Painting is how I unwind", "Long walks clear my head": an activity or a kind of thing.
 IN_MY_LIFE = pattern(rf"""
@@ -154,7 +173,8 @@ HAPPENING = pattern(rf"""
     |{_I} (?:was|were) (?:diagnosed|promoted|hired|accepted|elected|awarded|invited|laid off
     |fired)\b
     |{_I} (?:was|were)(?: {ADVERB})* (?:at|in|on) (?:an?|the|(?-i:[A-Z])\w+)\b
-    |{_I} (?:got|had the chance|had a chance) to\b|{_I} have(?: never| not)? been to\b
+    |{_I} (?:got|had the chance|had a chance|(?:was|were)(?: finally)? able) to\b
+    |{_I} have(?: never| not)? been to\b
     |{_I} (?:was|were)(?: out)? (?!(?:wondering|hoping|thinking|looking|trying|going|asking
     |expecting
     |planning|\w*thing)\b)\w+ing\b
@@ -176,22 +196,33 @@ PASSING = pattern(r"""
     |out) again$|party of
     |the weekend$)\b
 """)
+# These outlast the "right now" that they are said with.
+PURSUIT = pattern(rf"""
+    {_I} (?:am|are){_HOW} (?:living|studying|learning|training|teaching|reading|into|hooked on
+    |obsessed with|working (?:on|at|as|for)|saving|writing an? (?:book|novel))\b(?!.*\bplease)
+""")
 TODAY = pattern(r"\b(?:today|tonight|tomorrow|this (?:morning|afternoon|evening))\b")
 # The business of a conversation with an agent, which is over when the conversation is.
 ERRANDS = word_set("""
     question query problem issue error bug request order refund booking reservation ticket package
     parcel delivery invoice complaint account login appointment option
-    preference mistake typo apology bad point guess concern destination departure
+    preference mistake typo apology bad guess concern destination departure
     flight payment message code file draft answer idea essay text output log attempt
 """)
 VAGUE = word_set("""
     time day week stuff thing fun blast lot bit feeling life moment chance experience amazing
     awesome wonderful lovely busy best better new big little long hard tough glad happy ready
     said look work doing done made went came had been recently lately finally totally pic picture
-    photo plan doubt clue word support people first last ago couple rough crazy wild fan huge ton
+    photo plan doubt clue word wait quiet point spot place support people first last ago couple
+    rough crazy wild fan huge ton
     close top common part bigger chat conversation talk hooked incredible special progress going
     yesterday today month year weekend night morning fantastic cool awesome complicated break rest
     using working exciting super opportunity journey energy event accomplishment story screenshot
+""")
+# A mood is lasting only together with what it is about.
+MOODS = word_set("""
+    feel felt proud grateful thankful motivated inspired hopeful fulfilled excited emotion positive
+    supported nervous relieved pumped stoked getting
 """)
 CHARACTER = pattern(r"\b(?:favou?rite|name|number|always|usually|never|every|write|prefer)\b")
 SECRET_NAMES = word_set("""
@@ -207,11 +238,11 @@ def kind_of(claim: str, *, on_an_errand: bool) -> str | None:
     Someone who is on an errand mentions their plans only to get it done.
     """
     text = in_first_person(claim)
-    is_doubted = DOUBT.search(text) and not (INTENTION.match(text) or AIM.match(text))
-    if is_doubted or CONDITION.search(text) or PASSING.search(text):
+    is_doubted = DOUBT.search(text) and not any(form.match(text) for form in TENTATIVE)
+    if is_doubted or CONDITION.search(text):
         return None
     form = _form_of(text)
-    if not form or ANYONE.match(text):
+    if not form or ANYONE.match(text) or (PASSING.search(text) and not PURSUIT.match(text)):
         return None
     kind, opening = form
     if kind != EPISODE and TODAY.search(text):
@@ -239,6 +270,9 @@ def _says_something(text: str, opening: re.Match[str]) -> bool:
         verb = VERB.search(text)
         words = [singular(word) for word in content_words(text[verb.end() if verb else 0 :])]
     specific = sum(word not in VAGUE for word in words) + bool(re.search(r"\d", text))
+    if opening.re in (EXPERIENCE, ANYTHING_ELSE):
+        specific -= sum(word in MOODS for word in words)
+        return specific >= 3 and ERRANDS.isdisjoint(words)
     return specific >= (2 if opening.re in WORDY_FORMS else 1)
 
 
@@ -259,10 +293,13 @@ def _form_of(text: str) -> tuple[str, re.Match[str]] | None:
     return next(((kind, match) for form, kind in FORMS if (match := form.match(text))), None)
 
 
-# These also fit the talk around an errand, so they count only outside one.
-WEAK_FORMS = (UNDER_WAY, PLAN, INTENTION, ATTITUDE, IN_MY_LIFE, DOING, OWN_EVENT)
+CIRCUMSTANCES = (GOING_ON, RECOLLECTION, SETBACK, WISH)
 # These say little in themselves, so more must follow.
-WORDY_FORMS = (UNDER_WAY, PLAN, INTENTION, AIM, IN_MY_LIFE, DOING, OWN_EVENT)
+WORDY_FORMS = (UNDER_WAY, PLAN, INTENTION, AIM, IN_MY_LIFE, DOING, OWN_EVENT, *CIRCUMSTANCES)
+# These also fit the talk around an errand, so they count only outside one.
+WEAK_FORMS = {*WORDY_FORMS, ATTITUDE, TENDENCY, EXPERIENCE, ANYTHING_ELSE} - {AIM}
+# These are worth keeping as the plans that they are, however unsure.
+TENTATIVE = (INTENTION, AIM, WISH, GOING_ON)
 FORMS = [
     (LIKING, PREFERENCE),
     (BEING, FACT),
@@ -280,5 +317,12 @@ FORMS = [
     (MATTERS_TO, FACT),
     (ATTITUDE, FACT),
     (IN_MY_LIFE, FACT),
+    (GOING_ON, FACT),
+    (WISH, FACT),
+    (TENDENCY, FACT),
+    (RECOLLECTION, EPISODE),
+    (SETBACK, EPISODE),
+    (EXPERIENCE, EPISODE),
     (DOING, FACT),
+    (ANYTHING_ELSE, FACT),
 ]

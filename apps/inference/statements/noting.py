@@ -1,6 +1,6 @@
 """Picks out of a message what is lasting and about the speaker. It runs no model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain, islice
@@ -11,6 +11,7 @@ from apps.inference.extraction.types import Utterance
 from apps.inference.extraction.words import Span, pattern, plain
 from apps.inference.statements.asking import requests_in
 from apps.inference.statements.borrowed import own_words
+from apps.inference.statements.circumstances import UNSPOKEN_EXPERIENCE
 from apps.inference.statements.claims import (
     ONLY_WHEN,
     OTHERS_AFFAIRS,
@@ -32,10 +33,13 @@ from apps.inference.statements.lasting import (
     EPISODE,
     FACT,
     NEW_STATE,
+    PREFERENCE,
     kind_of,
     kind_when_requested,
     only_names_a_placeholder,
 )
+from apps.inference.statements.praise import praise_in
+from apps.inference.statements.referring import Topic, resolved_claims, topic_after
 from apps.inference.statements.rivalry import OCCASIONS
 from apps.inference.statements.statement import FUTURE, PAST
 from apps.inference.statements.voice import in_first_person
@@ -45,10 +49,16 @@ MAX_NOTE_CHARACTERS = 1000
 # Of a longer message only the two ends are read: what lies between is mostly pasted.
 END_CHARACTERS = 4000
 ERRAND = pattern(r"""
-    \b(?:(?:can|could|would|will) you|please|i need(?! to)|help me (?:find|out|with|to|get|book)
-    |find me|i(?:'d| would) like|looking for
-    |search for|(?:to|and) (?:book|reserve|rent))\b
+    \b(?:(?:can|could|would|will) you(?! (?:believe|imagine|like|want|be|say|ever|share
+    |tell me about)\b)
+    |please|i need(?! to)
+    |(?<!always )(?<!who )(?<!that )(?<!they )(?<!really )help me (?:find|out|with|to|get|book)
+    |find me|i(?:'d| would) like|(?<!been )(?<!still )looking for
+    |search for|to (?:book|reserve|rent)|and (?:book|reserve|rent) (?:an?|the|it|me|one))\b
 """)
+# A dash as people type it, which ends a clause.
+TYPED_DASH = pattern(r"(?<=[a-z])-(?= (?!(?:and|or|to) \w+-))|(?<=\w)-(?=-\w)|(?<=\w-)-(?=\w)")
+SHOWING = pattern(r"look at\b")
 SINCE = pattern(r"\b(?:since|last|ago|have been)\b")
 # Half of "my wife and I", or a condition without what follows from it.
 INCOMPLETE = pattern(r"(?:my |our )?\S+|(?:if|when|unless) .*")
@@ -119,7 +129,8 @@ def _requested_parts(text: str, words: Span) -> Iterator[Span]:
 
 
 def _lasting_claims(text: str) -> Iterator[tuple[Claim, str]]:
-    text = _without_its_middle(text)
+    text = TYPED_DASH.sub("—", _without_its_middle(text))
+    named: Topic | None = None
     when: Span | None = None
     topic: Span | None = None  # the clause before, if an "it" could refer to it
     on_an_errand = bool(ERRAND.search(text))
@@ -129,8 +140,12 @@ def _lasting_claims(text: str) -> Iterator[tuple[Claim, str]]:
         if clause.mood is Mood.STATEMENT:
             claims = list(_claims_of(text, span, when, on_an_errand))
             claims = claims or list(_with_its_topic(text, topic, span, on_an_errand))
-        if not claims and clause.mood is not Mood.UNREAL and (implied := implied_by(text, span)):
-            yield from _worth_keeping(iter([implied]), on_an_errand)
+        if not claims and not on_an_errand:
+            claims = _said_indirectly(text, span, clause.mood, named)
+        named = topic_after(text, span, named) if clause.mood is Mood.STATEMENT else None
+        if not claims and clause.mood is not Mood.UNREAL:
+            implied = implied_by(text, span, on_an_errand=on_an_errand)
+            yield from _worth_keeping([implied] if implied else [], on_an_errand)
         yield from claims
         is_open = clause.mood is Mood.STATEMENT and not claims and not clause.subject.group
         topic = span if is_open and can_be_referred_to(span.of(text)) else None
@@ -153,6 +168,18 @@ def _claims_of(
     yield from list(main) or _worth_keeping(background_of(text, span), on_an_errand)
 
 
+def _said_indirectly(
+    text: str, span: Span, mood: Mood, topic: Topic | None
+) -> list[tuple[Claim, str]]:
+    if mood is Mood.REQUEST and SHOWING.match(text, span.start):
+        return list(_worth_keeping(background_of(text, span), on_an_errand=False))
+    if mood is not Mood.STATEMENT:
+        return []
+    if praise := praise_in(text, span):
+        return [(praise, PREFERENCE)]
+    return list(_worth_keeping(resolved_claims(text, span, topic), on_an_errand=False))
+
+
 def _with_its_topic(
     text: str, topic: Span | None, span: Span, on_an_errand: bool
 ) -> Iterator[tuple[Claim, str]]:
@@ -165,9 +192,10 @@ def _with_its_topic(
             yield Claim(both.of(text), both), kind
 
 
-def _worth_keeping(claims: Iterator[Claim], on_an_errand: bool) -> Iterator[tuple[Claim, str]]:
+def _worth_keeping(claims: Iterable[Claim], on_an_errand: bool) -> Iterator[tuple[Claim, str]]:
     for claim in claims:
-        is_own = FIRST_PERSON.search(claim.text) and not is_about_someone_else(claim.text)
+        speaks = FIRST_PERSON.search(claim.text) or UNSPOKEN_EXPERIENCE.match(claim.text)
+        is_own = speaks and not is_about_someone_else(claim.text)
         if is_own and (kind := kind_of(claim.text, on_an_errand=on_an_errand)):
             yield claim, kind
 

@@ -17,6 +17,8 @@ HABIT_VERBS = word_set("""
 ADVERB = r"""(?:now|also|still|currently|really|usually|always|never|often|only|just|mostly
     |generally|normally|typically|strongly|actually|recently|sometimes|rarely|no longer|already
     |absolutely|definitely|totally|truly|finally|even|mainly|much|kind of|kinda|regularly)"""
+SPEAKERS = rf"(?:(?:(?:my )?\w+(?: \w+)? and )?i|we|me and (?:my )?\w+)(?: (?:{ADVERB}|all|both))*"
+DEGREE = rf"(?: (?:{ADVERB}|not|so|very|super|pretty|quite|severely|highly|slightly))*"
 THE_PERSON = pattern(r"""
     (?:(?:the|this) (?:user|customer|person(?= \w+s\b)(?! is \w+ing)|client|caller|member)|user
     |customer(?= (?:is|has|was|does|prefers|likes|lives|wants)\b))(?P<owns>'s)?\s
@@ -48,7 +50,7 @@ CONTRACTIONS = [
         (r"'ll\b", " will"),
         (r"'d\b", " would"),
         (r"'s(?= (?:been|helped|allowed|taught|given)\b)", " has"),
-        (r"'s(?= (?:an?|the|my|always|mostly|really|so)\b)", " is"),
+        (r"'s(?= (?:an?|the|my|always|mostly|really|so|super|such)\b)", " is"),
         (r"\b(it|he|she|that|there|name)'s\b", r"\1 is"),
     ]
 ]
