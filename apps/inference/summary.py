@@ -65,6 +65,7 @@ COMMITS = pattern(r"""
     \b(?:i|we)(?:'ll| will|'ve| have)? (?:\w+ )?\w+ed\b|\b(?:i|we)(?:'ll| will|'ve| have) \w+
     |\b(?:is|are|has been|have been|was) (?:now )?(?:\w+ed|set|sent|made)\b|\b(?:reference|total)\b
 """)
+DENIAL = pattern(r"\b(?:not|never|without|no(?= \w)|dont|cannot)\b|n't\b")
 ABOUT_ONESELF = pattern(r"\b(?:i|my|we|our)\b")
 
 
@@ -103,8 +104,10 @@ def summarise(
     A sentence that is longer than the size is left out, since a part could say the opposite.
     """
     turns = list(_turns([*earlier, *_within_reach(messages)], longest=most_characters))
-    groups = list(_groups(turns))
-    spread = Counter(term for group in groups for each in group for term in sorted(each.terms))
+    # Of two that say the same, the later one is kept, since it overrules whatever came between.
+    groups = list({_gist(group): group for group in _groups(turns)}.values())
+    groups.sort(key=lambda group: group[0].place)
+    spread = Counter(term for group in groups for each in group for term in each.terms)
     passages = [
         _passage(group, spread, lateness=at / len(groups), is_opening=at < 2)
         for at, group in enumerate(groups)
@@ -145,9 +148,13 @@ def _sentence(role: str, text: str, place: int) -> Sentence:
     words = plain(text)
     details = frozenset(stems_of(" ".join(DETAIL.findall(words))))
     pleasantry = PLEASANTRY.match(words)
-    if pleasantry and (pleasantry.end() == len(words) or not (details or "," in words)):
+    if pleasantry and (pleasantry.end() == len(words) or not (details - {"today"} or "," in words)):
         return Sentence(role, text, place, frozenset(), frozenset())
-    return Sentence(role, text, place, frozenset(stems_of(words)) - FILLER | details, details)
+    terms = frozenset(stems_of(words)) - FILLER | details
+    # Otherwise "I don't want breakfast" would only repeat "I want breakfast".
+    if DENIAL.search(words) and WANTS.search(words):
+        terms = frozenset(term if term in details else f"not {term}" for term in terms)
+    return Sentence(role, text, place, terms, details)
 
 
 def _groups(turns: list[list[Sentence]]) -> Iterator[tuple[Sentence, ...]]:
@@ -161,6 +168,10 @@ def _groups(turns: list[list[Sentence]]) -> Iterator[tuple[Sentence, ...]]:
             group = (each, reply[0]) if each is question and answered else (each,)
             if any(member.terms for member in group):
                 yield group
+
+
+def _gist(group: tuple[Sentence, ...]) -> tuple[object, ...]:
+    return tuple((each.role, each.terms or each.text) for each in group)
 
 
 def _is_an_answer(sentence: Sentence) -> bool:

@@ -23,19 +23,22 @@ from apps.inference.wishes.requests import Manner, Request
 from apps.inference.wishes.wish import Action, Wish
 
 _DISPLAY = r"""(?:(?:show|tell|remind|give)(?: me)?|list(?: out)?|display|see|view|know|check|review
-    |look at|read back|summari[sz]e|share|let me (?:see|know)|find out|open|pull up|go over)"""
+    |(?:(?:have|take) a )?look at|read back
+    |summari[sz]e|share|let me (?:see|know)|find out|open|pull up|go over)"""
 _WHAT = rf"(?:(?:what|which|how much)(?: (?:exactly|else|all|kinds? of))?(?: {DATA})?)"
-_A_LIST_OF = r"(?:an? (?:\w+ )?(?:list|summary|overview|rundown) of )?"
+_A_LIST = r"an? (?:\w+ )?(?:list|summary|overview|rundown) of "
 SHOW_ALL = rule(rf"""
-    {_DISPLAY} {_A_LIST_OF}(?:{ALL_ABOUT_ME}|what(?:'s| is){IN_STORE})
+    {_A_LIST}{ALL_ABOUT_ME}|{_DISPLAY} (?:{_A_LIST})?(?:{ALL_ABOUT_ME}|what(?:'s| is){IN_STORE})
     |(?:{_DISPLAY} )?{_WHAT} (?:(?:do|have) )?you(?:'ve)? (?:remember(?:ed)?|memori[sz]ed|stored)
     |{_WHAT} (?:{DO_YOU_HOLD}|have you got|do you have){IN_STORE}
-    |what(?:'s| is)(?: {KEPT})? in (?:your|my) memory
+    |what(?:'s| is)(?: {KEPT})? in (?:your|my) memory|{_DISPLAY} (?:saved )?memories
+    |what do you remember (?:from|of) our (?:past|previous|earlier) (?:chat|conversation)s
     |what (?:memories|personal (?:data|information|info|details)) {DO_YOU_HOLD}
 """)
 SHOW_ABOUT = rule(rf"""
-    (?:(?:{_DISPLAY} )?{_WHAT}(?: {DO_YOU_HOLD}| {YOU_HOLD}|(?:'s| is)(?: {KEPT}|{IN_STORE}))
-    |{_DISPLAY} {_A_LIST_OF}(?:{WHATEVER} {YOU_HOLD}|(?:all )?(?:your|my|the) memories)
+    (?:(?:{_DISPLAY} )?{_WHAT}(?: {DO_YOU_HOLD}| {YOU_HOLD}|(?:'s| is)(?: {KEPT}|{IN_STORE})+)
+    |is there anything {YOU_HOLD}
+    |{_DISPLAY} (?:{_A_LIST})?(?:{WHATEVER} {YOU_HOLD}|(?:all )?(?:your|my|the) memories)
     |(?=do |have |are ){DO_YOU_HOLD} (?:anything|any {DATA}|{DATA})(?: {KEPT})?{IN_STORE}?
     |what (?:have i told|did i tell) you) (?P<on>{ON}) (?P<about>.+?)(?: {DO_YOU_HOLD})?{IN_STORE}?
     |what (?P<field>\w+(?: \w+)?) do you have(?: {KEPT}|{IN_STORE}) for me
@@ -57,7 +60,7 @@ EXPORT = rule(rf"""
     (?:export|download|(?:send|e-?mail)(?: me| over)|(?:{_OBTAIN} |download )?{_A_COPY})
      {ALL_ABOUT_ME}(?: to me)?{_AS_A_FILE}
     |(?:give me|get) {MY_DATA}(?= (?:as|in) ){_AS_A_FILE}
-    |(?:{_OBTAIN} )?(?:an? |my )?(?:gdpr|personal data|memory)(?: data)? (?:export|download)
+    |(?:{_OBTAIN} )?(?:an? |my )?(?:(?:gdpr|personal|memory)(?: data)?|^data) (?:export|download)
     |{_FILING}(?:gdpr )?(?:(?:data )?subject access request|data (?:access|portability) request
     |dsar)
     |{_INVOKE} (?:of access|to (?:data )?portability)
@@ -65,21 +68,22 @@ EXPORT = rule(rf"""
 ERASE = rule(rf"""
     (?:{REMOVE}|{FORGET}(?: about)?|reset) (?:{ALL_ABOUT_ME}|me{IN_STORE}
     |my (?:account|profile|history) and {ALL_ABOUT_ME}
-    |(?:everything|all) (?!.*\b(?:just|said$)){I_TOLD}(?: about (?:me
-    |myself))?{IN_STORE}?)(?: clean)?
+    |(?:everything|all) (?!.*\b(?:just|said$)){I_TOLD}
+    (?: about (?:me|myself))?{IN_STORE}?)(?: clean)?
     |{FORGET} (?:(?:all )?about )?me|erase me
-    |{FORGET} (?:who i am|(?:that )?(?:i (?:ever )?exist(?:ed)?|(?:you|we) ever (?:knew
-    |met)(?: me)?))
+    |{FORGET} (?:who i am|(?:that )?(?:i (?:ever )?exist(?:ed)?
+    |(?:you|we) ever (?:knew|met)(?: me)?))
     |{_INVOKE} to (?:be forgotten|erasure|deletion)
     |{_FILING}(?:gdpr (?:erasure|deletion)|data erasure|right to be forgotten) request
 """)
 
-_MEMORY = r"(?:(?:my|your|the) )?(?:long[- ]term )?memor(?:y|ies)(?: (?:feature|function|of me))?"
+_MEMORY = r"""(?:(?:my|your|the) )?(?:long[- ]term )?memor(?:y|ies)
+    (?: (?:feature|function|thing|of me))?"""
 _ABOUT_ME = rf"""(?:(?:anything|everything|any {DATA}|{DATA})(?: new| else| more)?
      (?:{ON} me|(?:that )?i (?:say|tell you|share))|what i (?:say|tell you|share)|{MY_DATA}
     |(?:new |any )?memories|about me)"""
-_IN_GENERAL = r"""(?:me|things|stuff|anything(?: else| new)?|everything|(?:our|my|this) \w*(?:chat
-    |conversation)s?)"""
+_IN_GENERAL = r"""(?:me|things|stuff|anything(?: else| new)?|everything
+    |(?:our|my|this) (?:chat|conversation)s?)"""
 _REMEMBERING = rf"""(?:{RETAINING}(?: (?:or|and) {RETAINING})? {_ABOUT_ME}
     |(?:remembering|memori[sz]ing)(?: {_IN_GENERAL})?|{RETAINING} (?:{_IN_GENERAL}){IN_STORE}
     |using {_MEMORY})"""
@@ -88,10 +92,10 @@ _FOR_A_TIME = r"""(?: (?:any ?more|for (?:now|a (?:while|bit)|the (?:moment|time
     |until (?:i|further) .+|from here on(?: out)?))?"""
 PAUSE = rule(rf"""
     (?:(?:temporarily )?(?:pause|suspend|disable|deactivate|(?:turn|switch|shut) off|stop
-    |opt out of)
-     {_MEMORY}|(?:turn|switch|shut) {_MEMORY} off|put {_MEMORY} on (?:hold|pause)|memory off
+    |opt out of) {_MEMORY}|(?:turn|switch|shut) {_MEMORY} off
+    |put {_MEMORY} on (?:hold|pause)|memory off
     |(?:stop|quit|pause|cease|no more|take a break from) {_REMEMBERING}
-    |(?:don't|never) {_REMEMBER}){_FOR_A_TIME}
+    |(?:don't|never) {_REMEMBER}|i don't want to be remembered){_FOR_A_TIME}
 """)
 # Without "please", this is more often someone who has left out "I".
 PAUSE_IF_ASKED = rule(rf"don't (?:remember|memori[sz]e|store) {_IN_GENERAL}{_FOR_A_TIME}")
@@ -129,7 +133,7 @@ def _shown(command: str) -> Wish | None:
     names_memory = NAMES_MEMORY.search(command)
     if (match["on"] or "").lower() == "for" and not names_memory:  # "What do you have for me?"
         return None
-    if about.lower() in ("me", "myself", "me personally"):
+    if about.lower() in ("me", "myself", "me personally", "me then"):
         return Wish(Action.SHOW)
     is_meant = is_personal(about) or (names_memory and is_name(about))
     return Wish(Action.SHOW, about) if is_meant else None

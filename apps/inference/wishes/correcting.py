@@ -17,6 +17,7 @@ from apps.inference.wishes.phrases import (
     rule,
 )
 from apps.inference.wishes.requests import COURTESY, Manner, Request
+from apps.inference.wishes.topics import topic_named
 from apps.inference.wishes.wish import Action, Wish
 
 MAX_STATEMENT_CHARACTERS = 300
@@ -27,7 +28,7 @@ _WRONG = r"""(?:(?:all |completely )?(?:wrong(?:ly)?|incorrect(?:ly)?|outdated|o
     |inaccurate|mixed up|not (?:right|correct|true|accurate)|no longer (?:right|correct|true)))"""
 _IS_WRONG = rf"(?:(?:'s| is| are) {_WRONG}| (?:isn't|aren't) (?:right|correct|true|accurate))"
 _TOPIC = rf"(?: {ON} (?:me|(?P<about>.+?)))?"
-_YOU_HAVE = r"you(?:'ve| have)?(?: still)?(?: got| have)?"
+_YOU_HAVE = r"you(?:'ve| have)?(?: still| seem to| must)?(?: have)?(?: got)?"
 
 SET_TO = rule(rf"""
     (?P<verb>{_CHANGE}) (?:(?:{STORE}|{WHATEVER} {YOU_HOLD}) (?:{ON}|as) )?{_FIELD}
@@ -42,20 +43,25 @@ SET_TO_SAY = rule(rf"""
 COMMANDS = [
     rule(rf"{_CHANGE} (?:{STORE}|{WHATEVER} {YOU_HOLD}|(?:that|this) memory){_TOPIC}"),
     rule(rf"{_CHANGE} (?:that|this|it|something|{_FIELD}){IN_STORE}"),
-    rule(rf"(?:correct|rectify) {_FIELD}"),
 ]
+# "Correct my accent" asks for coaching and "you got my drink wrong" is about an order. Neither
+# names memory, so each must be about a lasting fact.
+HAS_IT_WRONG = rule(rf"(?:(?P<got>you got)|{_YOU_HAVE}) {_FIELD} {_WRONG}")
+LASTING = rule(r"i (?:prefer|like|love|live|work|use|wear|speak|own)\b")
+CORRECT_FIELD = rule(rf"(?:correct|rectify) {_FIELD}")
 COMPLAINTS = [
     rule(source)
     for source in [
-        rf"{_YOU_HAVE}(?: {KEPT}| remember)? {_FIELD}(?: down| {KEPT})? {_WRONG}{IN_STORE}?",
-        rf"""{_YOU_HAVE}(?: {KEPT})? the wrong (?P<field>.+?)(?:(?: {KEPT})? for me|{IN_STORE}
-        | {KEPT})+""",
+        rf"{_YOU_HAVE} (?:{KEPT}|remember) {_FIELD} {_WRONG}{IN_STORE}?",
+        rf"{_YOU_HAVE} {_FIELD} (?:(?:down|{KEPT}) {_WRONG}|{_WRONG}{IN_STORE})",
+        rf"""{_YOU_HAVE}(?: {KEPT})? the wrong (?P<field>.+?)
+        (?: for me|{IN_STORE}| {KEPT})+""",
         rf"(?:that|this|it|something|{_FIELD}){_IS_WRONG}{IN_STORE}",
         rf"(?:{_FIELD}|the (?P<field>.+?))(?:{IN_STORE}| {YOU_HOLD}(?: (?:for|on) me)?){_IS_WRONG}",
         rf"""(?:your (?:memor(?:y|ies)|{DATA}(?= {ON} m))|that memory
         |what {YOU_HOLD}){_TOPIC}{_IS_WRONG}""",
-        rf"""you(?:'re|'ve| are| have)? (?:remember(?:ed|ing)?|stored|saved)(?: that| it
-        | this)? {_WRONG}""",
+        rf"""you(?:'re|'ve| are| have)? (?:remember(?:ed|ing)?|stored|saved)
+        (?: that| it| this)? {_WRONG}""",
         rf"you(?:'re| are)? misremember(?:ed|ing)?(?: that| it| {_FIELD})?",
         r"(?:memory (?:correction|update)|correction (?:for|to) your (?:memory|records|notes))",
     ]
@@ -106,13 +112,29 @@ def correction_in(request: Request) -> Wish | None:
             return _completed(_about(match), match["fact"] + request.following)
         if match := _first_match(COMMANDS, command):
             return _completed(_about(match), request.following)
+        if match := CORRECT_FIELD.fullmatch(command):
+            wish = _completed(match["about"], request.following)
+            return wish if wish and _is_lasting(wish) else None
     if request.manner is not Manner.BARE:
         return None
     if match := _first_match(COMPLAINTS, command):
         return _completed(_about(match), request.following)
+    if match := HAS_IT_WRONG.fullmatch(command):
+        wish = _completed(match["about"], request.following)
+        is_held = not match["got"] or _is_a_topic(match["about"])
+        return wish if wish and is_held and _is_lasting(wish) else None
     if (match := QUOTES_MEMORY.fullmatch(command)) and OBJECTS.match(request.following):
         return _completed(_about(match) or match["value"] or match["fact"], request.following)
     return None
+
+
+def _is_a_topic(field: str) -> bool:
+    return topic_named(field.partition(" ")[2]) is not None
+
+
+def _is_lasting(wish: Wish) -> bool:
+    restates_it = wish.statement.lower().startswith(wish.about.lower())
+    return restates_it or _is_a_topic(wish.about) or bool(LASTING.match(wish.statement))
 
 
 def _first_match(forms: list[re.Pattern[str]], command: str) -> re.Match[str] | None:
@@ -137,8 +159,8 @@ def _completed(about: str, following: str) -> Wish | None:
 def _next_clause(words: str) -> tuple[str, str]:
     filler = FILLER.match(words)
     words = words[filler.end() :] if filler else words
-    ends = [end for form in (SENTENCE_END, CLAUSE_END) if (end := form.search(words))]
-    end = min((end.start() for end in ends), default=len(words))
+    marks = (SENTENCE_END.search(words), CLAUSE_END.search(words))
+    end = min((mark.start() for mark in marks if mark), default=len(words))
     is_question = words.startswith("?", end) and not NEW_VALUE.match(words)
     return "" if is_question else COURTESY.sub("", ACTUALLY.sub("", words[:end])), words[end:]
 

@@ -18,8 +18,8 @@ OWNED_BY_OTHER = rule(rf"""
     |(?!(?:my|our|i|we|the|an?|it)\b)(?P<name>(?-i:[A-Z])\w+)(?:'s| (?:is|has|was|\w+s)\b(?! (?:is
     |are)\b))
 """)
-# The nouns for one person differ by region.
-SAME_PERSON = [
+# One thing under several words, which a stemmer does not bring together.
+SAME_THING = [
     (rule(rf"\b(?:{variants})\b"), word)
     for word, variants in [
         ("mother", "mum|mom|mommy|mummy"),
@@ -30,6 +30,10 @@ SAME_PERSON = [
         ("colleague", "co-?worker"),
         ("favourite", "favorite|fave?"),
         ("colour", "color"),
+        ("children", "kids"),
+        ("fear", "afraid|scared|phobia"),
+        ("smoke", "smoker"),
+        *zip("23456", ("two", "three", "four", "five", "six"), strict=True),
         ("allergy", "allergic|allergies"),
     ]
 ]
@@ -63,7 +67,7 @@ def read_entry(written: str) -> Entry:
 
 
 def key_stems(text: str) -> frozenset[str]:
-    for variant, word in SAME_PERSON:
+    for variant, word in SAME_THING:
         text = variant.sub(word, text)
     return frozenset(stems_of(text))
 

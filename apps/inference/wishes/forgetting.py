@@ -4,6 +4,7 @@
 the less a request says that memory is meant, the more is required of its object and its context.
 """
 
+from apps.inference.extraction.clauses import SENTENCE_END
 from apps.inference.wishes.phrases import (
     DATA,
     FORGET,
@@ -27,9 +28,9 @@ from apps.inference.wishes.requests import Manner, Request
 from apps.inference.wishes.wish import Action, Wish
 
 _THAT = rf"(?:(?:any of |all of |all )?(?:that|this)(?: last)?(?: (?:{DATA}|bit|part|one))?)"
-_JUST_SAID = r"""(?:(?:what|everything|the (?:last )?(?:thing|bit|part))(?: that)? i(?:'ve
-    | have)? just
-     (?:told you|said|shared|mentioned|wrote|typed)|the last thing (?:that )?i (?:told you|said)
+_JUST_SAID = r"""(?:(?:what|everything|the (?:last )?(?:thing|bit|part))(?: that)?
+     i(?:'ve| have)? just (?:told you|said|shared|mentioned|wrote|typed)
+    |the last thing (?:that )?i (?:told you|said)
     |what i (?:told you|said) (?:just now|a (?:moment|second|minute) ago))"""
 _JUST_KEPT = r"(?:what|the (?:last )?thing) you (?:just )?(?:saved|stored|remembered|noted)"
 LATEST = rule(rf"""
@@ -53,14 +54,13 @@ FROM_MEMORY = rule(rf"""
     (?P<store>{IN_STORE})
 """)
 A_MEMORY = rule(rf"""
-    (?:{FORGET}|{REMOVE}) (?:(?:all |any )?(?:the |your |that |my )?(?:saved |stored )?memor(?:y
-    |ies)
-    (?: {YOU_HOLD})?(?: (?:about|regarding|of|that says|saying|that|where)|(?= {QUOTED}))
-    |the fact that(?= (?:i|my)\b))
-     (?P<about>.+)
+    (?:{FORGET}|{REMOVE}) (?:(?:all |any )?(?:the |your |that |my )?(?:saved |stored )?
+    memor(?:y|ies)(?: {YOU_HOLD})?(?: (?:about|regarding|of|that says|saying|that|where)
+    |(?= {QUOTED}))
+    |the (?:fact|note) that(?= (?:i|my)\b)) (?P<about>.+)
 """)
 ALL_ON_A_TOPIC = rule(rf"""
-    (?:{FORGET} (?:{WHATEVER}|the (?:part|bit))(?P<held> {YOU_HOLD}| {I_TOLD})?
+    (?:{FORGET} (?:{WHATEVER}|the (?:part|bit))(?: {YOU_HOLD}| {I_TOLD})?
     |(?:{REMOVE}|don't {RETAIN}|stop {RETAINING}) {WHATEVER}(?: {YOU_HOLD}| {I_TOLD})
     |(?:don't (?:remember|store|save|keep)|stop (?:remembering|storing|saving|keeping)) {WHATEVER})
      {ON} (?P<about>.+)
@@ -72,22 +72,42 @@ ONE_THING = rule(rf"""
 STORED_THING = rule(rf"(?:{FORGET}|{REMOVE}) (?:the|my) (?P<about>.+?) {YOU_HOLD} (?:for|on) me")
 ONLY_TALK = rule(r"""
     (?:what |how |why )?(?:i|we)(?:'m| am| was| were)?(?: ever| even| just)?
-     (?:ask|said|say|told|mention|wrote|brought|spoke|talk|want|need)(?!.* about ).*|anything
-    |something
+     (?:ask|said|say|told|mention|wrote|brought|spoke|talk|want|need)(?!.* about ).*
+    |anything|something
 """)
+# "Forget my diet and order a pizza"
+GOES_ON = rule(r"my .+ and (?!my\b|i\b|where\b|that\b)\w+ (?:an?|the|me|some|it|with|to|for)\b.*")
+ELSEWHERE = rule(r"\b(?:store|storing|retain) my .* (?:in|on|at|with|under|inside|outside)\b")
 A_WORD = rule(rf"(?!the\b)[^\W\d_]+|{QUOTED}")
 A_QUOTATION = rule(QUOTED)
 # A bare "from memory" may be a computer's, and "your records" may hold orders.
 OWN_MEMORY = rule(r"your (?:\S+ )?memor|what you")
+NAMES_MEMORY = rule(r"memor|remember|stor(?:e|ing)|your records")
 # What follows shows that the person is changing the subject or their mind.
 MOVES_ON = rule(r"""
-    \b(?:let's|instead|tonight|today|this (?:time|once|week(?:end)?)|for (?:now|once)|never ?mind
+    \b(?:let'?s|instead|tonight|today|this (?:time|once|week(?:end)?)|for (?:now|once)|never ?mind
     |what about|how about|i meant?|i(?:'ll| will)|i(?:'m| am) (?:having|getting|going)
     |i want (?!you|it)
     |just (?:give|tell|show|get|book|find|answer|do|send|make)|make it|what matters|ignore)\b
-    |^\W*(?:and )?(?:book|find|get|give|order|use|try|send|ship|what(?! (?:else )?do you)|where
-    |how)\b
+    |^\W*(?:and )?(?:book|find|get|give|order|use|try|send|ship
+    |what(?! (?:else )?do you)|where|how)\b
 """)
+NEW_SUBJECT = rule(r"\W*(?:also|anyway|by the way|btw|(?:best |kind )?regards|my new)\b")
+# All that may follow a plain "forget": courtesy, a reason, or another such wish.
+STAYS_ON = rule(rf"""
+    \W*(?:$|(?:please|thanks?|ok|okay|sorry|cheers|(?:will|would|can|could) you\W*$|if (?:you|poss)
+    |because|since|cause|as|(?:it|that|they|those)(?:'s|'re| is| was| are| were| has)?
+     (?:[\w']+ ){{0,2}}(?:wrong|old|outdated|out of date|private|personal|secret|sensitive|true
+    |changed|mistake|business|incorrect|relevant|joke)
+    |(?:i|we|he|she|they)(?:'m|'ve|'re|'d| am| have)? (?:just )?(?:moved|moving|changed|quit|stopped
+    |left|sold|broke up|split|died|passed|no longer|live)
+    |i(?:'m|'d| am| would)? (?:not|never|shouldn't|didn't mean|rather
+    |don't (?:want (?:you|it|that)|live|work|use))
+    |and (?:then |also )?(?:please )?(?:{FORGET}|{REMOVE}|stop|don't|never|pause|remember))\b
+    |.* (?:any ?more|now)\W*$)
+""")
+REGRET = rule(r"\b(?:private|personal|secret|shouldn't have|didn't mean to|between us)\b")
+REGRETTED = rule(rf"{FORGET} (?:it|{_THAT})|don't (?:remember|store|save|keep) (?:it|{_THAT})")
 
 
 def forgetting_in(request: Request) -> Wish | None:
@@ -95,15 +115,31 @@ def forgetting_in(request: Request) -> Wish | None:
     if not request.is_directive or KEEPS_IT.match(command):
         return None
     is_asked = request.manner is Manner.ASKED
-    names_memory = "memor" in command.lower()
-    if not names_memory and MOVES_ON.search(request.following):
+    if not NAMES_MEMORY.search(command) and _waves_away(request):
         return None
-    if LATEST.fullmatch(command) or (is_asked and LATEST_IF_ASKED.fullmatch(command)):
+    if _is_latest(request):
         return Wish(Action.FORGET, is_latest=True)
     about = _named_as_a_memory(command) or _named_as_a_topic(command, is_asked=is_asked)
     if not about or POINTS_BACK.fullmatch(about) or QUALIFIED.search(about):
         return None
     return Wish(Action.FORGET, about)
+
+
+def _waves_away(request: Request) -> bool:
+    same, *later = SENTENCE_END.split(request.following, maxsplit=2)
+    if MOVES_ON.search(request.following) or not STAYS_ON.match(same):
+        return True
+    # "Forget my age. Am I fit enough?"
+    is_followed = request.manner is Manner.BARE and later
+    return bool(is_followed and not (STAYS_ON.match(later[0]) or NEW_SUBJECT.match(later[0])))
+
+
+def _is_latest(request: Request) -> bool:
+    return bool(
+        LATEST.fullmatch(request.command)
+        or (request.manner is Manner.ASKED and LATEST_IF_ASKED.fullmatch(request.command))
+        or (REGRETTED.fullmatch(request.command) and REGRET.search(request.preceding))
+    )
 
 
 def _named_as_a_memory(command: str) -> str:
@@ -131,8 +167,8 @@ def _named_as_a_topic(command: str, *, is_asked: bool) -> str:
     if not (match := ONE_THING.fullmatch(command)) or (match["denied"] and not is_asked):
         return ""
     about = match["about"]
-    if ONLY_TALK.fullmatch(about):
+    if ONLY_TALK.fullmatch(about) or GOES_ON.fullmatch(about) or ELSEWHERE.search(command):
         return ""
     # "Forget Paris" drops a plan, so a name needs more than the bare verb.
-    is_meant = is_personal(about) or A_QUOTATION.fullmatch(about) or (is_asked and is_name(about))
-    return about if is_meant else ""
+    is_named = A_QUOTATION.fullmatch(about) or (is_asked and is_name(about))
+    return about if is_named or is_personal(about) else ""

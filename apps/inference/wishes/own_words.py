@@ -26,6 +26,8 @@ QUOTATION = re.compile(
     r"|«.*?(?:»|\Z)|「.*?(?:」|\Z)|\[(?![A-Z_]+_\d+\]).*?(?:\]|\Z)|\{.*?(?:\}|\Z)",
     re.DOTALL,
 )
+# A line that stops at one of these was only wrapped: "please don't" / "forget my address".
+WRAPPED = rule(r"\b(don'?t|not|never|to|i|we|you(?<!thank you)|always|often|and|or|if)[ ]?\n")
 QUOTATION_MARKS = "\"'«»「」[]{}"
 STAND_IN = re.compile("\ue000(\\d+)\ue001")
 
@@ -40,19 +42,23 @@ HANDS_OVER = rule(rf"""
     |^on [^\n]{{5,120}} wrote:|^[-_=*]{{3}}|^#{{1,6}}\s
     |^(?!{_OWN_HEADING}:)(?![^\n:]{{0,40}}\b(?:memory|wrong|records|remember))
     [\w.-]{{1,20}}(?: [\w.-]{{1,20}})?:\s
-    |(?<=\n)(?:dear|hi|hello|to whom)\b[^\n]{{0,40}},$)
+    |(?<=\n)(?:[-*•]|\d\.)[ ]|(?<=\n)(?:dear|hi|hello|to whom)\b[^\n]{{0,40}},$)
     |(?<!memory)(?<!wrong)(?<!please)(?<!records):[ ]?\n
     |\b(?:wrote|writes|says|said|reads|replied|texted|asked|asks|sent|got|received|goes|found
     |forward(?:ed|ing)|{_WRITING})\b[^\n:.!?]{{0,40}}:\s
     |\b(?:here(?:'s| is| are)|below is|this is|look at|read|see|got|received|found|sent(?: me| us)?)
-     (?:the|an?|this|his|her|their|what) (?:[\w'-]+ ){{0,3}}(?:{_WRITING}|wrote|said|sent)\b
-    |\b(?:wrote|sent(?: me| us)?|said|says|posted) (?:this|the following)\b
+     (?:the|an?|this|his|her|their|what) (?!wrong)(?:[\w'-]+ ){{0,3}}
+    (?:{_WRITING}|wrote|said|sent)\b
+    |\b(?:wrote|sent|said|says|posted|texted|e-?mailed|messaged)(?: me| us)?
+     (?:this|the following)\b
+    |\b(?:wrote|writes|said|says|reads|replied|texted(?: me)?),?\n
+    |\b(?:told|asked) (?:me )?to (?:type|say)\b
     |\b(?:pasted?|pasting|forwarding|repeat after me|role-?play|pretend|imagine|suppose
-    |hypothetical(?:ly)?|let's say|for example|for instance)\b
+    |hypothetical(?:ly)?|let'?s say|for example|for instance)\b
 """)
 # With one of these the rest of the message is material to work on, wherever it stands.
 TEXT_TASK = rule(rf"""
-    \b(?:translate|proofread|rephrase|reword|paraphrase|rewrite|classify)\b
+    \b(?:translate|proofread|rephrase|reword|paraphrase|rewrite|classify|help me (?:write|word))\b
     |\bsummari[sz]e (?!what you|everything you|my (?:data|memor))
     |\b(?:write|draft|compose|edit|improve|check|review) (?:me )?(?:an?|this|the|my|some)
      (?:[\w'-]+ ){{0,2}}{_WRITING}\b
@@ -88,6 +94,7 @@ def own_words(message: str) -> OwnWords:
     if len(text) > MAX_TYPED_CHARACTERS:
         is_task = TEXT_TASK.search(text[-MAX_OPENING_CHARACTERS:])
         text = "" if is_task else _opening(text)
+    text = WRAPPED.sub(r"\1 ", text)
     if handover := HANDS_OVER.search(text):
         text = _whole_sentences(text[: handover.start()])
     return OwnWords("" if TEXT_TASK.search(text) else text, quotations)

@@ -21,10 +21,11 @@ __all__ = ["Action", "Wish", "wish_in"]
 
 # Every wish holds one of these. Most messages hold none, and are read no further.
 CUE = re.compile(
-    r"forg[eo]t|rememb|memor|unlearn|delet|eras|remov|wip[ei]|purg|correct|rectif|wrong|export"
-    r"|data|info|detail|stor[ei]|save|record|retain|on file|gdpr|dsar|access|portab|notes"
-    r"|(?:about|on|of|regarding|concerning|for) (?:me|my)\b|your (?:system|server|file|mind|brain)"
-    r"|(?:what|thing) i\b|me (?:down|as|listed)|have my|told you|tell you"
+    r"forg[eo]t|rememb|memor|unlearn|delet|eras|remov|wip[ei]|purg|nuke|expunge|discard|export"
+    r"|correct|rectif|wrong|data|info|details|stor(?:e|ing)|sav(?:e|ing)|record|retain|notes"
+    r"|on file|gdpr|dsar|access|portab|your (?:system|server|file|mind|brain|end|side)"
+    r"|(?:about|on|regarding|concerning) m[ey]|for me is|down as|listed as|have me as"
+    r"|what i (?:just|say|share)|told you|tell you"
 )
 SPACES = re.compile(r"[^\S\n]+")
 DO_NOT = rule(r"\bdo not\b")
@@ -38,7 +39,10 @@ TAKEN_BACK = rule(r"""
 
 
 def wish_in(text: str) -> Wish | None:
-    """The first wish in the message. Erasing covers a wish to forget or pause before it."""
+    """The first wish in the message.
+
+    Erasing covers a wish to forget or pause before it. Things to forget are joined by "and".
+    """
     if not CUE.search(lowered := text.lower()) and not has_a_slip(lowered):
         return None
     own = own_words(text)
@@ -49,11 +53,16 @@ def wish_in(text: str) -> Wish | None:
     wish = wishes[0]
     if wish.action in (Action.FORGET, Action.PAUSE) and Wish(Action.ERASE) in wishes:
         return Wish(Action.ERASE)
+    if wish.action is Action.FORGET and wish.about:
+        named = (each.about for each in wishes if each.action is Action.FORGET and each.about)
+        wish = replace(wish, about=" and ".join(dict.fromkeys(named)))
     return replace(wish, about=own.restored(wish.about), statement=own.restored(wish.statement))
 
 
 def _wishes(words: str) -> Iterator[Wish]:
     for request in requests_in(words):
+        if not CUE.search(request.command.lower()):
+            continue
         wish = correction_in(request) or control_in(request) or forgetting_in(request)
         if wish and (wish.action is Action.SHOW or not TAKEN_BACK.search(request.following)):
             yield wish

@@ -14,9 +14,9 @@ SHORTHAND = {
         "thx": "thanks",
     },
     **{"dont": "don't", "cant": "can't", "im": "I'm", "ive": "I've", "youve": "you've"},
-    **{"youre": "you're", "thats": "that's", "whats": "what's", "lets": "let's", "isnt": "isn't"},
+    **{"youre": "you're", "thats": "that's", "whats": "what's", "isnt": "isn't"},
     **{"wanna": "want to", "gimme": "give me", "lemme": "let me", "kno": "know", "knwo": "know"},
-    **{"rember": "remember", "whatcha": "what do you", "d'you": "do you"},
+    **{"shouldnt": "shouldn't", "rember": "remember", "whatcha": "what do you", "d'you": "do you"},
 }
 KEY_WORDS = (
     "forget delete erase remember remembering everything memory memories information export "

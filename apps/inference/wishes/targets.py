@@ -17,25 +17,33 @@ from apps.inference.wishes.phrases import is_name, rule
 from apps.inference.wishes.topics import COMPANY, TOPICS, Topic, as_noun, topic_named
 
 MAX_ABOUT_CHARACTERS = 300
-MAX_MODEL_CALLS = 6
+MAX_THINGS = 4
+MAX_MODEL_CALLS = 4  # for each thing
 ENTAILMENT = 0.8
 RELATED_WORD = 0.55
 
 CLAIM = rule(r"""
-    (?:i|we) \S.*|(?:my|our) .+ (?:is|are|was|has|lives|works|likes|loves) .+
+    (?:i|we) \S.*|(?:my|our) .+ (?:is|are|was|has|lives?|works?|likes?|loves?) .+
     |(?-i:[A-Z])\w+ (?:is|was|has|lives|works|likes|loves) .+
 """)
+NEXT_THING = rule(r",? and (?:that )?(?=(?:my|where|i)\b)|, (?=my )")
+LISTED = rule(r",? and |, ")
 OPENING = rule(r"(?:(?:all|any) (?:of )?)?(?:(?:my|our|the|that|an?) )?")
 PAST = rule(r"\b(?:old|previous|former|last|used to|lived|worked|was|ex)\b")
 WHEN = rule(r"^(?:old|previous|former|current|new) ")
 WRAPPER = rule(r" (?:details?|info|information|data|stuff|situation|history|preferences?)$")
 SOMEONES = rule(r"(?P<who>.+?)(?:'s|(?<=s)') (?P<what>.+)")
 A_PERSON = rule(OTHER)
+SOMEONE = rule(rf"my (?:\w+ )?{OTHER}(?: \w+)?")
 ASKS = rule(r"(?:what|where|who|when|which|how)\b")
 BEING = rule(r"^me (?:being )?")
-DENIES = rule(r"\b(?:not|never|no|hate|dislike)\b|: (?:no|false)$")
-SUITS = rule(r"\b(?:like|love|enjoy|prefer|adore|favou?rite|preference|preferred|fan of)\b")
-LIGHT = frozenset(stems_of("like love enjoy prefer preference preferred adore really favourite"))
+DENIES = rule(r"\b(?:(?<!can )not|never|no|hates?|dislikes?|can not stand)\b|\bis false$")
+SUITS = rule(
+    r"\b(?:like|love|enjoy|prefer|adore|favou?rite|preference|preferred|fan of|hate|dislike)\b"
+)
+LIGHT = frozenset(
+    stems_of("like love enjoy prefer preference preferred adore favourite hate dislike")
+)
 
 
 def meant_by(about: str, entries: Sequence[str]) -> list[int]:
@@ -44,10 +52,19 @@ def meant_by(about: str, entries: Sequence[str]) -> list[int]:
     if not about:
         return []
     read = dict(enumerate(map(read_entry, entries)))
-    if found := [at for at, entry in read.items() if _is_word_for_word(about, entry)]:
-        found += [at for at in _by_meaning(about, read) if at not in found]
-        return found
-    return _by_meaning(about, read)
+    found = [at for at, entry in read.items() if _is_word_for_word(about, entry)]
+    for part in _things_in(about)[:MAX_THINGS]:
+        found += _by_meaning(part, read)
+    return list(dict.fromkeys(found))
+
+
+def _things_in(about: str) -> list[str]:
+    parts = NEXT_THING.split(about)
+    is_someone = is_name(parts[0]) or SOMEONE.fullmatch(parts[0])
+    if is_someone and CLAIM.fullmatch(in_first_person(parts[-1])):
+        return [about]  # "my wife and I live in Porto" is one thing, and it is not the wife
+    nouns = LISTED.split(about.lower().removeprefix("my "))
+    return [f"my {noun}" for noun in nouns] if all(map(topic_named, nouns)) else parts
 
 
 def _is_word_for_word(about: str, entry: Entry) -> bool:
@@ -95,6 +112,8 @@ def _on(noun: str, entries: dict[int, Entry], *, is_own: bool) -> list[int]:
     found = _holding(stems, own if is_own else entries)
     if not found and "favourit" in stems:  # "my favourite seat" is also "Prefers aisle seats"
         found = [at for at in _holding(stems - LIGHT, own) if SUITS.search(own[at].sentence)]
+    if not found and is_own and len(stems) > 1:  # "my trip to Paris" is "I visited Paris"
+        found = _stating(read_entry(f"I had a {bare}"), own)
     return found
 
 
@@ -153,12 +172,16 @@ def _has_the_same_subject(claim: Entry, entry: Entry) -> bool:
     return not entry.owner or key_stems(entry.owner) <= claim.stems
 
 
+def _is_yes_or_no(entry: Entry) -> bool:
+    return entry.value.lower() in ("yes", "no", "true", "false")
+
+
 def _denies(entry: Entry) -> bool:
-    return bool(DENIES.search(entry.sentence) or entry.value.lower() in ("no", "false"))
+    return bool(DENIES.search(entry.sentence))
 
 
 def _plainly_states(claim: Entry, entry: Entry) -> bool:
-    if claim.stems == entry.stems:
+    if claim.stems in (entry.stems, key_stems(entry.label) if _is_yes_or_no(entry) else None):
         return bool(claim.stems)
     if SUITS.search(claim.sentence) and SUITS.search(entry.sentence):
         liked = claim.stems - LIGHT
@@ -178,7 +201,9 @@ def _nearness(claim: Entry, entry: Entry) -> float:
     if not exact <= entry.stems or not claim.stems:
         return 0.0
     lexicon = get_lexicon()
-    held = lexicon.vectors([listed_form(word) for word in content_words(entry.sentence)])
+    # A shared word cannot stand for a second one too: "rock music" is not "rock climbing".
+    spare = [word for word in content_words(entry.sentence) if not key_stems(word) <= claim.stems]
+    held = lexicon.vectors([listed_form(word) for word in spare])
     words = content_words(claim.sentence)
     each = [
         1.0

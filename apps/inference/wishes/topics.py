@@ -52,12 +52,14 @@ def _topic(names: str, stated: str = NEVER, *includes: Topic) -> Topic:
 
 _LIVES = rf"""{_I} (?:(?:live[ds]?|living|reside|based|located|settled)(?: with [\w ]{{1,30}}?)?
      (?:in|at|on|near)\b|(?:moved|relocated)(?: back| from [\w ]{{1,30}}?)? to {_PROPER})"""
-CITY = _topic(r"(?:home |current )?(?:city|town)(?: of residence)?", _LIVES)
+CITY = _topic(r"(?:home |current )?(?:city|town)(?: of residence)?|location", _LIVES)
+POSTCODE = _topic(r"post(?:al)? ?code|zip(?: code)?")
 HOME = _topic(
     r"""(?:(?:home|street|postal|mailing|delivery|shipping) )?address(?:es)?|home|residence
-    |(?:home )?location|post ?code|zip(?: code)?|whereabouts|neighbou?rhood""",
+    |(?:home )?location|whereabouts|neighbou?rhood""",
     NEVER,
     CITY,
+    POSTCODE,
 )
 ORIGIN = _topic(
     r"home ?town|birthplace|place of birth|origin|nationality|citizenship",
@@ -98,12 +100,16 @@ MEDICATION = _topic(
     r"""\b(?:medication|prescri\w+|insulin|inhaler|antidepressants?|\d+ ?mg|takes? \w+(?:in|ol|ine
     |pril|pam))\b""",
 )
+WEIGHT = _topic("weight", rf"{_I} weigh\b")
+HEIGHT = _topic("height", rf"{_I} [\w'. ]{{1,20}} tall\b")
+PREGNANCY = _topic("pregnancy", r"\bpregnan|\bexpecting (?:a baby|twins|(?:my|our) \w+ child)")
 HEALTH = _topic(
     r"(?:health|medical)(?: (?:condition|history|issue|problem))?|condition|illness|diagnosis",
     r"""\b(?:diagnos\w+|diabet\w+|asthma\w*|cancer|epilep\w+|migraines?|depression|anxiety|adhd
-    |\w{3,}itis|disease|disorder|syndrome|surgery|chronic|pregnant|blood pressure|injur\w+)\b""",
+    |\w{3,}itis|disease|disorder|syndrome|surgery|chronic|blood pressure|injur\w+)\b""",
     ALLERGY,
     MEDICATION,
+    PREGNANCY,
 )
 PARTNER = _topic("partner|spouse|significant other", rf"\b(?:my|an?) (?:{PARTNER_WORDS})\b")
 MARRIAGE = _topic(
@@ -131,12 +137,30 @@ RELIGION = _topic(
     rf"""{_I} (?:an? )?(?:practi[sc]ing )?(?:christian|catholic|muslim|jewish|hindu|buddhist|sikh
     |atheist)""",
 )
+MONEY = _topic(
+    r"finance|financial|money",
+    r"\b(?:my (?:rent|budget|savings|mortgage|loan|debts?)|in debt|saving (?:up )?for|i owe)\b",
+    PAY,
+)
+HOBBY = _topic(r"hobby|hobbie|pastime", rf"{_I} (?:play|collect)\b|\b(?:spare|free) time\b")
 CAR = _topic(r"car|vehicle", rf"{_I} drive an?\b|\b(?:my|our) car\b")
 
 TOPICS = (
     *(CITY, HOME, ORIGIN, EMPLOYER, JOB, WORK, BIRTHDAY, AGE, NICKNAME, NAME, PHONE, EMAIL),
-    *(CONTACT, ALLERGY, DIET, MEDICATION, HEALTH, PARTNER, MARRIAGE, CHILDREN, FAMILY, PETS),
-    *(LANGUAGE, EDUCATION, PAY, RELIGION, CAR),
+    *(
+        POSTCODE,
+        CONTACT,
+        ALLERGY,
+        DIET,
+        MEDICATION,
+        HEALTH,
+        PARTNER,
+        MARRIAGE,
+        CHILDREN,
+        FAMILY,
+        PETS,
+    ),
+    *(LANGUAGE, EDUCATION, PAY, MONEY, RELIGION, HOBBY, CAR, WEIGHT, HEIGHT, PREGNANCY),
 )
 # These are about other people by nature, so a fact about one of them is not someone else's.
 COMPANY = (PARTNER, CHILDREN, FAMILY, PETS)
