@@ -45,8 +45,8 @@ def main() -> None:
         organization = server.organization()
         organization.patch("/organization", {"special_category": True})
         agent = organization.agent()
-        measure(agent, "pairs, held-out half", captions[1::2])
-        measure(agent, "pairs, tuning half", captions[0::2])
+        measure(agent, "pairs, second half", captions[1::2])
+        measure(agent, "pairs, first half", captions[0::2])
         measure(agent, "personal facts, fresh", labelled("pairs_fresh"))
         measure(agent, "personal facts, tuning", labelled("pairs_tuning"))
 
