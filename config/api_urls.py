@@ -9,6 +9,7 @@ from apps.conversations import memory_api
 from apps.conversations.editing import api as editing
 from apps.core.api.views import RefConverter
 from apps.fields import api as fields
+from apps.memories import agent_export
 from apps.memories import api as memories
 from apps.organizations import api as organizations
 from apps.privacy.api import filter, people
@@ -23,11 +24,14 @@ urlpatterns = [
     path("turns/<uuid:turn_id>", conversations.TurnView.as_view()),
     path("recall", memories.RecallView.as_view()),
     path("conversations/<ref:name>/end", conversations.EndView.as_view()),
+    path("conversations/<ref:name>/compact", conversations.CompactView.as_view()),
     path("people/lookup", fields.LookupView.as_view()),
     path("people/<ref:ref>", fields.PersonView.as_view()),
     path("people/<ref:ref>/consent", people.ConsentView.as_view()),
     path("people/<ref:ref>/fields/<str:key>", fields.PersonFieldView.as_view()),
     path("people/<ref:ref>/block", memories.BlockView.as_view()),
+    path("people/<ref:ref>/identities", people.IdentitiesView.as_view()),
+    path("people/<ref:ref>/merge", people.MergeView.as_view()),
     path("people/<ref:ref>/pause", people.PauseView.as_view()),
     path("people/<ref:ref>/resume", people.ResumeView.as_view()),
     path("people/<ref:ref>/erase", people.EraseView.as_view()),
@@ -52,6 +56,7 @@ urlpatterns = [
     path("agents/apply", editing.ApplyView.as_view()),
     path("agents/<slug:slug>", editing.AgentView.as_view()),
     path("agents/<slug:slug>/markdown", editing.AgentMarkdownView.as_view()),
+    path("agents/<slug:slug>/export", agent_export.AgentExportView.as_view()),
     path("agents/<slug:slug>/fields", fields.FieldsView.as_view()),
     path("agents/<slug:slug>/fields/<str:key>/restore", editing.RestoreFieldView.as_view()),
     path("agents/<slug:slug>/keys", agents.AgentKeysView.as_view()),

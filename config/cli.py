@@ -15,6 +15,7 @@ from config.home import Home
 PASSED_THROUGH = {
     "bootstrap": "Add an organization, its owner and its starter agent.",
     "reembed": "Embed memories again after a change of model.",
+    "audit-erasure": "Check every store for what is left of an erased person.",
     "apply": "Create or update an agent from a Markdown file.",
 }
 
@@ -65,7 +66,7 @@ def _pass_through(name: str, summary: str) -> None:
                 "Start it with `keepwell up`, or set KEEPWELL_HOME to a running home."
             )
         # What the home runs with wins: the shell's DATABASE_URL may be the migrating superuser.
-        command = [*python_module("django"), name, *arguments]
+        command = [*python_module("django"), name.replace("-", "_"), *arguments]
         os.execve(command[0], command, django_environment(home, **running))
 
 

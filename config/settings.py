@@ -31,6 +31,7 @@ def _number(name: str, default: int) -> int:
 
 KEEPWELL_URL = _text("KEEPWELL_URL", "http://127.0.0.1:8000").rstrip("/")
 KEEPWELL_CACHE = cache_folder()
+KEEPWELL_LOG_FOLDER = _home.log_folder
 KEEPWELL_MODELS = {
     name.removeprefix("KEEPWELL_MODEL_").lower(): value
     for name, value in _environment.items()
@@ -130,6 +131,7 @@ FORM_RENDERER = "apps.core.forms.Renderer"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
+MEDIA_ROOT = _home.path / "files"
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
 
 DATABASES = {

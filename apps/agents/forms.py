@@ -21,6 +21,9 @@ class FirstOwnerForm(OrganizationForm, PasswordForm):
 
 class OrganizationKeyForm(Form):
     name = text("Key name", placeholder="Deploy script")
+    subject_requests = switch(
+        "For subject requests", "Lets it read, export, pause and erase any person, across agents."
+    )
 
     def __init__(self, data: Any) -> None:
         super().__init__(data, prefix="organization")
@@ -52,3 +55,7 @@ class EndpointForm(ChannelForm):
     capture = choice("Capture", [("", "As its channel"), *CaptureMode.choices], required=False)
     budget_tokens = whole_number("Budget", "In tokens. Left empty, its channel’s holds.")
     budget_tokens.required = False
+    verified_only = switch(
+        "Only for verified people",
+        "Anyone can fake a sender. With this on, an unverified one gets nothing personal at all.",
+    )

@@ -88,6 +88,7 @@ class Endpoint(TenantModel):
     purpose = models.TextField(default="")
     capture = models.CharField(max_length=20, choices=CaptureMode, default="")
     budget_tokens = models.PositiveIntegerField(null=True)
+    verified_only = models.BooleanField(default=False)  # others are told nothing personal
 
     class Meta:
         ordering = ["channel", "address"]

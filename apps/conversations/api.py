@@ -8,20 +8,21 @@ from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
 from apps.agents.models import Agent
-from apps.conversations import holding, turns
+from apps.conversations import holding, replies, summaries, turns
 from apps.conversations import serializers as shapes
 from apps.conversations.context import context_for
 from apps.conversations.ending import end_conversation
 from apps.conversations.models import Speaker, Turn
 from apps.conversations.results import Result, outline_of, results_from, results_of
 from apps.conversations.taking import Taken
-from apps.core.errors import Invalid, found
+from apps.core.errors import Forbidden, Invalid, found
 from apps.core.tenancy import tenant
 from apps.privacy import asks, gate
+from apps.privacy.api.serializers import WritingCall
 from apps.privacy.calls import Call, call_from, identify
 from apps.privacy.claims import AskKind
 from apps.privacy.consent import Standing
-from apps.privacy.models import Person
+from apps.privacy.models import Ask, Person
 from apps.privacy.refusals import Reason
 
 
@@ -86,6 +87,7 @@ class TurnsView(CallView):
                 message=_last_words(body["messages"]),
                 tools=body.get("tools", ()),
                 question=taken.question,
+                control=taken.control,
             )
         return answer
 
@@ -116,6 +118,19 @@ class EndView(CallView):
         return Response(end_conversation(call, body.get("messages", []), body.get("outcome") or ""))
 
 
+class CompactView(CallView):
+    calls_models = only_reads = True  # compacting twice changes nothing, so it needs no record
+
+    @extend_schema(
+        summary="Keep a summary that later turns get in place of the transcript",
+        request=WritingCall,
+        responses=shapes.Compacted,
+    )
+    def post(self, request: Request, name: str) -> Response:
+        body = WritingCall.read({**request.data, "conversation": name})
+        return Response(summaries.compact(self.call_for(body)))
+
+
 class AnswersView(CallView):
     @extend_schema(
         summary="Send the person’s yes or no", request=shapes.Answer, responses=shapes.Answered
@@ -132,26 +147,38 @@ class AnswersView(CallView):
             and str(identity and identity.person_id) != contents["person"]
         ):
             raise Invalid.field("person", "This question was put to another person.")
+        if contents["kind"] == AskKind.ERASE and body.get("verified") is False:
+            raise Forbidden(Reason.UNVERIFIED.hint, code=Reason.UNVERIFIED)
+        asked_in = Ask.objects.filter(id=contents["ask"]).values_list("conversation", flat=True)
+        self._outline: dict[str, Any] = {"conversation": str(asked_in.first())}
         answered = holding.answer(
             actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]
         )
-        self._kept = outline_of(o for o in answered.outcomes if o.ask != AskKind.CONSENT)
-        question = answered.next_question
+        question, control = answered.next_question, replies.after(answered)
+        self._outline |= {
+            "results": outline_of(o for o in answered.outcomes if o.ask != AskKind.CONSENT),
+            "control": control.outline if control else None,
+        }
         return Response(
             {
-                "person_id": answered.standing.person.id,
+                "person_id": answered.person_id,
                 "results": results_of(answered.outcomes),
                 "ask": question.to_json() if question else None,
+                "control": control.to_json() if control else None,
             }
         )
 
     def outline(self, body: Any) -> Any:
-        return {"person_id": str(body["person_id"]), "results": self._kept}
+        return self._outline
 
     def replay(self, outline: Any) -> Any:
-        person = Person.objects.filter(id=outline["person_id"]).first()
-        results = _results_now(outline["results"], person, self.agent) if person else []
-        return {**outline, "results": results, "ask": None}
+        person = Person.objects.filter(conversations=outline["conversation"]).first()
+        return {
+            "person_id": person.id if person else None,
+            "results": _results_now(outline["results"], person, self.agent) if person else [],
+            "ask": None,
+            "control": outline["control"] and replies.plainly(**outline["control"]).to_json(),
+        }
 
 
 def _access_turn(agent: Agent, turn_id: UUID) -> Turn:
@@ -170,13 +197,14 @@ def _results_now(outline: Sequence[Result], person: Person | None, agent: Agent)
 
 def _turn_json(taken: Taken, conversation: str | None, results: list[Result]) -> dict[str, Any]:
     turn = taken.turn
+    control = taken.control or (turn.control and replies.plainly(**turn.control))
     return {
         "id": turn.id,
         "person_id": taken.person_id,
         "conversation": conversation,
         "status": turn.status,
         "ask": taken.question.to_json() if taken.question else None,
-        "control": None,
+        "control": control.to_json() if control else None,
         "results": results,
         **(Reason(turn.reason).explained() if turn.reason else {}),
     }

@@ -6,7 +6,9 @@ from typing import Any
 
 from apps.agents import channels
 from apps.agents.models import Channel
-from apps.conversations import prompt, voice
+from apps.conversations import prompt, summaries, voice
+from apps.conversations.models import SummaryLine
+from apps.conversations.replies import Control
 from apps.core.tenancy import tenant
 from apps.fields import injection
 from apps.fields.injection import Detail
@@ -29,6 +31,7 @@ class _Told:
     tokens: int = 0
     entries: list[Detail | Memory] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
+    summary: str = ""
 
 
 def context_for(
@@ -38,9 +41,11 @@ def context_for(
     tools: Collection[str] = (),
     explain: bool = False,
     question: Question | None = None,
+    control: Control | None = None,
 ) -> dict[str, Any]:
     message = prompt.without_our_blocks(message).strip()
     details: list[Detail] = []
+    summary: list[SummaryLine] = []
     unused: list[tuple[Field, Withheld]] = []
     with tenant(call.agent.organization_id):
         scope = scope_of(call)
@@ -49,7 +54,8 @@ def context_for(
         if glance.is_blocked:
             return _answer(scope, _Told(), [], blocked=True)
         search = Search.begin(message) if message and glance.has_memories else None
-        if scene.standing and not scene.obstacle:
+        if scene.standing and scope.is_personal:
+            summary = summaries.summary_for(scene)
             details, unused = injection.gather(
                 scene.standing, message=message, tools=tools, verified=call.verified
             )
@@ -64,9 +70,15 @@ def context_for(
         budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
         selection = recall.select(scope, scanned, search, budget_tokens=budget, explain=explain)
     told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)
-    if question:
-        told.text = "\n".join(filter(None, [told.text, prompt.ask_block(question.text)]))
+    closing = [
+        prompt.summary_block(summary) if summary else "",
+        prompt.control_block(control.text) if control and not _asks(control, question) else "",
+        prompt.ask_block(question.text) if question else "",
+    ]
+    if any(closing):
+        told.text = "\n".join(filter(None, [told.text, *closing]))
         (told.tokens,) = count_tokens([told.text])
+    told.summary = summaries.as_text(summary)
     if not explain:
         return _answer(scope, told, [])
 
@@ -81,6 +93,10 @@ def context_for(
         ),
     ]
     return _answer(scope, told, withheld)
+
+
+def _asks(control: Control, question: Question | None) -> bool:
+    return question is not None and question.text == control.text
 
 
 def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
@@ -122,12 +138,13 @@ def _answer(
     scope: Scope, told: _Told, withheld: list[dict[str, Any]], *, blocked: bool = False
 ) -> dict[str, Any]:
     standing, obstacle = scope.scene.standing, scope.scene.obstacle
+    summary = [{"type": "summary", "text": told.summary}] if told.summary else []
     return {
         "text": told.text,
         "tokens": told.tokens,
         "blocked": blocked,
         "consent": standing.status() if standing else ConsentStatus.UNASKED,
-        "items": [_item(entry) for entry in told.entries],
+        "items": [*map(_item, told.entries), *summary],
         "withheld": withheld,
         **told.extra,
         **(obstacle.explained() if obstacle else {}),

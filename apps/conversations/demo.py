@@ -10,6 +10,7 @@ from apps.agents import channels
 from apps.agents.founding import found_organization
 from apps.agents.models import AgentKey, Channel
 from apps.agents.services import mint_agent_key
+from apps.conversations import summaries
 from apps.conversations.editing.files import apply_markdown
 from apps.conversations.editing.saving import save_agent
 from apps.conversations.remembering import remember
@@ -26,9 +27,11 @@ from apps.organizations import members, teams
 from apps.organizations.actors import Actor
 from apps.organizations.models import Account, ActorKind, Membership, Role
 from apps.organizations.services import change_organization
-from apps.privacy import asks, grants, people
+from apps.privacy import asks, erasure, grants, people, subject_requests
 from apps.privacy.calls import Call, call_from, scene_of
 from apps.privacy.claims import Writer
+from apps.privacy.models import IdentityKind
+from apps.privacy.names import name_for
 
 DOMAIN = "larkspur.example"
 STAFF = {"olivia": Role.OWNER, "amir": Role.ADMIN, "chen": Role.CONTRIBUTOR, "uma": Role.USER}
@@ -49,6 +52,11 @@ TRAVELLERS = {
     "elif": ["I live in Izmir.", "My favourite airline is Pegasus."],
     "farah": ["I live in Leeds.", "I am allergic to peanuts."],
 }
+ANA_PLANS = [
+    "I collect fridge magnets.",
+    "Forget that I collect fridge magnets.",
+    "Please hold two rooms in Funchal for the week of 12 June.",
+]
 MEMBER_SAYS = [
     "I live in Porto.",
     "I prefer a window seat.",
@@ -78,7 +86,7 @@ class Host:
         body = {"person": person, "conversation": str(uuid4())}
         return call_from(actor=actor, key=self.key, body=body)
 
-    def talk(self, person: object, sentences: list[str], *, agrees: bool = True) -> None:
+    def talk(self, person: object, sentences: list[str], *, agrees: bool = True) -> Call:
         call = self.call(person)
         for sentence in sentences:
             question = take_turn(call, [{"role": "user", "content": sentence}]).question
@@ -88,6 +96,7 @@ class Host:
                     question = asks.answer(
                         actor=call.actor, agent=call.agent, contents=contents, yes=agrees
                     ).next_question
+        return call
 
 
 def demo_members() -> list[Membership]:
@@ -110,9 +119,12 @@ def build_demo() -> str | None:
         concierge, _ = (_add_agent(actor, name) for name in ("concierge", "claims"))
         admin = members.members().get(role=Role.ADMIN)
         grants.give_grant(actor=actor, membership_id=admin.id, agent_id=concierge.key.agent_id)
+        subject_requests.set_officer(actor=actor, membership_id=admin.id, is_officer=True)
 
     for ref, sentences in TRAVELLERS.items():
         concierge.talk(ref, sentences)
+    summaries.compact(concierge.talk("ana", ANA_PLANS))
+    concierge.talk("hana", ["I live in Graz.", "I love opera."])
     concierge.talk("gus", ["I live in Oslo."], agrees=False)
     for name in STAFF:
         concierge.talk({"member": f"{name}@{DOMAIN}"}, MEMBER_SAYS)
@@ -155,7 +167,7 @@ def _add_shared_memories(actor: Actor) -> None:
 
 
 def _add_awkward_cases(actor: Actor, concierge: Host) -> None:
-    """A correction, a pause and a removed field."""
+    """A correction, a pause, an erasure and a removed field."""
     agent = concierge.key.agent
     fields = {field.key: field for field in declared(agent)}
     ben, dev = concierge.call("ben"), concierge.call("dev")
@@ -164,5 +176,7 @@ def _add_awkward_cases(actor: Actor, concierge: Host) -> None:
         controls.correct(writer, standing, fields["city"], "Bruges")
     if standing := scene_of(dev).standing:
         people.set_paused(actor=dev.actor, person=standing.person, paused=True)
+    on_request = subject_requests.under_case(actor, "SAR-014")
+    erasure.erase_named(actor=on_request, name=name_for(IdentityKind.REF, "hana"))
     kept = [declaration_of(field) for key, field in fields.items() if key != "airline"]
     save_agent(actor=actor, slug=agent.slug, changes={"fields": kept})

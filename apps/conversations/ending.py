@@ -1,7 +1,6 @@
 """The end of a conversation: what was held for it is read, and its outcome is kept."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -16,10 +15,7 @@ from apps.core.errors import found
 from apps.core.tenancy import tenant
 from apps.memories.drafts import Draft
 from apps.memories.models import Kind
-from apps.privacy import people
-from apps.privacy.calls import Call, find_conversation, scene_of
-from apps.privacy.models import Conversation, IdentityKind
-from apps.privacy.names import Name
+from apps.privacy.calls import Call, continuing, find_conversation, scene_of
 from apps.privacy.refusals import Reason
 
 Message = dict[str, Any]
@@ -29,7 +25,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
     with tenant(call.agent.organization_id):
         conversation = find_conversation(call)
         if conversation or call.name is None:
-            call = _continuing(call, found(conversation, "conversation"))
+            call = continuing(call, found(conversation, "conversation"))
         scene_of(call)  # refuses another person's conversation before anything is touched
         held = list(holding.held_for_the_end(conversation)) if conversation else []
         counted = conversation.turns.values_list("unheld_words", flat=True) if conversation else ()
@@ -61,16 +57,6 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
             answer["ask"] = episode.pop("ask", None) or answer["ask"]
             answer["results"].append({"type": "memory", **episode})
     return {**answer, "conversation": call.conversation, **(reason.explained() if reason else {})}
-
-
-def _continuing(call: Call, conversation: Conversation) -> Call:
-    """The conversation already knows its channel and its person."""
-    call = replace(call, channel=conversation.channel if conversation.person else call.channel)
-    if call.name or conversation.person is None:
-        return call
-    was_verified = not conversation.turns.filter(verified=False).exists()
-    name = Name(IdentityKind.REF, people.ref_of(conversation.person))
-    return replace(call, name=name, verified=was_verified)
 
 
 def _not_sent_again(call: Call, held: Sequence[Turn], given: Sequence[Message]) -> list[Message]:

@@ -11,6 +11,8 @@ from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
 from apps.conversations.reading import Heard
 from apps.conversations.taking import Taken
+from apps.core.text import sentences
+from apps.inference.wishes.targets import meant_by
 from apps.organizations.actors import Actor
 from apps.privacy import asks, gate
 from apps.privacy.asks import Answered
@@ -61,3 +63,19 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
         pending = backlog.pending_of(carried["messages"], standing)
         Turn.objects.filter(id=carried["turn"]).update(pending=pending, unheld_words=0)
     return answered
+
+
+def drop_held(conversation: Conversation, *, about: str) -> bool:
+    """Lets go of what was said about this or, with no subject, of what was said last."""
+    turns = list(held_for_the_end(conversation))
+    held = [m for turn in turns for m in turn.pending if m["role"] == Speaker.USER]
+    if about:
+        said = [(message, each) for message in held for each in sentences(message["text"])]
+        gone = [said[position][0] for position in meant_by(about, [each for _, each in said])]
+    else:
+        gone = held[-1:]
+    for turn in turns if gone else ():
+        turn.pending = [message for message in turn.pending if message not in gone]
+        turn.save(update_fields=["pending"])
+    conversation.note_read(message["mark"] for message in gone)  # or a resend brings them back
+    return bool(gone)

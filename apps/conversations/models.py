@@ -22,6 +22,7 @@ class Turn(TenantModel):
     status = models.CharField(max_length=10, choices=TurnStatus)
     reason = models.CharField(max_length=40, default="")
     results = models.JSONField(default=list)  # ids and statuses
+    control = models.JSONField(null=True)  # the action, and whether it was done
     pending = models.JSONField(default=list)
     unheld_words = models.PositiveIntegerField(default=0)  # said on a call, before consent
     ask_id = models.UUIDField(null=True)
@@ -60,3 +61,16 @@ class Message(TenantModel):
             models.Index(name="message_in_order", fields=["conversation", "created_at"]),
             models.Index(name="message_by_age", fields=["organization", "created_at"]),
         ]
+
+
+class SummaryLine(TenantModel):
+    """One sentence of a conversation's summary. It was created when it was said."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="summary_lines")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="summary")
+    position = models.PositiveSmallIntegerField()
+    role = models.CharField(max_length=10, choices=Speaker)
+    text = models.TextField()
+
+    class Meta(TenantModel.Meta):
+        indexes = [models.Index(name="summary_by_age", fields=["organization", "created_at"])]

@@ -1,21 +1,24 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
 
 from apps.agents.models import Agent
-from apps.conversations import transcripts
-from apps.conversations.models import Message, Speaker, Turn
+from apps.conversations import summaries, transcripts
+from apps.conversations.models import Message, Speaker, SummaryLine, Turn
 from apps.core.errors import found
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import fingerprints, registry
-from apps.privacy.claims import Purpose
+from apps.privacy.consent import Standing
+from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import ConsentStatus, Conversation, Person
-from apps.privacy.registry import Item, Store
+from apps.privacy.registry import Item, Store, Terms
 from apps.privacy.viewers import Viewer
+
+Line = TypeVar("Line", Message, SummaryLine)
 
 
 class Transcripts(Store):
@@ -23,21 +26,19 @@ class Transcripts(Store):
     title = "Transcript lines"
     models = (Message,)
 
-    def purposes(self, agent: Agent) -> list[Purpose]:
-        return [transcripts.PURPOSE]
+    def terms(self, agent: Agent) -> list[Terms]:
+        return [Terms(transcripts.PURPOSE, transcripts.LIFE.days)]
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
-        for message in _messages(viewer).iterator():
-            yield {
-                "agent": message.conversation.agent.name,
-                "conversation": message.conversation.name,
-                "role": message.role,
-                "text": message.text,
-                "at": message.created_at,
-            }
+        return map(_exported, _messages(viewer).iterator())
 
     def erase(self, person: Person) -> int:
         return person.messages.all().delete()[0]
+
+    def merge(self, old: Person, new: Person) -> None:
+        old.messages.update(person=new)
+        if new.fingerprints.exists():
+            self.scrub(new, [])
 
     def drop_conversation(self, conversation: Conversation) -> None:
         conversation.messages.all().delete()
@@ -51,24 +52,37 @@ class Transcripts(Store):
         by_conversation = groupby(readable, lambda message: message.conversation_id)
         return [_item(viewer, list(messages)) for _, messages in by_conversation]
 
-    def forget(self, viewer: Viewer, item_id: UUID) -> None:
-        messages = _messages(viewer).filter(conversation_id=item_id)
-        found(next((each for each in messages if _may_read(viewer, each)), None), "entry")
-        messages.delete()
-        audit.record(viewer.actor, Action.PERSON_FORGOT, viewer.person.id, conversation=item_id)
+    def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
+        for item_id in item_ids:
+            messages = _messages(viewer).filter(conversation_id=item_id)
+            found(next((each for each in messages if _may_read(viewer, each)), None), "entry")
+            messages.delete()
+            audit.record(viewer.actor, Action.PERSON_FORGOT, viewer.person.id, conversation=item_id)
 
 
 def _messages(viewer: Viewer) -> QuerySet[Message]:
-    rows = transcripts.live_messages().filter(
-        viewer.sees("conversation__agent"), person=viewer.person
-    )
+    return _by_conversation(viewer, transcripts.live_messages(), "created_at")
+
+
+def _by_conversation(viewer: Viewer, rows: QuerySet[Line], order: str) -> QuerySet[Line]:
+    rows = rows.filter(viewer.sees("conversation__agent"), person=viewer.person)
     rows = rows.select_related("conversation__agent").defer(
         "conversation__seen", "conversation__agent__instructions"
     )
-    return rows.order_by("-conversation__created_at", "conversation_id", "created_at")
+    return rows.order_by("-conversation__created_at", "conversation_id", order)
 
 
-def _may_read(viewer: Viewer, message: Message) -> bool:
+def _exported(line: Message | SummaryLine) -> dict[str, Any]:
+    return {
+        "agent": line.conversation.agent.name,
+        "conversation": line.conversation.name,
+        "role": line.role,
+        "text": line.text,
+        "at": line.created_at,
+    }
+
+
+def _may_read(viewer: Viewer, message: Message | SummaryLine) -> bool:
     if not viewer.is_staff:
         return True
     standing = viewer.standing(message.conversation.agent)
@@ -77,23 +91,70 @@ def _may_read(viewer: Viewer, message: Message) -> bool:
         and standing.status(special=True) == ConsentStatus.GRANTED
     )
     is_in_use = standing.agent.enabled and standing.covers(transcripts.PURPOSE)
-    return is_in_use and (special_is_open or not message.is_special)
+    return is_in_use and (
+        special_is_open or not (isinstance(message, Message) and message.is_special)
+    )
 
 
-def _item(viewer: Viewer, messages: list[Message]) -> Item:
-    conversation, began = messages[0].conversation, messages[0].created_at
-    person = "Person" if viewer.is_staff else "You"
+def _item(viewer: Viewer, lines: Sequence[Message | SummaryLine]) -> Item:
+    conversation, began = lines[0].conversation, min(line.created_at for line in lines)
+    is_summary, person = isinstance(lines[0], SummaryLine), "Person" if viewer.is_staff else "You"
+    life = summaries.life(viewer.actor.organization) if is_summary else transcripts.LIFE
+    title = f"{conversation.get_channel_display()} on {began.day} {began:%B, %H:%M} UTC"
     return Item(
-        store=Transcripts.name,
+        store=Summaries.name if is_summary else Transcripts.name,
         id=conversation.id,
         agent=conversation.agent,
-        title=f"{conversation.get_channel_display()} on {began.day} {began:%B, %H:%M} UTC",
-        expires_at=messages[-1].created_at + transcripts.LIFE,
+        title=f"Summary: {title}" if is_summary else title,
+        expires_at=max(line.created_at for line in lines) + life,
         lines=[
-            (person if message.role == Speaker.USER else conversation.agent.name, message.text)
-            for message in messages
+            (person if line.role == Speaker.USER else conversation.agent.name, line.text)
+            for line in lines
         ],
     )
+
+
+class Summaries(Store):
+    name = "summaries"
+    title = "Summary lines"
+    models = (SummaryLine,)
+
+    def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
+        return map(_exported, _summary_lines(viewer).iterator())
+
+    def erase(self, person: Person) -> int:
+        return person.summary_lines.all().delete()[0]
+
+    def merge(self, old: Person, new: Person) -> None:
+        old.summary_lines.update(person=new)
+        self.scrub(new, [])
+
+    def drop_conversation(self, conversation: Conversation) -> None:
+        conversation.summary.all().delete()
+
+    def drop_refused(self, standing: Standing, *, special: bool) -> None:
+        if not special and standing.refuses(transcripts.PURPOSE):
+            standing.person.summary_lines.filter(conversation__agent=standing.agent).delete()
+
+    def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
+        if lines := list(person.summary_lines.all()):
+            marks = Forgotten(person)
+            gone = [e for e in lines if summaries.touches(e, forgotten) or marks.resembles(e.text)]
+            SummaryLine.objects.filter(id__in=[line.id for line in gone]).delete()
+
+    def show(self, viewer: Viewer) -> list[Item]:
+        readable = (line for line in _summary_lines(viewer) if _may_read(viewer, line))
+        by_conversation = groupby(readable, lambda line: line.conversation_id)
+        return [_item(viewer, list(lines)) for _, lines in by_conversation]
+
+    def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
+        for item_id in {item.id for item in self.show(viewer)}.intersection(item_ids):
+            viewer.person.summary_lines.filter(conversation_id=item_id).delete()
+            audit.record(viewer.actor, Action.PERSON_FORGOT, viewer.person.id, conversation=item_id)
+
+
+def _summary_lines(viewer: Viewer) -> QuerySet[SummaryLine]:
+    return _by_conversation(viewer, summaries.live_lines(viewer.actor.organization), "position")
 
 
 class Turns(Store):
@@ -117,6 +178,9 @@ class Turns(Store):
     def erase(self, person: Person) -> int:
         return _turns(person).delete()[0]
 
+    def merge(self, old: Person, new: Person) -> None:
+        """They go with their conversations."""
+
     def drop_conversation(self, conversation: Conversation) -> None:
         conversation.turns.all().delete()
 
@@ -133,4 +197,5 @@ def _turns(person: Person) -> QuerySet[Turn]:
 
 
 registry.personal(Transcripts())
+registry.personal(Summaries())
 registry.personal(Turns())

@@ -1,7 +1,9 @@
 """Storing what a host or its model asks to have remembered."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from uuid import uuid4
 
 from apps.agents.selectors import hold_agent
@@ -29,6 +31,9 @@ from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals, masked_text
 from apps.privacy.refusals import Reason
 
+# Shared by all batches, so that together they cannot crowd out the calls that people wait for.
+_preparing = ThreadPoolExecutor(2, thread_name_prefix="preparing")
+
 
 @dataclass(frozen=True)
 class _Ready:
@@ -44,13 +49,16 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     """One result for each draft, in order, from one transaction."""
     with tenant(call.agent.organization_id):
         fields = declared(call.agent)
-    ready = [_prepared(call, fields, draft) for draft in drafts]
+    prepare = partial(_prepared, call, fields)
+    ready = list(_preparing.map(prepare, drafts) if len(drafts) > 1 else map(prepare, drafts))
     with tenant(call.agent.organization_id):
         hold_agent(call.agent)
         scope = scope_of(call)
         entry = _Entry(scope)
         results = [_shared(scope, each) if each.index else entry.write(each) for each in ready]
         counts.add(counts.MASKED, (kind for each in ready for kind in each.masked_kinds))
+        stored = (draft for draft, result in zip(drafts, results, strict=True) if result["id"])
+        counts.add(counts.UNSCREENED, (d.origin for d in stored if d.origin == Origin.HOST))
     return results
 
 
@@ -123,7 +131,9 @@ class _Entry:
             return scene.obstacle
         if blocks.glance(scene, call.channel).is_blocked:
             return Reason.BLOCKED
-        if (person := lock_named(call, scene.identity and scene.identity.person_id)) is None:
+        if (
+            person := lock_named(call, scene.standing.person.id if scene.standing else None)
+        ) is None:
             return Reason.ERASED
         standing = Standing.of(person, call.agent)
         admit(call, standing)  # the gate gives each refusal

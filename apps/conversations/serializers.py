@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from apps.conversations.models import TurnStatus
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text
+from apps.inference.wishes.reading import Action
 from apps.privacy.api.serializers import (
     AnyJSON,
     Ask,
@@ -69,8 +70,22 @@ class Ended(Explained):
     results = Result(many=True)
 
 
+class Compacted(Explained):
+    summary = serializers.CharField(allow_blank=True)
+    status = Choice([TurnStatus.DONE, TurnStatus.SKIPPED])
+
+
+class Control(Explained):
+    action = Choice(list(Action))
+    done = serializers.BooleanField()
+    text = serializers.CharField(help_text="What to tell the person.")
+    url = serializers.URLField(required=False, help_text="Of their page, or of the export.")
+    receipt = serializers.UUIDField(required=False)
+    erased = serializers.DictField(child=serializers.IntegerField(), required=False)
+
+
 class Entry(Shape):
-    type = Choice(["field", "memory"])
+    type = Choice(["field", "memory", "summary"])
     key = serializers.CharField(required=False, help_text="Of a field.")
     id = serializers.UUIDField(required=False, help_text="Of a memory.")
 
@@ -102,7 +117,7 @@ class Turn(Explained):
     conversation = serializers.CharField(allow_null=True)
     status = Choice(TurnStatus.values)
     ask = Ask(allow_null=True)
-    control = AnyJSON(allow_null=True)
+    control = Control(allow_null=True)
     results = Result(many=True)
 
     def get_fields(self) -> dict[str, Any]:
@@ -115,6 +130,7 @@ class Answer(WritingCall):
 
 
 class Answered(Shape):
-    person_id = serializers.UUIDField()
+    person_id = serializers.UUIDField(allow_null=True)
     results = Result(many=True)
+    control = Control(allow_null=True)
     ask = Ask(allow_null=True, help_text="The next question, if one was waiting behind this.")

@@ -9,6 +9,7 @@ from django.utils import timezone
 from apps.conversations.history import Said
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.reading import Heard
+from apps.conversations.replies import Control
 from apps.privacy.asks import Question
 from apps.privacy.calls import Call, admit, lock_named, start_conversation
 from apps.privacy.claims import Outcome, Writer
@@ -28,6 +29,7 @@ class Taken:
     person_id: UUID | None = None
     outcomes: list[Outcome] = field(default_factory=list)
     question: Question | None = None
+    control: Control | None = None
     passed_over: list[Said] = field(default_factory=list)
 
     def enter(self, call: Call) -> tuple[Writer, Standing, Conversation]:
@@ -39,6 +41,7 @@ class Taken:
         if conversation.shared:
             raise Skip(Reason.SHARED_CONVERSATION)
         conversation.active_at = timezone.now()
+        conversation.had_unverified_turns |= not call.verified
         writer = Writer(call.actor, call.agent, person, conversation, call.verified)
         return writer, Standing.of(person, call.agent), conversation
 
@@ -49,13 +52,14 @@ class Taken:
         return writer, standing, conversation
 
     def leave(self, conversation: Conversation) -> None:
-        conversation.save(update_fields=["seen", "asked", "active_at"])
+        conversation.save(update_fields=["seen", "asked", "active_at", "had_unverified_turns"])
         self.turn.conversation, self.person_id = conversation, conversation.person_id
 
     def end(self, status: TurnStatus, reason: Reason | None = None) -> "Taken":
         turn = self.turn
         turn.status, turn.reason = status, reason or ""
         turn.ask_id = self.question.ask.id if self.question else None
+        turn.control = self.control.outline if self.control else None
         turn.created_at = timezone.now()  # taken under the person's lock, so it orders their turns
         turn.save(force_insert=True)
         return self

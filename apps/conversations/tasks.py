@@ -8,8 +8,13 @@ from apps.core.tenancy import tenant
 
 
 @shared_task
-def read_turns(organization_id: str, person_id: str) -> None:
-    backlog.work_off(UUID(organization_id), UUID(person_id))
+def read_turns(organization_id: str, turn_id: str) -> None:
+    """Named by a turn, so that nothing in the queue points at a person."""
+    with tenant(UUID(organization_id)):
+        turn = backlog.queued().filter(id=turn_id)
+        person_id = turn.values_list("conversation__person_id", flat=True).first()
+    if person_id:
+        backlog.work_off(UUID(organization_id), person_id)
 
 
 @shared_task

@@ -20,7 +20,8 @@ LIFE = timedelta(days=7)
 PURPOSE = Purpose(
     "transcript",
     "Our conversation",
-    f"Kept for {LIFE.days} days, with contact details and secrets masked.",
+    f"Kept for {LIFE.days} days, with contact details and secrets masked. A short summary may be "
+    "kept for up to six months.",
 )
 _NOT_TO_BE_RECORDED = (
     Reason.CONSENT_DECLINED,

@@ -12,7 +12,17 @@ from typing import Any
 
 from apps.agents import channels
 from apps.agents.models import Agent, CaptureMode, Channel
-from apps.conversations import backlog, history, holding, reading, tasks, transcripts, voice
+from apps.conversations import (
+    backlog,
+    controls,
+    history,
+    holding,
+    reading,
+    replies,
+    tasks,
+    transcripts,
+    voice,
+)
 from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
 from apps.conversations.reading import Heard, ModelFault
@@ -43,29 +53,40 @@ def take_turn(
     reply_to: str | None = None,
     is_end: bool = False,
 ) -> Taken:
-    turn = Turn(agent=call.agent, key_id=found(call.actor.id, "key"), verified=call.verified)
-    taken = Taken(turn)
+    taken = _begin(call)
     with tenant(call.agent.organization_id):
-        said = spoken(call, messages)
-        scene = scene_of(call)
-        if reply_to and (answered := _read_reply(call, scene, said, reply_to)):
+        said, scene = spoken(call, messages), scene_of(call)
+        answered = _read_reply(call, scene, said, reply_to) if reply_to else None
+        if answered:
             taken.outcomes, taken.question = answered.outcomes, answered.next_question
+            if control := replies.after(answered):
+                taken.control, taken.person_id = control, answered.person_id
+                return taken.end(TurnStatus.DONE)
             scene = scene_of(call)
             said[-1] = replace(said[-1], question="")  # a yes to us states nothing else
+        asked = None if answered or is_end else controls.wished(said, scene.conversation)
+        reason = None if asked else _why_closed(call, scene)
         taken.person_id = scene.standing.person.id if scene.standing else None
         mode = _capture_mode(call, capture=capture, is_end=is_end)
-        is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
-        if reason := Reason.BLOCKED if is_blocked else scene.obstacle:
+        if reason:
             if reason in _NEVER_READ_LATER:
                 with suppress(Skip):
                     _pass_over(call, taken, said)
             return taken.end(TurnStatus.SKIPPED, reason)
         fields = declared(call.agent)
-        new = history.unseen(said, scene.conversation)
-        if scene.standing and (opted_in_at := scene.standing.person.opted_in_at):
-            taken.passed_over = _from_before(opted_in_at, new, scene)
-            new = [message for message in new if message not in taken.passed_over]
+        new = _to_read(taken, said, scene)
         earlier = "" if reply_to else _earlier_question(scene, new)
+
+    if asked:
+        before = [each for each in new if each.position < asked.message.position]
+        has_words = any(each.role == Speaker.USER for each in before)
+        if has_words and asked.wish.action not in controls.STOPPING:
+            first = take_turn(call, messages[: before[-1].position + 1], capture=capture)
+            taken.outcomes, taken.question = first.outcomes, first.question
+        plan = controls.prepare(call, asked)
+        with tenant(call.agent.organization_id):
+            controls.carry_out(call, taken, said, asked, plan)
+            return taken.end(TurnStatus.DONE)
 
     try:
         heard = reading.masked(new, earlier_question=earlier)
@@ -91,6 +112,24 @@ def take_turn(
         status, reason = TurnStatus.SKIPPED, skip.reason
     with tenant(call.agent.organization_id):
         return taken.end(status, reason)
+
+
+def _begin(call: Call) -> Taken:
+    key_id = found(call.actor.id, "key")
+    return Taken(Turn(agent=call.agent, key_id=key_id, verified=call.verified))
+
+
+def _why_closed(call: Call, scene: Scene) -> Reason | None:
+    is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
+    return Reason.BLOCKED if is_blocked else scene.obstacle
+
+
+def _to_read(taken: Taken, said: Sequence[Said], scene: Scene) -> list[Said]:
+    new = history.unseen(said, scene.conversation)
+    taken.passed_over = [message for message in new if controls.is_wish(message)]
+    if scene.standing and (opted_in_at := scene.standing.person.opted_in_at):
+        taken.passed_over += _from_before(opted_in_at, new, scene)
+    return [message for message in new if message not in taken.passed_over]
 
 
 def spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
@@ -129,7 +168,7 @@ def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> A
         new = [history.only_words(said), *history.unseen(said, scene.conversation)]
         if latest is None or latest not in new:
             return None
-        if (yes := questions.read_reply(latest.text)) is None:
+        if (yes := questions.read_reply(latest.text, contents["kind"])) is None:
             return None
         if contents["verified"] and not call.verified:
             return None
@@ -162,7 +201,7 @@ def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -
     taken.turn.pending = backlog.pending_of([message.to_json() for message in heard], standing)
     taken.leave(conversation)
     taken.end(TurnStatus.QUEUED)
-    send_on_commit(tasks.read_turns, writer.person.organization_id, writer.person.id)
+    send_on_commit(tasks.read_turns, writer.person.organization_id, taken.turn.id)
     return True
 
 
@@ -206,6 +245,8 @@ def _with_current_settings(call: Call) -> Call:
 def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Taken:
     """For a repeated call: the same question, made anew from the same messages."""
     taken = Taken(turn, turn.conversation.person_id if turn.conversation else None)
+    if turn.control:
+        return _control_again(call, taken, messages)
     with tenant(call.agent.organization_id):
         if not (taken.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
             return taken
@@ -225,4 +266,17 @@ def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Tak
                 taken.question = asks.raise_question(
                     writer, standing, waiting, unread=unread, again=ask
                 )
+    return taken
+
+
+def _control_again(call: Call, taken: Taken, messages: Sequence[dict[str, Any]]) -> Taken:
+    """No text or link was kept, so what changes nothing is done again."""
+    taken.control = replies.plainly(**taken.turn.control)
+    with tenant(call.agent.organization_id):
+        said = spoken(call, messages)
+    asked = controls.wished(said, None)
+    if asked and taken.person_id and asked.wish.action in controls.REPEATABLE:
+        plan = controls.prepare(call, asked)
+        with tenant(call.agent.organization_id):
+            controls.carry_out(call, taken, said, asked, plan)
     return taken

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from apps.conversations import shared_views as views
+from apps.memories import agent_export
 
 app_name = "shared"
 urlpatterns = [
@@ -10,5 +11,7 @@ urlpatterns = [
     path("shared/<uuid:memory_id>", views.change, name="change"),
     path("shared/<uuid:memory_id>/approve", views.approve, name="approve"),
     path("shared/<uuid:memory_id>/forget", views.forget, name="forget"),
+    path("agents/<slug:slug>/memory/download", agent_export.download, name="export"),
+    path("agent-memory/<str:token>", agent_export.by_link, name="export_link"),
     path("blocks", views.block, name="block"),
 ]

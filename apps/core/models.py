@@ -31,7 +31,6 @@ class Organization(models.Model):
     sign_on_domains = ArrayField(models.CharField(max_length=253), default=list)
     decay = models.JSONField(default=dict)  # by tier, where it is not the default
     channels = models.JSONField(default=dict)  # by channel, likewise
-    policy_version = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -43,6 +42,11 @@ class Organization(models.Model):
                 ),
             )
         ]
+
+
+def current_organization() -> Organization:
+    """With its settings as they are now."""
+    return Organization.objects.get(id=current_tenant())
 
 
 class TenantManager(models.Manager[Row]):

@@ -6,6 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+# Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD_CHARACTER = rf"[^\W{_UNSPACED}]"
 
 
 def is_storable(text: str) -> bool:
@@ -27,6 +31,23 @@ def tidy_lines(text: str) -> str:
     """Text of many lines, without what editors add unseen."""
     lines = re.split(r"\r\n|\r|\n", unicodedata.normalize("NFC", text))
     return "\n".join(line.rstrip() for line in lines).strip()
+
+
+def sentences(text: str) -> list[str]:
+    return [each for part in _SENTENCE_END.split(text) if (each := part.strip())]
+
+
+def mentions(text: str, words: str) -> bool:
+    """Whether the words stand in the text whole, in any case: "Ana" is not in "banana"."""
+    return mentions_folded(folded(text), folded(words))
+
+
+def mentions_folded(text: str, words: str) -> bool:
+    if not words or words not in text:
+        return False
+    before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[0]) else ""
+    after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[-1]) else ""
+    return re.search(before + re.escape(words) + after, text) is not None
 
 
 def distinct(texts: Iterable[str]) -> list[str]:

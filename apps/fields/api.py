@@ -15,12 +15,13 @@ from apps.organizations.api import ManagementView
 from apps.privacy import gate
 from apps.privacy.api import people
 from apps.privacy.api.people import PersonRoute
-from apps.privacy.api.serializers import Result, RuntimeCall
+from apps.privacy.api.serializers import PersonCall, Result, RuntimeCall
 from apps.privacy.calls import admit, scene_of
 from apps.privacy.claims import Writer
 from apps.privacy.consent import Standing
-from apps.privacy.models import Look, Person
+from apps.privacy.models import Look
 from apps.privacy.refusals import Reason
+from apps.privacy.viewers import Viewer
 
 _VERIFIED = OpenApiParameter("verified", bool, description="An unverified person is refused.")
 
@@ -44,17 +45,32 @@ class FieldsView(ManagementView):
 
 
 class PersonView(PersonRoute):
+    serves_subject_requests = True
+
     @extend_schema(
         summary="Read what this agent holds about a person",
         parameters=[_VERIFIED],
         responses=shapes.Person,
     )
     def get(self, request: Request, ref: str) -> Response:
-        call = self.call_about(ref, RuntimeCall.read(request.query_params.dict()))
-        standing = Standing.of(self.open(call, Look.VIEWED), self.agent)
-        fields = [f for f in declared(self.agent) if not standing.refuses(f.as_purpose)]
-        held = {each.field.key: _held(each) for each in holdings(standing.person, fields)}
-        return Response({**self.state(ref, standing), "fields": held})
+        naming = self.naming(ref, PersonCall.read(request.query_params.dict()))
+        person = self.open(naming, Look.VIEWED)
+        if self.own_agent:
+            held = _fields(Standing.of(person, self.agent))
+            return Response({**self.state(ref, person), "fields": held})
+        standings = (Standing.of(person, agent) for agent in Viewer(self.actor, person).agents())
+        agents = {
+            each.agent.slug: {**people.consent_state(each), "fields": _fields(each)}
+            for each in standings
+            if each.answers
+        }
+        held = {key: value for each in agents.values() for key, value in each["fields"].items()}
+        return Response({**self.state(ref, person), "fields": held, "agents": agents})
+
+
+def _fields(standing: Standing) -> dict[str, Any]:
+    fields = [f for f in declared(standing.agent) if not standing.refuses(f.as_purpose)]
+    return {each.field.key: _held(each) for each in holdings(standing.person, fields)}
 
 
 class LookupView(people.LookupView, PersonView):
@@ -96,15 +112,10 @@ class PersonFieldView(PersonRoute):
             outcome = controls.correct(writer, standing, field, body["value"])
         else:
             (outcome,) = gate.write(writer, standing, [capture.undeclared(key)])
-        self._person_id = person.id
         return Response(outcome.to_json())
 
-    def outline(self, body: Any) -> Any:
-        person_id = getattr(self, "_person_id", None)
-        return {**super().outline(body), "person_id": person_id and str(person_id)}
-
     def replay(self, outline: Any) -> Any:
-        person = Person.objects.filter(id=outline.pop("person_id")).first()
+        person = self.named_again()
         field = declared_by_key(self.agent, self.kwargs["key"])
         result = {**outline, "key": self.kwargs["key"]}
         if person and field and "reason" not in outline:

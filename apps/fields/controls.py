@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from apps.core.errors import Forbidden, Invalid
 from apps.fields import keeping
-from apps.fields.capture import claim_on
+from apps.fields.capture import STORE, claim_on
 from apps.fields.fit import Misfit, fitted
 from apps.fields.models import Field, Value
 from apps.organizations import audit
 from apps.organizations.models import Action
-from apps.privacy import fingerprints, gate
+from apps.privacy import fingerprints, gate, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 
@@ -28,7 +28,7 @@ def correct(writer: Writer, standing: Standing, field: Field, value: Any) -> Out
     origin = Origin.STAFF_CORRECTION if by_staff else Origin.CORRECTION
     (outcome,) = gate.write(writer, standing, [claim_on(field, value, origin, timezone.now())])
     if outcome.row_id:
-        fingerprints.reopen(writer.person, field.subject)
+        writer.forgotten.reopen(field.subject)
         audit.record(writer.actor, Action.PERSON_CORRECTED, writer.person.id, field_id=field.id)
     return outcome
 
@@ -50,13 +50,17 @@ def forget(writer: Writer, field: Field) -> None:
     traces = []
     for row in rows:
         traces += [row.quote] if isinstance(row.value, bool) else [row.quote, str(row.value)]
+    said = [(field.subject, row.quote) for row in rows] or [(field.subject, "")]
+    if rows or not writer.forgotten.closes(field.subject):
+        how: dict[str, Any] = {"store": STORE, "entry_id": field.id, "agent_id": field.agent_id}
+        fingerprints.record(writer.person, said, **how)
     rows.delete()
-    fingerprints.close(writer.person, field.subject, traces=traces)
+    registry.scrub(writer.person, traces)
     audit.record(writer.actor, Action.PERSON_FORGOT, writer.person.id, field_id=field.id)
 
 
 def reopen(writer: Writer, field: Field) -> None:
     if writer.actor.membership is not None:
         raise Forbidden("Only the person can reopen what was forgotten.")
-    fingerprints.reopen(writer.person, field.subject)
+    writer.forgotten.reopen(field.subject)
     audit.record(writer.actor, Action.PERSON_REOPENED, writer.person.id, field_id=field.id)

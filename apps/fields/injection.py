@@ -1,20 +1,16 @@
 """Which of a person's values may reach the prompt for this message."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from apps.core.text import folded
+from apps.core.text import folded, mentions_folded
 from apps.fields.models import Activation, Field, ListSelection
 from apps.fields.selectors import bare_holdings, declared
 from apps.inference.embedding import get_embedder
 from apps.privacy.consent import Standing
 from apps.privacy.refusals import Withheld
 
-# Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD_CHARACTER = rf"[^\W{_UNSPACED}]"
 CLOSEST_AMONG = 100  # each item is embedded on the spot, so only the most recent compete
 CLOSEST_READS_CHARACTERS = 2_000
 
@@ -58,18 +54,10 @@ def is_active(field: Field, folded_message: str, tools: Collection[str]) -> bool
     if field.core or field.activation == Activation.ALWAYS:
         return True
     if field.activation == Activation.KEYWORD:
-        return any(_mentions(folded_message, folded(keyword)) for keyword in field.keywords)
+        return any(mentions_folded(folded_message, folded(keyword)) for keyword in field.keywords)
     if field.activation == Activation.TOOL:
         return not set(map(folded, field.tools)).isdisjoint(map(folded, tools))
     return False
-
-
-def _mentions(text: str, keyword: str) -> bool:
-    if keyword not in text:
-        return False
-    before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[0]) else ""
-    after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[-1]) else ""
-    return re.search(before + re.escape(keyword) + after, text) is not None
 
 
 def needs_message(detail: Detail) -> bool:

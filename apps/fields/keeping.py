@@ -11,8 +11,9 @@ from apps.core.text import folded
 from apps.fields.fit import Misfit, as_text, fitted, is_same
 from apps.fields.models import Field, OnChange, Value
 from apps.fields.selectors import Holding, declared_by_key
-from apps.privacy import asks, fingerprints
+from apps.privacy import asks
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
+from apps.privacy.models import Person
 from apps.privacy.refusals import Reason
 
 CORRECTIONS = (Origin.CORRECTION, Origin.STAFF_CORRECTION)
@@ -55,7 +56,7 @@ def can_decide_later(writer: Writer, fields: Collection[Field]) -> bool:
     """Whether these can be filled from stored, masked text, with no question to the person."""
     for field in fields:
         asks_first = writer.agent.confirm or field.on_change == OnChange.ASK
-        is_closed = fingerprints.digest(writer.person, field.subject) in writer.fingerprints
+        is_closed = writer.forgotten.closes(field.subject)
         if asks_first or is_closed or field.is_special or field.takes_contact_details:
             return False
     held = Value.objects.filter(person=writer.person, field__in=fields)
@@ -128,7 +129,7 @@ def _store(
         Value(
             field=field,
             person=writer.person,
-            slot=_slot(writer, item) if field.is_list else "",
+            slot=slot_of(writer.person, item) if field.is_list else "",
             value=item,
             quote=claim.quote,
             origin=claim.origin,
@@ -148,5 +149,5 @@ def _store(
     return Outcome(claim, Status.SUPERSEDED if replacing else Status.CREATED, row_id=rows[0].id)
 
 
-def _slot(writer: Writer, item: str) -> str:
-    return keyed_digest("list item", writer.person.id, folded(item))[:32]
+def slot_of(person: Person, item: str) -> str:
+    return keyed_digest("list item", person.id, folded(item))[:32]

@@ -9,7 +9,7 @@ from apps.agents.models import Agent
 from apps.core.errors import found
 from apps.core.forms import Form
 from apps.core.sweeps import GRACE
-from apps.fields import capture, controls, keeping
+from apps.fields import capture, controls, keeping, merging
 from apps.fields.capture import STORE
 from apps.fields.fit import as_text
 from apps.fields.forms import CorrectionForm
@@ -19,10 +19,11 @@ from apps.fields.selectors import Holding, declared, holdings, live_values
 from apps.inference.extraction.types import Utterance
 from apps.inference.statements.voice import in_first_person
 from apps.privacy import fingerprints, registry
-from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
+from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
+from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Person
-from apps.privacy.registry import Item, Store
+from apps.privacy.registry import Item, Store, Terms
 from apps.privacy.viewers import Viewer
 
 
@@ -31,8 +32,15 @@ class Values(Store):
     title = "Details"
     models = (Value,)
 
-    def purposes(self, agent: Agent) -> list[Purpose]:
-        return [field.as_purpose for field in declared(agent)]
+    def terms(self, agent: Agent) -> list[Terms]:
+        return [
+            Terms(f.as_purpose, f.retention_days, f.get_lawful_basis_display(), f.contact_detail)
+            for f in declared(agent)
+        ]
+
+    def restates(self, claim: Claim, forgotten: Forgotten) -> bool:
+        # "From Lisbon" and "to Lisbon" are alike, so one forgotten field must not close another.
+        return forgotten.resembles(claim.quote, apart_from=STORE)
 
     def takes(self, agent: Agent, text: str) -> bool:
         fields, utterance = declared(agent), Utterance(in_first_person(text), timezone.now())
@@ -93,17 +101,20 @@ class Values(Store):
     def erase(self, person: Person) -> int:
         return Value.objects.filter(person=person).delete()[0]
 
+    def merge(self, old: Person, new: Person) -> None:
+        merging.merge_values(old, new)
+
     def show(self, viewer: Viewer) -> list[Item]:
         fields = _fields_open_to(viewer)
         held = holdings(viewer.person, fields)
         items = [_item(viewer, holding) for holding in held if _may_read(viewer, holding.field)]
         if viewer.is_staff:
             return items
-        marks = set(viewer.person.fingerprints.values_list("digest", flat=True))
+        forgotten = Forgotten(viewer.person)
         return items + [
             Item(STORE, field.id, field.agent, field.label, purpose=field.purpose, is_closed=True)
             for field in fields
-            if not field.removed_at and fingerprints.digest(viewer.person, field.subject) in marks
+            if not field.removed_at and forgotten.closes(field.subject)
         ]
 
     def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:
@@ -121,9 +132,10 @@ class Values(Store):
             return None
         return controls.settle(viewer.writer(holding.field.agent), waiting, replace=replace)
 
-    def forget(self, viewer: Viewer, item_id: UUID) -> None:
-        field = _access_holding(viewer, item_id).field
-        controls.forget(viewer.writer(field.agent), field)
+    def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
+        for item_id in item_ids:
+            field = _access_holding(viewer, item_id).field
+            controls.forget(viewer.writer(field.agent), field)
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
         field = _access_field(viewer, item_id)
@@ -190,6 +202,8 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
         expires_at=_deleted_at(viewer, field, holding.expires_at),
         unused_because=unused or ("" if holding.fits else "It no longer fits what is asked for."),
         replacement=as_text(field, replacement["value"]) if replacement else "",
+        is_labelled=True,
+        row_ids=[row.id for row in holding.rows],
         is_prominent=field.prominent,
         is_special=field.is_special,
         is_correctable=not unused and (field.editable or viewer.is_staff),

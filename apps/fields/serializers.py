@@ -50,7 +50,12 @@ class HeldValue(Shape):
 
 class Person(PersonState):
     def get_fields(self) -> dict[str, serializers.Field]:
-        return {**super().get_fields(), "fields": serializers.DictField(child=HeldValue())}
+        by_agent = "With a key for subject requests: consent and fields, by agent."
+        return {
+            **super().get_fields(),
+            "fields": serializers.DictField(child=HeldValue()),
+            "agents": serializers.DictField(required=False, help_text=by_agent),
+        }
 
 
 class Correction(WritingCall):

@@ -36,3 +36,9 @@ class Embedder:
 
 def get_embedder() -> Embedder:
     return Embedder(get_model("embedder"))
+
+
+def embedder_name() -> str:
+    """Vectors are compared only with those that carry the same name."""
+    embedder = get_embedder()
+    return f"{embedder.name[-200:]}@{embedder.checksum[:16]}"

@@ -199,7 +199,7 @@ class MemoryView(MemoryRoute):
             memory, person = self.access_to_forget(memory_id, place)
             if person:
                 personal.forget(
-                    actor=self.actor, person=person, memory=memory, block=place["block"]
+                    actor=self.actor, person=person, lines=[memory], block=place["block"]
                 )
             else:
                 shared.forget_shared(actor=self.actor, memory=memory)

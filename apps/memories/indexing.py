@@ -7,18 +7,12 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.inference.embedding import get_embedder
+from apps.inference.embedding import embedder_name, get_embedder
 from apps.inference.ranking.terms import terms_of
 from apps.inference.runtime import Floats
 from apps.memories.models import Memory
 
 _TERM = np.dtype("<u4")
-
-
-def embedder_name() -> str:
-    """Vectors are compared only with those that carry the same name."""
-    embedder = get_embedder()
-    return f"{embedder.name[-200:]}@{embedder.checksum[:16]}"
 
 
 def hashed(terms: Iterable[str]) -> bytes:

@@ -65,7 +65,7 @@ def settle(
     rivals = [replacing] if replacing else []
     if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
         nearest = [
-            each for each in _nearest(organization, new, index, writers) if each != replacing
+            each for each in nearest_to(organization, new, index, writers) if each != replacing
         ]
         for position, relation in related(new.text, [each.text for each in nearest]).items():
             if relation == Relation.SAME:
@@ -80,12 +80,24 @@ def settle(
     kept.parents = [*kept.parents, *(rival.id for rival in rivals)]
     kept.save(force_insert=same is None)
     if rivals:
-        replaced = Memory.objects.filter(id__in=[rival.id for rival in rivals])
-        replaced.update(state=State.SUPERSEDED, superseded_by=kept, embedding=None, terms=b"")
+        supersede(rivals, by=kept)
         return Status.SUPERSEDED, kept
     if new.state == State.PROPOSED:
         return Status.PROPOSED, kept
     return Status.MERGED if same else Status.CREATED, kept
+
+
+def supersede(lines: Sequence[Memory], *, by: Memory) -> None:
+    replaced = Memory.objects.filter(id__in=[line.id for line in lines])
+    replaced.update(state=State.SUPERSEDED, superseded_by=by, embedding=None, terms=b"")
+
+
+def absorb(kept: Memory, twin: Memory) -> None:
+    """Deletes a line that says the same. The caller saves the other's refs and writers."""
+    kept.refs = list(dict.fromkeys([*kept.refs, *twin.refs]))
+    kept.writers = list(dict.fromkeys([*kept.writers, *twin.writers]))
+    twin.replaced.update(superseded_by=kept)
+    twin.delete()
 
 
 def _is_later(old: Memory, new: Memory) -> bool:
@@ -99,7 +111,7 @@ def _saying(digest: str, state: str) -> QuerySet[Memory]:
     return memories().filter(digest=digest, state=state)
 
 
-def _nearest(
+def nearest_to(
     organization: Organization, new: Memory, index: Index, writers: Sequence[UUID] | None
 ) -> list[Memory]:
     peers: QuerySet[Memory] = memories().filter(
@@ -147,10 +159,7 @@ def rewrite(memory: Memory, index: Index) -> Memory:
     memory.digest, memory.quote, memory.wordings = digest_of(memory), "", []
     twins = memories().filter(digest=memory.digest, state=memory.state).exclude(id=memory.id)
     for twin in twins:
-        memory.refs = list(dict.fromkeys([*memory.refs, *twin.refs]))
-        memory.writers = list(dict.fromkeys([*memory.writers, *twin.writers]))
-        twin.replaced.update(superseded_by=memory)
-        twin.delete()
+        absorb(memory, twin)
     memory.save()
     return memory
 

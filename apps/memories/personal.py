@@ -1,5 +1,7 @@
 """Memories about one person. They pass the gate, like everything personal."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from apps.agents.models import Agent
@@ -100,16 +102,30 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     return Outcome(claim, settled[0], row_id=settled[1].id)
 
 
-def forget(*, actor: Actor, person: Person, memory: Memory, block: bool = True) -> None:
-    """Takes its history along. The person must be locked."""
-    own = memories().filter(person=person).exclude(kind=Kind.BLOCK)
-    words = keeping.words_of(memory.text)
+def forget(*, actor: Actor, person: Person, lines: Sequence[Memory], block: bool = True) -> None:
+    """Each takes its history along. The person must be locked."""
+    for line in lines:
+        audit.record(actor, Action.PERSON_FORGOT, person.id, memory_id=line.id)
+    if not block:
+        Memory.objects.filter(id__in=[line.id for line in lines]).delete()
+        return
     # The same words can stand at the other tier, as an episode, or pruned.
-    twins = [each for each in own if keeping.words_of(each.text) == words] if block else [memory]
-    gone = [each for twin in twins for each in (twin, *keeping.history_of(twin))]
-    audit.record(actor, Action.PERSON_FORGOT, person.id, memory_id=memory.id)
-    Memory.objects.filter(id__in=[twin.id for twin in twins]).delete()
-    if block:
+    twins: dict[str, list[Memory]] = {keeping.words_of(line.text): [] for line in lines}
+    earlier = defaultdict(list)
+    for each in memories().filter(person=person).exclude(kind=Kind.BLOCK):
+        twins.get(keeping.words_of(each.text), []).append(each)
+        earlier[each.superseded_by_id].append(each)
+    traces, ids = [], []
+    for gone in filter(None, twins.values()):
+        for each in gone:  # it grows, until it holds their whole history
+            gone += earlier.pop(each.id, [])
         texts = [text for each in gone for text in (each.text, *(w["text"] for w in each.wordings))]
-        traces = [text.rstrip(".!。 ") for text in (*texts, *(each.quote for each in gone))]
-        fingerprints.close(person, *map(subject_of, texts), traces=traces)
+        said = [(subject_of(text), text) for text in texts]
+        entry = gone[0]
+        fingerprints.record(
+            person, said, store=purposes.STORE, entry_id=entry.id, agent_id=entry.writers[0]
+        )
+        traces += [text.rstrip(".!。 ") for text in (*texts, *(each.quote for each in gone))]
+        ids += [each.id for each in gone]
+    Memory.objects.filter(id__in=ids).only("id").delete()
+    registry.scrub(person, traces)

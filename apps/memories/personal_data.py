@@ -4,23 +4,28 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Func, Q, QuerySet, UUIDField, Value
+from django.urls import reverse
 
 from apps.agents.models import Agent
 from apps.core.errors import found
 from apps.core.forms import Form
-from apps.memories import decay, personal, purposes
+from apps.core.text import mentions
+from apps.memories import decay, merging, personal, purposes
 from apps.memories.drafts import Draft
 from apps.memories.forms import NoteForm, PersonalCorrectionForm
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Memory, State, Tier, memories
-from apps.memories.scope import agreed_writers
+from apps.memories.scope import agreed_writers, shared_memories
 from apps.memories.shared import check_may_change
+from apps.organizations import audit
+from apps.organizations.actors import Actor
+from apps.organizations.models import Action
 from apps.privacy import fingerprints, gate, registry
-from apps.privacy.claims import Claim, Origin, Outcome, Purpose, Writer
+from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
-from apps.privacy.models import Erasure, Person
+from apps.privacy.models import Erasure, Fingerprint, Person
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Reason
-from apps.privacy.registry import Item, Store
+from apps.privacy.registry import Item, Mention, Store, Terms
 from apps.privacy.viewers import Viewer
 
 
@@ -29,9 +34,21 @@ class Memories(Store):
     title = "Memories"
     models = (Memory,)
 
-    def purposes(self, agent: Agent) -> list[Purpose]:
+    def terms(self, agent: Agent) -> list[Terms]:
         both = [purposes.purpose_for(agent, special=special) for special in (False, True)]
-        return both if agent.remembers_people else []
+        days = max(decay.decay_of(agent.organization, tier).purge.days for tier in PERSONAL_TIERS)
+        return [Terms(purpose, days) for purpose in both if agent.remembers_people]
+
+    def mentions(self, actor: Actor, names: Sequence[str]) -> list[Mention]:
+        return [
+            Mention(
+                f"{row.get_tier_display()} memory",
+                row.text,
+                reverse("shared:change", args=[row.id]),
+            )
+            for row in shared_memories(actor.organization).order_by("created_at").iterator()
+            if any(mentions(f"{row.text} {row.topic} {row.refs} {row.metadata}", n) for n in names)
+        ]
 
     def objection(self, writer: Writer, claim: Claim) -> Reason | None:
         return personal.objection(writer, claim)
@@ -83,13 +100,21 @@ class Memories(Store):
         rows = Memory.objects.filter(Q(person=person) | Q(learned_from=person))
         return rows.only("id").delete()[0]
 
+    def merge(self, old: Person, new: Person) -> None:
+        merging.merge_lines(old, new)
+
+    def pass_on(self, old: Erasure, new: Erasure) -> None:
+        Memory.objects.filter(erasure=old).update(erasure=new)
+
     def reinstate(self, erasure: Erasure, person: Person) -> None:
         Memory.objects.filter(erasure=erasure).update(person=person, erasure=None)
 
     def show(self, viewer: Viewer) -> list[Item]:
         agents = {agent.id: agent for agent in Agent.objects.defer("instructions")}
         agreed = set(agreed_writers(viewer.person))
-        return [_item(viewer, row, agents, agreed) for row in _readable(viewer)]
+        items = [_item(viewer, row, agents, agreed) for row in _readable(viewer)]
+        closed = {mark.entry_id: _closed_item(mark) for mark in _marks(viewer)}
+        return [*items, *closed.values()]
 
     def addition_form(self, viewer: Viewer, data: Any = None) -> Form | None:
         agreed = viewer.agents().filter(id__in=agreed_writers(viewer.person), enabled=True)
@@ -118,12 +143,27 @@ class Memories(Store):
         agent = writers.filter(viewer.sees("id")).first() or writers[0]
         return _write(viewer, agent, draft)
 
-    def forget(self, viewer: Viewer, item_id: UUID) -> None:
-        # It may have gone a moment ago, as the history of another that was ticked.
-        for row in _readable(viewer).filter(id=item_id):
-            if viewer.is_staff:
-                check_may_change(viewer.actor, row.kind)
-            personal.forget(actor=viewer.actor, person=viewer.person, memory=row)
+    def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
+        lines = list(_readable(viewer).filter(id__in=item_ids))
+        for line in lines if viewer.is_staff else ():
+            check_may_change(viewer.actor, line.kind)
+        personal.forget(actor=viewer.actor, person=viewer.person, lines=lines)
+
+    def reopen(self, viewer: Viewer, item_id: UUID) -> None:
+        found(_marks(viewer).filter(entry_id=item_id).delete()[0] or None, "entry")
+        audit.record(viewer.actor, Action.PERSON_REOPENED, viewer.person.id, memory_id=item_id)
+
+
+def _marks(viewer: Viewer) -> QuerySet[Fingerprint]:
+    """Only the person sees that something was forgotten, and only they can allow it again."""
+    marks = viewer.person.fingerprints.filter(viewer.sees() | Q(agent=None), store=purposes.STORE)
+    marks = marks.select_related("agent").defer("agent__instructions").order_by("-created_at")
+    return marks.none() if viewer.is_staff else marks
+
+
+def _closed_item(mark: Fingerprint) -> Item:
+    title = f"A memory forgotten on {mark.created_at.day} {mark.created_at:%B %Y, %H:%M} UTC"
+    return Item(purposes.STORE, mark.entry_id, mark.agent, title, is_closed=True)
 
 
 def _access(viewer: Viewer, item_id: UUID) -> Memory:
@@ -208,6 +248,8 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         origin=origin.told_to_staff if viewer.is_staff else origin.label,
         expires_at=min(purged_at, row.expires_at or purged_at),
         unused_because=unused,
+        is_replaced=row.state == State.SUPERSEDED,
+        row_ids=[row.id],
         is_special=row.is_special,
         is_correctable=not unused and (viewer.is_staff or row.kind not in DIRECTIONS),
     )

@@ -21,12 +21,12 @@ from numpy.typing import NDArray
 
 from apps.core.models import Organization
 from apps.core.queries import Compiled
-from apps.inference.embedding import get_embedder
+from apps.inference.embedding import embedder_name, get_embedder
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
 from apps.inference.runtime import Floats
 from apps.memories import decay
-from apps.memories.indexing import embedder_name, hashed, unpacked
+from apps.memories.indexing import hashed, unpacked
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
 from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text

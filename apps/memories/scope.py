@@ -83,10 +83,17 @@ class Scope:
         return self.call.agent.organization
 
     @property
+    def is_personal(self) -> bool:
+        """Whether this call may be told anything about the person."""
+        needs_proof = self.endpoint is not None and self.endpoint.verified_only
+        return not self.scene.obstacle and (self.call.verified or not needs_proof)
+
+    @property
     def standing(self) -> Standing | None:
-        """The person, if this call may read about them."""
-        is_open = self.call.agent.remembers_people and not self.scene.obstacle
-        return self.scene.standing if is_open else None
+        """The person, if this call may read their memories."""
+        return (
+            self.scene.standing if self.is_personal and self.call.agent.remembers_people else None
+        )
 
     @cached_property
     def _reach(self) -> _Reach:

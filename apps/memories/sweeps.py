@@ -1,27 +1,22 @@
 from django.utils import timezone
 
-from apps.core.models import Organization
+from apps.core.models import current_organization
 from apps.core.sweeps import BATCH_ROWS, delete_batch, sweep_step
-from apps.core.tenancy import current_tenant
 from apps.memories import decay
 from apps.memories.models import Memory, State
-
-
-def _organization() -> Organization:
-    return Organization.objects.get(id=current_tenant())
 
 
 @sweep_step
 def memories_to_prune() -> int:
     """Reads leave these out already. Marking them keeps a longer setting from reviving them."""
-    faded = Memory.objects.filter(decay.past(_organization(), "prune"), state=State.LIVE)
+    faded = Memory.objects.filter(decay.past(current_organization(), "prune"), state=State.LIVE)
     batch = faded.filter(id__in=faded.values("id")[:BATCH_ROWS])
     return batch.update(state=State.PRUNED, embedding=None, terms=b"")
 
 
 @sweep_step
 def memories_to_purge() -> int:
-    return delete_batch(Memory.objects.filter(decay.past(_organization(), "purge")))
+    return delete_batch(Memory.objects.filter(decay.past(current_organization(), "purge")))
 
 
 @sweep_step

@@ -21,6 +21,7 @@ class Actor:
     kind: ActorKind
     id: UUID | None = None
     membership: Membership | None = None  # a member's own, or an organization key's maker
+    case: str = ""  # the reference of the subject request that they are handling
 
     @classmethod
     def member(cls, membership: Membership) -> "Actor":
@@ -44,6 +45,10 @@ class Actor:
     @property
     def is_owner(self) -> bool:
         return self.has_role(Role.OWNER)
+
+    @property
+    def handles_subject_requests(self) -> bool:
+        return self.is_owner or bool(self.membership and self.membership.is_privacy_officer)
 
 
 def check_role(actor: Actor, role: Role, doing: str) -> Membership:

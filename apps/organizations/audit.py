@@ -20,6 +20,8 @@ COLUMNS = ("created_at", "action", "actor_kind", "actor_id", "member_id", "targe
 
 
 def record(actor: Actor, action: Action, target_id: UUID, **details: Detail) -> None:
+    if actor.case:
+        details["case"] = actor.case
     AuditEntry.objects.create(
         action=action,
         actor_kind=actor.kind,

@@ -41,9 +41,13 @@ def organization_keys(*, actor: Actor) -> QuerySet[OrganizationKey]:
     return keys if actor.is_admin else keys.filter(maker=membership)
 
 
-def mint_organization_key(*, actor: Actor, name: str) -> tuple[OrganizationKey, str]:
+def mint_organization_key(
+    *, actor: Actor, name: str, subject_requests: bool = False
+) -> tuple[OrganizationKey, str]:
     check_role(actor, Role.CONTRIBUTOR, "create an organization key")
-    return mint(OrganizationKey, actor=actor, name=name)
+    if subject_requests:
+        check_role(actor, Role.OWNER, "create a key for subject requests")
+    return mint(OrganizationKey, actor=actor, name=name, subject_requests=subject_requests)
 
 
 def revoke_organization_key(*, actor: Actor, key_id: UUID) -> None:

@@ -38,6 +38,7 @@ class Membership(models.Model):
     organization = models.ForeignKey(Organization, models.CASCADE, related_name="memberships")
     account = models.ForeignKey(Account, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=20, choices=Role)
+    is_privacy_officer = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -101,6 +102,7 @@ class Key(TenantModel):
 
 class OrganizationKey(Key):
     kind = "org"
+    subject_requests = models.BooleanField(default=False)  # opens the /people routes
 
 
 class ActorKind(models.TextChoices):
@@ -117,10 +119,12 @@ class Action(models.TextChoices):
     ORGANIZATION_CREATED = "organization.created", "Created the organization"
     ORGANIZATION_CHANGED = "organization.changed", "Changed organization settings"
     AUDIT_EXPORTED = "organization.audit_exported", "Exported the audit log"
+    RECORD_EXPORTED = "organization.record_exported", "Downloaded the record of processing"
     INVITATION_SENT = "invitation.sent", "Sent an invitation"
     INVITATION_REVOKED = "invitation.revoked", "Revoked an invitation"
     MEMBER_JOINED = "member.joined", "Joined"
     MEMBER_ROLE_CHANGED = "member.role_changed", "Changed a role"
+    OFFICER_CHANGED = "member.officer_changed", "Named or released a privacy officer"
     MEMBER_REMOVED = "member.removed", "Removed a member"
     TEAM_SAVED = "team.saved", "Saved a team"
     TEAM_DELETED = "team.deleted", "Deleted a team"
@@ -131,6 +135,7 @@ class Action(models.TextChoices):
     AGENT_CREATED = "agent.created", "Created an agent"
     AGENT_CHANGED = "agent.changed", "Changed an agent"
     AGENT_DELETED = "agent.deleted", "Deleted an agent"
+    AGENT_EXPORTED = "agent.exported", "Downloaded an agent’s memory"
     FIELD_DECLARED = "field.declared", "Declared a field"
     FIELD_CHANGED = "field.changed", "Changed a field"
     FIELD_REMOVED = "field.removed", "Removed a field"
@@ -149,7 +154,9 @@ class Action(models.TextChoices):
     PERSON_CONSENT = "person.consent", "Recorded a consent answer"
     PERSON_CORRECTED = "person.corrected", "Corrected a detail"
     PERSON_FORGOT = "person.forgot", "Forgot a detail"
-    PERSON_REOPENED = "person.reopened", "Reopened a forgotten field"
+    PERSON_REOPENED = "person.reopened", "Reopened something forgotten"
+    PERSON_IDENTIFIED = "person.identified", "Added an identity"
+    PERSON_MERGED = "person.merged", "Merged two records"
     PERSON_PAUSED = "person.paused", "Paused memory"
     PERSON_RESUMED = "person.resumed", "Resumed memory"
     PERSON_EXPORTED = "person.exported", "Downloaded a person’s data"

@@ -19,14 +19,17 @@ from apps.organizations.models import Membership, Role
 
 ORGANIZATION_IN_SESSION = "organization"
 
+OFFICERS = "officers"
+
 # Route, label, icon and the narrowest role that sees it.
-_SIDEBAR = {
+_SIDEBAR: dict[str, list[tuple[str, str, str, str]]] = {
     "": [
         ("home", "Home", "home", Role.CONTRIBUTOR),
         ("editing:agents", "Agents", "agent", Role.CONTRIBUTOR),
         ("shared:memories", "Shared memory", "layers", Role.CONTRIBUTOR),
         ("agents:channels", "Channels", "channel", Role.CONTRIBUTOR),
         ("privacy:look_up", "People", "search", Role.CONTRIBUTOR),
+        ("privacy:subjects", "Subject requests", "inbox", OFFICERS),
         ("privacy:own", "Your memory", "memory", Role.USER),
     ],
     "Organization": [
@@ -102,10 +105,14 @@ def _navigation(request: HttpRequest) -> dict[str, Any]:
         links = [
             {"url": url, "label": label, "icon": icon, "is_current": _is_under(request.path, url)}
             for route, label, icon, role in entries
-            if actor.has_role(role) and (url := reverse(route))
+            if _sees(actor, role) and (url := reverse(route))
         ]
         groups += [{"title": title, "links": links}] if links else []
     return {"actor": actor, "others": memberships[1:], "groups": groups}
+
+
+def _sees(actor: Actor, role: str) -> bool:
+    return actor.handles_subject_requests if role == OFFICERS else actor.has_role(Role(role))
 
 
 def _is_under(path: str, url: str) -> bool:

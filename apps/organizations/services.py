@@ -50,7 +50,6 @@ def change_organization(*, actor: Actor, changes: dict[str, Any]) -> Organizatio
     changes = {k: value for k, value in changes.items() if value != getattr(organization, k)}
     if changes.keys() & SWITCHES:
         check_role(actor, Role.OWNER, "change staff access or special-category data")
-        organization.policy_version += 1
     if "name" in changes:
         changes["name"] = check_name(changes["name"])
     if "sign_on_domains" in changes:

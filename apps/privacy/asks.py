@@ -5,7 +5,7 @@ works once, for 30 minutes, and only for the agent that asked.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -15,13 +15,14 @@ from django.utils import timezone
 from apps.agents.models import Agent
 from apps.agents.selectors import hold_agent
 from apps.core.crypto import BrokenSeal, ExpiredSeal, keyed_digest, seal, unseal
-from apps.core.errors import Conflict, Invalid
+from apps.core.errors import Conflict, Invalid, found
 from apps.core.text import folded
 from apps.organizations.actors import Actor
 from apps.privacy import consent, gate, people, questions, registry
 from apps.privacy.claims import AskKind, Claim, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
-from apps.privacy.models import Ask, ConsentSource, ConsentStatus, Conversation
+from apps.privacy.erasure import erase_person
+from apps.privacy.models import Ask, ConsentSource, ConsentStatus, Conversation, Erasure
 from apps.privacy.refusals import Reason
 
 LIFE = timedelta(minutes=30)
@@ -40,10 +41,13 @@ class Question:
 
 @dataclass(frozen=True)
 class Answered:
+    person_id: UUID
     standing: Standing
-    outcomes: list[Outcome]
-    next_question: Question | None
-    for_the_end: dict[str, Any] | None
+    outcomes: list[Outcome] = field(default_factory=list)
+    next_question: Question | None = None
+    for_the_end: dict[str, Any] | None = None
+    was_about_erasing: bool = False
+    erasure: Erasure | None = None
 
 
 def raise_question(
@@ -67,7 +71,7 @@ def raise_question(
     for kind in AskKind:
         if not (own := [outcome for outcome in waiting if outcome.ask == kind]):
             continue
-        contents: dict[str, Any] = {"kind": kind}
+        contents: dict[str, Any] = {}
         if kind != AskKind.CONSENT:
             text = questions.confirming_question(kind, [outcome.question for outcome in own])
         else:
@@ -85,16 +89,28 @@ def raise_question(
             conversation=writer.conversation, is_for_the_end=bool(for_the_end)
         )
         contents |= {
-            "ask": ask.id,
-            "agent": writer.agent.id,
-            "person": writer.person.id,
-            "verified": writer.verified,
             "unread": list(unread),
             "for_the_end": for_the_end,
             "claims": [[outcome.ask, outcome.claim.to_json()] for outcome in waiting],
         }
-        return Question(ask, kind, text, seal("ask", contents, until=ask.created_at + LIFE))
+        return _sealed(writer, ask, kind, text, contents)
     return None
+
+
+def ask_to_erase(writer: Writer) -> Question:
+    ask = Ask.objects.create(conversation=found(writer.conversation, "conversation"))
+    return _sealed(writer, ask, AskKind.ERASE, questions.ERASING, {})
+
+
+def _sealed(writer: Writer, ask: Ask, kind: AskKind, text: str, more: dict[str, Any]) -> Question:
+    contents = {
+        "kind": kind,
+        "ask": ask.id,
+        "agent": writer.agent.id,
+        "person": writer.person.id,
+        "verified": writer.verified,
+    }
+    return Question(ask, kind, text, seal("ask", contents | more, until=ask.created_at + LIFE))
 
 
 def _purposes_to_ask(standing: Standing, waiting: list[Outcome]) -> tuple[list[Purpose], bool]:
@@ -157,6 +173,11 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
     writer = Writer(actor, agent, person, conversation, verified=contents["verified"])
     standing = Standing.of(person, agent)
 
+    if contents["kind"] == AskKind.ERASE:
+        person_id, as_person = person.id, people.as_actor(person, agent.organization)
+        erasure = erase_person(actor=as_person, person=person) if yes else None
+        return Answered(person_id, standing, was_about_erasing=True, erasure=erasure)
+
     is_consent = contents["kind"] == AskKind.CONSENT
     if is_consent:
         _record_consent(actor, standing, contents, yes)
@@ -176,7 +197,7 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
     conversation.active_at = timezone.now()
     next_question = raise_question(writer, standing, outcomes, for_the_end=for_the_end)
     conversation.save(update_fields=["seen", "asked", "active_at"])
-    return Answered(standing, outcomes, next_question, for_the_end)
+    return Answered(person.id, standing, outcomes, next_question, for_the_end)
 
 
 def _record_consent(actor: Actor, standing: Standing, contents: dict[str, Any], yes: bool) -> None:

@@ -1,6 +1,6 @@
 """Who and which conversation an agent's call is about."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +13,7 @@ from apps.core.errors import Conflict, Forbidden, NotFound, found
 from apps.core.queries import compiled_once
 from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
+from apps.organizations.models import Key, OrganizationKey
 from apps.privacy import gate, people, registry
 from apps.privacy.consent import Standing, note_consent_held_by_host
 from apps.privacy.erasure import was_member
@@ -21,45 +22,71 @@ from apps.privacy.names import Name, name_for, spelled
 from apps.privacy.refusals import Reason
 
 
+@dataclass(frozen=True, kw_only=True)
+class Naming:
+    """Whom a key names, and how far that goes."""
+
+    name: Name | None = None
+    verified: bool = False
+    reaches_members: bool = False
+
+
 @dataclass(frozen=True)
-class Call:
+class Call(Naming):
     actor: Actor
     agent: Agent
-    name: Name | None = None
     conversation: str | None = None
     channel: str = Channel.CHAT
     endpoint: str | None = None
     shared: bool = False
-    verified: bool = False
     host_holds_consent: bool = False
-    reaches_members: bool = False
+
+
+def naming_from(key: Key, body: dict[str, Any]) -> Naming:
+    name = None if body.get("person") is None else name_from(key, body["person"])
+    verified = body.get("verified", name is not None and name.is_proof)
+    return Naming(name=name, verified=verified, reaches_members=_reaches_members(key))
 
 
 def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
-    name = None
-    if body.get("person") is not None:
-        kind, text = spelled(body["person"])
-        name = _member(key, text) if kind == IdentityKind.MEMBER else name_for(kind, text)
     return Call(
         actor=actor,
         agent=key.agent,
-        name=name,
         conversation=body.get("conversation"),
         channel=body.get("channel", Channel.CHAT),
         endpoint=body.get("endpoint"),
         shared=body.get("shared", False),
-        verified=body.get("verified", name is not None and name.is_proof),
         host_holds_consent=body.get("consent", False),
-        reaches_members=key.act_as_members,
+        **vars(naming_from(key, body)),
     )
 
 
-def _member(key: AgentKey, email: str) -> Name:
-    if not key.act_as_members:
+def name_from(key: Key, person: Any, *, field: str = "person") -> Name:
+    kind, text = spelled(person, field=field)
+    if kind != IdentityKind.MEMBER:
+        return name_for(kind, text, field=field)
+    if not _reaches_members(key):
         message = "Naming a member needs a key that was created with `act_as_members`."
         raise Forbidden(message, code="not_for_members")
     with tenant(key.organization_id):
-        return name_for(IdentityKind.MEMBER, email)
+        return name_for(kind, text, field=field)
+
+
+def _reaches_members(key: Key) -> bool:
+    if isinstance(key, AgentKey):
+        return key.act_as_members
+    return isinstance(key, OrganizationKey) and key.subject_requests
+
+
+def continuing(call: Call, conversation: Conversation) -> Call:
+    """A conversation already knows its channel and its person."""
+    if conversation.person is None:
+        return call
+    call = replace(call, channel=conversation.channel)
+    if call.name:
+        return call
+    name = Name(IdentityKind.REF, people.ref_of(conversation.person))
+    return replace(call, name=name, verified=not conversation.had_unverified_turns)
 
 
 @dataclass(frozen=True)
@@ -89,7 +116,7 @@ def scene_of(call: Call) -> Scene:
     return Scene(standing, conversation, gate.obstacle(standing, conversation), identity)
 
 
-def identify(call: Call, *, enrol: bool = False) -> Identity | None:
+def identify(call: Naming, *, enrol: bool = False) -> Identity | None:
     """Whom the call names. A member's record is hidden from a key that may not act for members."""
     if call.name is None:
         return None

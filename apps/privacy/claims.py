@@ -12,6 +12,7 @@ from django.db import models
 
 from apps.agents.models import Agent
 from apps.organizations.actors import Actor
+from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Conversation, Person
 from apps.privacy.refusals import Reason
 
@@ -54,6 +55,7 @@ class AskKind(StrEnum):
     CONSENT = "consent"
     REPLACE = "replace"
     CONFIRM = "confirm"
+    ERASE = "erase"
 
 
 @dataclass(frozen=True)
@@ -117,8 +119,8 @@ class Writer:
     verified: bool = True
 
     @cached_property
-    def fingerprints(self) -> set[str]:
-        return set(self.person.fingerprints.values_list("digest", flat=True))
+    def forgotten(self) -> Forgotten:
+        return Forgotten(self.person)
 
 
 @dataclass(frozen=True)

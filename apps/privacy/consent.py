@@ -18,7 +18,7 @@ from apps.core.sweeps import GRACE
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
-from apps.privacy import registry
+from apps.privacy import policy, registry
 from apps.privacy.claims import Purpose
 from apps.privacy.models import Ask, Consent, ConsentEvent, ConsentSource, ConsentStatus, Person
 
@@ -161,6 +161,27 @@ def drop_overdue(standing: Standing) -> None:
             answer.save(update_fields=["delete_after"])
 
 
+def merge_answers(old: Person, new: Person) -> None:
+    """Of two answers to one question, the later stands."""
+    rows = Consent.objects.filter(person__in=[old, new]).select_related("agent__organization")
+    for answer in rows.filter(delete_after__isnull=False):
+        drop_overdue(Standing.of(old if answer.person_id == old.id else new, answer.agent))
+    latest: dict[tuple[UUID, bool], Consent] = {}
+    for answer in rows.order_by("decided_at"):
+        if earlier := latest.get((answer.agent_id, answer.special)):
+            if answer.granted and earlier.granted:  # each purpose keeps its own latest answer
+                asked = answer.agreed.keys() | answer.refused.keys()
+                answer.agreed |= {id: s for id, s in earlier.agreed.items() if id not in asked}
+                answer.refused |= {id: s for id, s in earlier.refused.items() if id not in asked}
+                answer.delete_after = answer.delete_after or earlier.delete_after
+            earlier.delete()
+        latest[answer.agent_id, answer.special] = answer
+    for answer in latest.values():
+        answer.person = new
+        answer.save()
+    old.consent_events.update(person=new)
+
+
 def _answer(standing: Standing, special: bool) -> Consent:
     blank = Consent(person=standing.person, agent=standing.agent, special=special, granted=False)
     return standing.answers.setdefault(special, blank)
@@ -174,7 +195,8 @@ def _record(
     actor: Actor,
     source: ConsentSource,
 ) -> None:
-    answer.policy_version, answer.decided_at = actor.organization.policy_version, timezone.now()
+    answer.policy_version = policy.current().number
+    answer.decided_at = timezone.now()
     answer.save()
     ConsentEvent.objects.create(
         person_id=answer.person_id,

@@ -14,6 +14,7 @@ from apps.privacy.models import Consent, FilterCount
 
 MASKED = "masked"
 REFUSED = "refused"
+UNSCREENED = "unscreened"  # a host’s own text, which skips the screen for other people
 
 _ADD = f"""
     INSERT INTO {FilterCount._meta.db_table} AS held

@@ -4,14 +4,15 @@ An erasure is one transaction under the person's lock, so it happens whole or no
 token, link and job names the person by id, and that id is never used again: they are all void.
 """
 
+from typing import Any
+
 from django.utils import timezone
 
-from apps.core.crypto import encrypt
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
 from apps.privacy import people, registry
-from apps.privacy.models import Erasure, Identity, IdentityKind, Person
+from apps.privacy.models import Erasure, IdentityKind, Person
 from apps.privacy.names import Name
 
 LIMITS = (
@@ -22,7 +23,7 @@ LIMITS = (
 
 def erase_person(*, actor: Actor, person: Person) -> Erasure:
     """The person must be locked."""
-    erasure = Erasure.objects.create(person_id=person.id, counts={})
+    erasure = Erasure.objects.create(person_id=person.id, counts={}, case=actor.case)
     stops = person.identities.update(person=None, erasure=erasure, encrypted="")
     # Last declared first: those rows point at the ones before, and would go uncounted with them.
     erasure.counts = {store.name: store.erase(person) for store in reversed(registry.stores())}
@@ -53,12 +54,19 @@ def opt_in_again(*, actor: Actor, name: Name) -> None:
     erasure.stops.update(person=person, erasure=None)
     for store in registry.stores():
         store.reinstate(erasure, person)
-    for known in {name, name.as_ref}:
-        Identity.objects.filter(digest=known.digest).update(
-            encrypted=encrypt("identity", known.value)
-        )
+    people.spell_out(name)
     audit.record(actor, Action.PERSON_OPTED_IN, person.id, receipt=erasure.id)
 
 
 def was_member(erasure: Erasure) -> bool:
     return erasure.stops.filter(kind=IdentityKind.MEMBER).exists()
+
+
+def receipt_of(done: Erasure) -> dict[str, Any]:
+    return {"receipt": done.id, "erased": done.counts, "erased_at": done.created_at, "note": LIMITS}
+
+
+def shown(done: Erasure) -> dict[str, Any]:
+    """The receipt, for a page."""
+    counts = [(store.title, done.counts.get(store.name, 0)) for store in registry.stores()]
+    return {"receipt": done, "counts": counts, "note": LIMITS}

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.http import FileResponse
 from django.utils import timezone
+from django.utils.text import slugify
 
 from apps.organizations import audit
 from apps.organizations.models import Action
@@ -20,51 +22,61 @@ FORMATS = ("json", "markdown")
 _IN_MEMORY_BYTES = 8 * 1024 * 1024
 
 
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    rows: Iterable[dict[str, Any]]
+
+
 def download(viewer: Viewer, format: str) -> FileResponse:
-    # Written out first, so that a slow reader holds no database connection.
-    file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-    is_json = format == "json"
-    for piece in _json(viewer) if is_json else _markdown(viewer):
-        file.write(piece.encode())
-    file.seek(0)
-    audit.record(viewer.actor, Action.PERSON_EXPORTED, viewer.person.id, format=format)
-    return FileResponse(
-        file,
-        as_attachment=True,
-        filename="your-memory.json" if is_json else "your-memory.md",
-        content_type="application/json" if is_json else "text/markdown; charset=utf-8",
-    )
-
-
-def _heading(viewer: Viewer) -> dict[str, Any]:
-    return {
+    heading = {
         "organization": viewer.actor.organization.name,
         "person_id": viewer.person.id,
         "paused": viewer.person.paused,
-        "exported_at": timezone.now(),
     }
+    sections = (Section(s.name, s.title, s.export(viewer)) for s in registry.stores())
+    audit.record(viewer.actor, Action.PERSON_EXPORTED, viewer.person.id)
+    return as_file("Your memory", heading, sections, format)
+
+
+def as_file(
+    title: str, heading: dict[str, Any], sections: Iterable[Section], format: str
+) -> FileResponse:
+    # Written out first, to a file with no name, so that a slow reader holds no connection.
+    file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
+    is_json, heading = format != "markdown", {**heading, "exported_at": timezone.now()}
+    for piece in _json(heading, sections) if is_json else _markdown(title, heading, sections):
+        file.write(piece.encode())
+    file.seek(0)
+    return FileResponse(
+        file,
+        as_attachment=True,
+        filename=f"{slugify(title)}.{'json' if is_json else 'md'}",
+        content_type="application/json" if is_json else "text/markdown; charset=utf-8",
+    )
 
 
 def _dumps(value: Any) -> str:
     return json.dumps(value, cls=DjangoJSONEncoder, ensure_ascii=False)
 
 
-def _json(viewer: Viewer) -> Iterator[str]:
-    yield _dumps(_heading(viewer)).removesuffix("}")
-    for store in registry.stores():
-        yield f',\n"{store.name}": ['
-        for index, row in enumerate(store.export(viewer)):
+def _json(heading: dict[str, Any], sections: Iterable[Section]) -> Iterator[str]:
+    yield _dumps(heading).removesuffix("}")
+    for section in sections:
+        yield f',\n"{section.name}": ['
+        for index, row in enumerate(section.rows):
             yield f"{',' if index else ''}\n  {_dumps(row)}"
         yield "]"
     yield "}\n"
 
 
-def _markdown(viewer: Viewer) -> Iterator[str]:
-    yield f"# Your memory\n\n{_entry(_heading(viewer))}"
-    for store in registry.stores():
-        yield f"\n## {store.title}\n"
+def _markdown(title: str, heading: dict[str, Any], sections: Iterable[Section]) -> Iterator[str]:
+    yield f"# {title}\n\n{_entry(heading)}"
+    for section in sections:
+        yield f"\n## {section.title}\n"
         is_empty = True
-        for row in store.export(viewer):
+        for row in section.rows:
             is_empty = False
             yield f"\n{_entry(row)}"
         if is_empty:
@@ -75,7 +87,7 @@ def _entry(row: dict[str, Any]) -> str:
     lines = [
         f"**{name.replace('_', ' ').capitalize()}:** {_plain(value)}"
         for name, value in row.items()
-        if value not in (None, "", [])
+        if value not in (None, "", [], {})
     ]
     return "- " + "  \n  ".join(lines) + "\n"
 

@@ -1,5 +1,5 @@
 from apps.agents.forms import agent_choices
-from apps.core.forms import Form, choice, switch, text
+from apps.core.forms import CommaList, Form, choice, switch, text
 from apps.organizations.members import members
 from apps.organizations.models import Role
 from apps.privacy.models import IdentityKind
@@ -29,6 +29,23 @@ class GrantForm(Form):
 class LookUpForm(Form):
     kind = choice("Find by", IdentityKind.choices)
     person = text("Exact match", autocomplete="off", spellcheck="false")
+
+
+class SubjectForm(LookUpForm):
+    case = text(
+        "Case reference",
+        "It goes into the audit log, so leave the person’s name out.",
+        placeholder="SAR-2031-014",
+        autocomplete="off",
+    )
+    also_called = CommaList(
+        "Their name",
+        "Optional, to find shared memories that mention them. Separate several with commas.",
+    )
+
+
+class OfficerForm(Form):
+    officer = choice("Member", lambda: [(str(each.id), each.email) for each in members()])
 
 
 class RemovalForm(Form):

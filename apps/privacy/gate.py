@@ -15,7 +15,7 @@ from dataclasses import replace
 
 from apps.agents.models import Agent
 from apps.core.text import folded
-from apps.privacy import counts, fingerprints, grants, registry, screens
+from apps.privacy import counts, grants, registry, screens
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import ConsentStatus, Conversation
@@ -165,8 +165,11 @@ def _bare_value_in(claim: Claim) -> str:
 
 
 def _check_fingerprint(writer: Writer, claim: Claim) -> None:
-    reopens = claim.origin == Origin.CORRECTION
-    if not reopens and fingerprints.digest(writer.person, claim.subject) in writer.fingerprints:
+    if claim.origin == Origin.CORRECTION or not (forgotten := writer.forgotten):
+        return  # the person's own correction reopens it
+    if forgotten.closes(claim.subject) or registry.store_named(claim.store).restates(
+        claim, forgotten
+    ):
         raise _Refusal(Reason.FORGOTTEN)
 
 

@@ -12,7 +12,7 @@ from apps.core.crypto import BrokenSeal, seal, unseal
 from apps.core.errors import Gone
 from apps.core.links import public_url
 from apps.organizations.actors import Actor
-from apps.organizations.models import ActorKind
+from apps.organizations.models import OrganizationKey, Role
 from apps.privacy import people
 from apps.privacy.models import Person
 from apps.privacy.viewers import Viewer
@@ -35,7 +35,7 @@ def gone() -> Gone:
 class Pass:
     organization: UUID
     person: UUID
-    maker: UUID  # the agent key that asked for it, or the staff member who looked the person up
+    maker: UUID  # the key that asked for it, or the staff member who looked the person up
     format: str
 
 
@@ -52,19 +52,26 @@ def link(route: str, *, actor: Actor, person: Person, format: str = "") -> dict[
     return {"url": public_url(route, token), "expires_at": until}
 
 
-def read_link(route: str, token: str) -> Pass:
+def opened(route: str, token: str) -> dict[str, Any]:
     try:
-        contents = unseal(route, token)
+        return unseal(route, token)
     except BrokenSeal:
         raise gone() from None
+
+
+def read_link(route: str, token: str) -> Pass:
+    contents = opened(route, token)
     ids = {name: UUID(contents[name]) for name in ("organization", "person", "maker")}
     return Pass(**ids, format=contents["format"])
 
 
 def person_behind(opens: Pass) -> Viewer:
-    """The person, as one agent knows them, for as long as the key that made the link lasts."""
+    """The person, as the key that made the link may see them, for as long as that key lasts."""
     key = AgentKey.objects.filter(id=opens.maker).select_related("organization").first()
+    for_subjects = OrganizationKey.objects.filter(subject_requests=True, maker__role=Role.OWNER)
+    maker = key or for_subjects.filter(id=opens.maker).first()
     person = people.lock_person(opens.person)
-    if key is None or person is None:
+    if maker is None or person is None:
         raise gone()
-    return Viewer(Actor(key.organization, ActorKind.PERSON, person.id), person, [key.agent_id])
+    actor = people.as_actor(person, maker.organization)
+    return Viewer(actor, person, [key.agent_id] if key else None)

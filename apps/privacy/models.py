@@ -23,6 +23,7 @@ class Erasure(TenantModel):
 
     person_id = models.UUIDField(db_index=True)
     counts = models.JSONField()
+    case = models.CharField(max_length=60, default="")  # of a subject request
 
 
 class IdentityKind(models.TextChoices):
@@ -38,6 +39,7 @@ class Identity(TenantModel):
     kind = models.CharField(max_length=10, choices=IdentityKind)
     digest = models.CharField(max_length=64)
     encrypted = models.TextField()
+    is_alias = models.BooleanField(default=False)  # of a record that was merged into this one
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="identities")
     erasure = models.ForeignKey(Erasure, models.CASCADE, null=True, related_name="stops")
 
@@ -124,6 +126,8 @@ class Conversation(TenantModel):
     seen = models.TextField(default="")  # keyed marks of the messages already read
     asked = models.TextField(default="")  # keyed marks of the purposes already asked about
     active_at = models.DateTimeField(default=timezone.now)
+    had_unverified_turns = models.BooleanField(default=False)
+    compacted_until = models.DateTimeField(null=True)  # the last message that its summary covers
 
     class Meta:
         constraints = [
@@ -152,15 +156,30 @@ class Ask(TenantModel):
 
 
 class Fingerprint(TenantModel):
-    """Something a person had forgotten, as a keyed hash: it must not be recorded again."""
+    """Something a person had forgotten, without its words: it must not be recorded again."""
 
-    person = models.ForeignKey(Person, models.CASCADE, related_name="fingerprints", db_index=False)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="fingerprints")
+    keyed_by = models.UUIDField()  # the person, or the record that was merged into them
     digest = models.CharField(max_length=64)
+    signature = models.BinaryField()
+    embedder = models.CharField(max_length=300)
+
+    # What was forgotten, so that the person can allow it again.
+    store = models.CharField(max_length=20)
+    entry_id = models.UUIDField()
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+
+
+class PolicyVersion(TenantModel):
+    """The policy page as it read while this number was current."""
+
+    number = models.PositiveIntegerField()
+    statement = models.JSONField()
 
     class Meta:
         constraints = [
             *TENANT_POLICY,
-            models.UniqueConstraint(name="fingerprint_unique", fields=["person", "digest"]),
+            models.UniqueConstraint(name="policy_number_unique", fields=["organization", "number"]),
         ]
 
 
@@ -194,6 +213,9 @@ class Look(models.TextChoices):
     BLOCKED = "blocked", "blocked you"
     UNBLOCKED = "unblocked", "lifted a block"
     LINKED = "linked", "made a link to this page"
+    IDENTIFIED = "identified", "added a way to recognise you"
+    MERGED = "merged", "joined two records of you"
+    ASKED = "asked", "passed on your request"
 
 
 class Opening(TenantModel):

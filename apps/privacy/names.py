@@ -54,7 +54,7 @@ def name_for(kind: str, text: str, *, field: str = "person") -> Name:
     return Name(IdentityKind.REF, text)
 
 
-def spelled(person: Any) -> tuple[str, str]:
+def spelled(person: Any, *, field: str = "person") -> tuple[str, str]:
     """The kind and the text of the API's `person`."""
     if isinstance(person, str):
         return IdentityKind.REF, person
@@ -63,7 +63,7 @@ def spelled(person: Any) -> tuple[str, str]:
         if kind in IdentityKind.values and kind != IdentityKind.REF and isinstance(text, str):
             return kind, text
     message = "A person is a ref as text, or an object with one of: email, phone, member."
-    raise Invalid.field("person", message)
+    raise Invalid.field(field, message)
 
 
 def _normal_phone(text: str, field: str) -> str:

@@ -6,10 +6,11 @@ from django.db.models import QuerySet
 
 from apps.core.crypto import encrypt
 from apps.core.locks import lock_number
+from apps.core.models import Organization
 from apps.core.queries import compiled_once
 from apps.organizations import audit
 from apps.organizations.actors import Actor
-from apps.organizations.models import Action
+from apps.organizations.models import Action, ActorKind
 from apps.privacy.models import Identity, IdentityKind, Person
 from apps.privacy.names import Name
 
@@ -34,7 +35,7 @@ def enrol(name: Name) -> Identity:
     if identity := find_identity(name):
         return identity
     ref = name.as_ref
-    lock_number(int(ref.digest[:15], 16))
+    lock_name(name)
     if identity := find_identity(name):
         return identity
     by_ref = find_identity(ref) if ref != name else None
@@ -44,18 +45,31 @@ def enrol(name: Name) -> Identity:
     person.is_member |= name.kind == IdentityKind.MEMBER
     person.save()
     if ref != name and by_ref is None:
-        _add_identity(person, ref)
-    return _add_identity(person, name)
+        add_identity(person, ref)
+    return add_identity(person, name)
 
 
-def _add_identity(person: Person, name: Name) -> Identity:
+def lock_name(name: Name) -> None:
+    """One transaction at a time may give this name to someone."""
+    lock_number(int(name.as_ref.digest[:15], 16))
+
+
+def spell_out(name: Name) -> None:
+    """An erasure leaves only a name's hash. Once it is in use again, its text is kept too."""
+    for known in {name, name.as_ref}:
+        bare = Identity.objects.filter(digest=known.digest, person__isnull=False, encrypted="")
+        bare.update(encrypted=encrypt("identity", known.value))
+
+
+def add_identity(person: Person, name: Name) -> Identity:
     return Identity.objects.create(
         person=person, kind=name.kind, digest=name.digest, encrypted=encrypt("identity", name.value)
     )
 
 
 def ref_of(person: Person) -> str:
-    identity = person.identities.filter(kind=IdentityKind.REF).exclude(encrypted="").first()
+    refs = person.identities.filter(kind=IdentityKind.REF).exclude(encrypted="")
+    identity = refs.order_by("is_alias", "created_at").first()
     return identity.value if identity else ""
 
 
@@ -67,6 +81,11 @@ def lock_person(person_id: UUID) -> Person | None:
 @compiled_once
 def _locked(person_id: UUID) -> QuerySet[Person]:
     return Person.objects.filter(id=person_id).select_for_update()
+
+
+def as_actor(person: Person, organization: Organization) -> Actor:
+    """With no staff powers, even if they are a member."""
+    return Actor(organization, ActorKind.PERSON, person.id)
 
 
 def set_paused(*, actor: Actor, person: Person, paused: bool) -> None:

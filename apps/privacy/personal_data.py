@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Min, Q
+
 from apps.agents.models import Agent, AgentKey, Endpoint
 from apps.core.models import IdempotencyRecord, Organization
 from apps.organizations import models as organizations
-from apps.privacy import models, registry
+from apps.privacy import consent, models, registry
 from apps.privacy.models import Person
 from apps.privacy.openings import openings_seen_by
 from apps.privacy.registry import Store
@@ -26,6 +28,9 @@ class Identities(Store):
 
     def erase(self, person: Person) -> int:
         return person.identities.all().delete()[0]
+
+    def merge(self, old: Person, new: Person) -> None:
+        old.identities.update(person=new, is_alias=True)
 
 
 class Consents(Store):
@@ -50,6 +55,9 @@ class Consents(Store):
         person.consents.all().delete()
         return person.consent_events.all().delete()[0]
 
+    def merge(self, old: Person, new: Person) -> None:
+        consent.merge_answers(old, new)
+
 
 class Conversations(Store):
     name = "conversations"
@@ -69,6 +77,10 @@ class Conversations(Store):
     def erase(self, person: Person) -> int:
         return person.conversations.all().delete()[1].get(models.Conversation._meta.label, 0)
 
+    def merge(self, old: Person, new: Person) -> None:
+        models.Ask.objects.filter(conversation__person=old).delete()  # their tokens name the old id
+        old.conversations.update(person=new)
+
 
 class Fingerprints(Store):
     name = "fingerprints"
@@ -76,11 +88,15 @@ class Fingerprints(Store):
     models = (models.Fingerprint,)
 
     def export(self, viewer: Viewer) -> Rows:
-        for fingerprint in viewer.person.fingerprints.order_by("created_at"):
-            yield {"forgotten_at": fingerprint.created_at}
+        rows = viewer.person.fingerprints.filter(viewer.sees() | Q(agent=None))
+        for _, at in rows.values_list("entry_id").annotate(at=Min("created_at")).order_by("at"):
+            yield {"forgotten_at": at}
 
     def erase(self, person: Person) -> int:
         return person.fingerprints.all().delete()[0]
+
+    def merge(self, old: Person, new: Person) -> None:
+        old.fingerprints.update(person=new)
 
 
 class Openings(Store):
@@ -95,6 +111,9 @@ class Openings(Store):
     def erase(self, person: Person) -> int:
         return person.openings.all().delete()[0]
 
+    def merge(self, old: Person, new: Person) -> None:
+        old.openings.update(person=new)
+
 
 for store in (Identities(), Consents(), Conversations(), Fingerprints(), Openings()):
     registry.personal(store)
@@ -107,6 +126,7 @@ registry.not_personal(
     organizations.OrganizationKey,
     organizations.Team,
     models.Grant,
+    models.PolicyVersion,
     because="Settings, written by staff.",
 )
 registry.not_personal(

@@ -40,5 +40,9 @@ def mask_value(
     if not keep_contact_details:
         return MaskedValue(masked.text, has_contact=False)
     known = {**originals, **contact_originals(text, masked)}
-    restored = PLACEHOLDER.sub(lambda match: known.get(match[0], match[0]), masked.text)
-    return MaskedValue(restored, has_contact=restored != masked.text)
+    value = restored(masked.text, known)
+    return MaskedValue(value, has_contact=value != masked.text)
+
+
+def restored(text: str, originals: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda match: originals.get(match[0], match[0]), text)

@@ -12,6 +12,12 @@ _OPENINGS = {
 }
 _ORDINARY = "May I remember this about you for next time?"
 _SPECIAL = "This is sensitive, so I ask separately. May I remember it for next time?"
+ERASING = (
+    "Should I erase everything that any assistant here remembers about you, and stop recording? "
+    "This cannot be undone."
+)
+SHOWING = "This is what I remember about you:"
+EXPORTING = "Here is a copy of everything that I hold about you."
 
 _LONGEST_YES = 80
 _YES = (
@@ -32,6 +38,10 @@ _ASSENT = (
     r"|them|is|it's|that's|would|be|great|good|perfect|helpful|and|with|by|for|next|time|very|much"
 )
 _IS_YES = re.compile(rf"(?:{_YES})(?: (?:{_YES}|{_ASSENT}))*")
+_ERASING = r"erase|delete|wipe|forget|everything|all|of|my|data|confirm|confirmed|i|i'm|am"
+_IS_YES_TO_ERASING = re.compile(
+    rf"(?:{_YES}|(?:i )?confirm(?:ed)?|i'm sure)(?: (?:{_YES}|{_ERASING}|{_POLITENESS}|it|me|and))*"
+)
 _IS_NO = re.compile(rf"(?:{_NO})(?:[\s,]+(?:{_NO}|{_POLITENESS}))*(?=\s*(?:[,.!;:—–-]|$))")
 
 
@@ -46,12 +56,18 @@ def confirming_question(kind: AskKind, lines: Sequence[str]) -> str:
 
 def is_ours(text: str) -> bool:
     """Whether the assistant was relaying one of these, so that a yes states nothing else."""
-    return any(opening in text for opening in (_ORDINARY, _SPECIAL, *_OPENINGS.values()))
+    ours = (_ORDINARY, _SPECIAL, *_OPENINGS.values(), ERASING, SHOWING, EXPORTING)
+    return any(opening in text for opening in ours)
 
 
-def read_reply(text: str) -> bool | None:
+def read_reply(text: str, kind: str = AskKind.CONSENT) -> bool | None:
     """A plain yes or no. Anything hedged is neither: consent is never guessed."""
     text = text.strip().lower().replace("’", "'")
-    if len(text) <= _LONGEST_YES and _IS_YES.fullmatch(re.sub(r"[\s,.!;:—–-]+", " ", text).strip()):
-        return True
+    words = re.sub(r"[\s,.!;:—–-]+", " ", text[: _LONGEST_YES + 1]).strip()
+    if len(text) <= _LONGEST_YES:
+        if kind != AskKind.ERASE and _IS_YES.fullmatch(words):
+            return True
+        # "Ok, forget it" takes the request back.
+        if kind == AskKind.ERASE and _IS_YES_TO_ERASING.fullmatch(words):
+            return not words.endswith("forget it")
     return False if _IS_NO.match(text[:_LONGEST_YES]) else None

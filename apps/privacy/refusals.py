@@ -34,7 +34,11 @@ class Reason(StrEnum):
         "A heard name needs a `confidence` of 0.8, must look like a name, and must agree with "
         "the one on record.",
     )
-    UNVERIFIED = "unverified", "Only a verified person’s memory is superseded. Send `verified`."
+    UNVERIFIED = (
+        "unverified",
+        "An unverified person may pause, and no more. Send `verified` if you know who they are.",
+    )
+    NOT_EDITABLE = "not_editable", "Turn on the field’s `editable` with PATCH /agents/{slug}."
     BELONGS_IN_A_FIELD = (
         "belongs_in_a_field",
         "A declared field takes this. Use PUT /people/{ref}/fields/{key}.",

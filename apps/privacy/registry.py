@@ -18,7 +18,9 @@ from django.db.models import Model
 from apps.agents.models import Agent
 from apps.core.errors import NotFound
 from apps.core.forms import Form
+from apps.organizations.actors import Actor
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
+from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Conversation, Erasure, Person
 from apps.privacy.refusals import Reason
 
@@ -33,7 +35,7 @@ class Item:
 
     store: str
     id: UUID
-    agent: Agent
+    agent: Agent | None
     title: str
     text: str = ""
     purpose: str = ""
@@ -46,6 +48,9 @@ class Item:
     is_prominent: bool = False
     is_special: bool = False
     is_correctable: bool = False
+    is_labelled: bool = False  # the title says what the text is: “Home city”
+    is_replaced: bool = False
+    row_ids: Sequence[UUID] = ()  # as a turn's results name it
     is_closed: bool = False  # forgotten, and not recorded until the person reopens it
 
     @property
@@ -53,13 +58,34 @@ class Item:
         return f"{self.store}/{self.id}"
 
     @property
+    def as_sentence(self) -> str:
+        return f"{self.title}: {self.text}" if self.is_labelled else self.text
+
+    @property
     def searchable_text(self) -> str:
         said = (words for _, words in self.lines)
-        return "\n".join([self.title, self.text, self.purpose, *self.quotes, *said])
+        return "\n".join([self.title, self.text, *self.quotes, *said])
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One kind of thing that an agent keeps, for the question, the policy and the record."""
+
+    purpose: Purpose
+    days: int
+    lawful_basis: str = "Consent"
+    holds_contact_details: bool = False
+
+
+@dataclass(frozen=True)
+class Mention:
+    title: str
+    text: str
+    url: str
 
 
 class Store(ABC):
-    """One kind of personal data. Only exporting and erasing are required of every kind."""
+    """One kind of personal data. Exporting, merging and erasing are required of every kind."""
 
     name: str
     title: str  # as a person would call it
@@ -72,8 +98,16 @@ class Store(ABC):
     def erase(self, person: Person) -> int:
         """Deletes all it holds about the locked person, and says how many entries that was."""
 
-    def purposes(self, agent: Agent) -> list[Purpose]:
+    @abstractmethod
+    def merge(self, old: Person, new: Person) -> None:
+        """Hands what it holds about one locked person to the other, who is the same human."""
+
+    def terms(self, agent: Agent) -> list[Terms]:
         """What this agent would keep here, as the person is told it."""
+        return []
+
+    def mentions(self, actor: Actor, names: Sequence[str]) -> list[Mention]:
+        """What is not about one person, yet holds one of these names."""
         return []
 
     def takes(self, agent: Agent, text: str) -> bool:
@@ -83,6 +117,10 @@ class Store(ABC):
     def objection(self, writer: Writer, claim: Claim) -> Reason | None:
         """Why this writer may not make this claim, whatever the person agreed to."""
         return None
+
+    def restates(self, claim: Claim, forgotten: Forgotten) -> bool:
+        """Whether the claim says, in other words, something that was forgotten."""
+        return forgotten.resembles(str(claim.value))
 
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         """The gate's last stage: merge, supersede or store. Nothing else may call it."""
@@ -103,6 +141,9 @@ class Store(ABC):
 
     def reinstate(self, erasure: Erasure, person: Person) -> None:  # noqa: B027
         """An erased person opted in again: what outlived the erasure is theirs once more."""
+
+    def pass_on(self, old: Erasure, new: Erasure) -> None:  # noqa: B027
+        """Two erasures turned out to be of one person: what outlived the first joins the second."""
 
     def drop_conversation(self, conversation: Conversation) -> None:  # noqa: B027
         """The conversation turned out to be shared."""
@@ -134,7 +175,7 @@ class Store(ABC):
         """Settles a waiting replacement."""
         raise _no_such_item()
 
-    def forget(self, viewer: Viewer, item_id: UUID) -> None:
+    def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
         raise _no_such_item()
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
@@ -172,8 +213,27 @@ def drop_agent(agent: Agent) -> None:
         store.drop_agent(agent)
 
 
+def scrub(person: Person, traces: Sequence[str]) -> None:
+    """Takes these words of something forgotten out of everything else that is held."""
+    for store in stores():
+        store.scrub(person, traces)
+
+
+def terms_of(agent: Agent) -> list[Terms]:
+    return [terms for store in stores() for terms in store.terms(agent)]
+
+
 def purposes_of(agent: Agent) -> list[Purpose]:
-    return [purpose for store in stores() for purpose in store.purposes(agent)]
+    return [terms.purpose for terms in terms_of(agent)]
+
+
+def items_of(viewer: Viewer) -> list[Item]:
+    return [item for store in stores() for item in store.show(viewer)]
+
+
+def forget(viewer: Viewer, items: Sequence[Item]) -> None:
+    for name in dict.fromkeys(item.store for item in items):
+        store_named(name).forget(viewer, [item.id for item in items if item.store == name])
 
 
 def declared_models() -> set[type[Model]]:

@@ -4,7 +4,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from apps.organizations.pages import View
-from apps.privacy.views import access, memory
+from apps.privacy.views import access, memory, policy, subjects
 from apps.privacy.views.visits import VisitView, as_member, as_staff, by_link
 
 _ITEM = "<slug:store>/<uuid:item_id>"
@@ -39,6 +39,16 @@ urlpatterns = [
     path("people", access.look_up, name="look_up"),
     *_shared("people/<str:token>", "person", as_staff),
     path("people/<str:token>/<slug:store>/add", as_staff(memory.add)),
+    path("subject-requests", subjects.start, name="subjects"),
+    path("subject-requests/receipts/<uuid:receipt_id>", subjects.receipt, name="receipt"),
+    path("subject-requests/<str:token>", subjects.subject, name="subject"),
+    path("subject-requests/<str:token>/download", subjects.download),
+    path("subject-requests/<str:token>/pause", subjects.pause),
+    path("subject-requests/<str:token>/erase", subjects.erase),
+    path("policy/<slug:slug>", policy.public, name="policy"),
+    path("policy/<slug:slug>/<int:number>", policy.public, name="policy"),
+    path("settings/privacy/record", policy.record, name="record"),
+    path("settings/privacy/officers", subjects.set_officer, name="set_officer"),
     path("settings/privacy", access.access, name="access"),
     path("settings/privacy/grants", access.give_grant, name="give_grant"),
     path(

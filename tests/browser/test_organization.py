@@ -37,6 +37,25 @@ def test_an_owner_sets_the_switches_and_gives_a_grant(company, host, open_page, 
     expect(open_page(host.page()).get_by_text(f"{member.email} opened")).to_be_visible()
 
 
+def test_an_owner_answers_a_subject_request(company, host, open_page, check_access):
+    host.tell("I live in Porto")
+    page = open_page("/", company.signed_in())
+    page.get_by_role("link", name="Subject requests").click()
+    check_access(page)
+    page.get_by_label("Exact match").fill("ana")
+    page.get_by_label("Case reference").fill("SAR-1")
+    page.keyboard.press("Enter")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download as Text").click()
+    assert "Porto" in download.value.path().read_text()
+    check_access(page)
+    page.get_by_role("link", name="Erase").click()
+    page.get_by_role("button", name="Erase this person").click()
+    page.get_by_role("link", name="View the receipt").click()
+    expect(page.get_by_text("keepwell audit-erasure")).to_be_visible()
+    check_access(page)
+
+
 def test_the_other_pages_pass_the_accessibility_check(company, host, open_page, check_access):
     page, agent = open_page("/", company.signed_in()), f"/agents/{host.slug}"
     paths = ["/", "/agents", "/agents/apply", agent, f"{agent}/personalization", "/accounts/2fa/"]
@@ -45,7 +64,7 @@ def test_the_other_pages_pass_the_accessibility_check(company, host, open_page, 
     ]
     company.share("Refunds stop after 30 days.", kind="policy", topic="refunds")
     paths += ["/shared", "/shared/new", "/shared/fading", "/channels", "/channels/sms", "/blocks"]
-    for path in [*paths, "/settings/audit"]:
+    for path in [*paths, "/settings/audit", f"/policy/{company.slug}"]:
         page.goto(path)
         check_access(page)
 

@@ -43,3 +43,19 @@ def test_ticking_forgets_and_pausing_keeps(host, open_page):
     page.get_by_role("button", name="Forget").click()
     expect(page.get_by_role("button", name="Allow again")).to_be_visible()
     assert host.held() == {}
+
+
+def test_a_name_is_searched_and_forgotten_by_keyboard(company, open_page, check_access):
+    host = company.starter
+    for text in ("My sister is called Ilse", "I went hiking with Ilse", "I love sailing"):
+        host.remember(text)
+    page = open_page(host.page())
+    page.keyboard.press("Tab")
+    page.keyboard.type("Ilse\n")
+    expect(page.get_by_text("2 entries mention")).to_be_visible()
+    check_access(page)
+    page.get_by_role("link", name="Forget them all").press("Enter")
+    page.get_by_role("button", name="Forget").press("Enter")
+    expect(page.get_by_role("button", name="Allow again")).to_have_count(2)
+    check_access(page)
+    assert host.listed() == ["I love sailing"]

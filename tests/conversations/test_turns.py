@@ -116,7 +116,7 @@ def test_a_worker_reads_a_queued_turn_and_the_queue_holds_only_ids(company, host
     queue().delete("celery")
     turn = host.tell(f"I moved to Lisbon, my card is {CARD}", wait=False)
     assert (turn["status"], turn["results"]) == ("queued", [])
-    assert turn["person_id"] in queued_text()
+    assert turn["id"] in queued_text() and turn["person_id"] not in queued_text()
     assert "Lisbon" not in queued_text()
     assert tables_holding(company, "4111 1111") == set()
     with start_worker(app, perform_ping_check=False):
@@ -147,7 +147,7 @@ def test_one_persons_turns_apply_in_order(company):
 def test_a_queued_turn_is_checked_again_when_it_runs(company, host):
     turn = host.tell("I live in Porto", wait=False)
     host.about("POST", "/pause")
-    tasks.read_turns(str(company.id), turn["person_id"])
+    tasks.read_turns(str(company.id), turn["id"])
     assert host.ok("GET", f"/turns/{turn['id']}")["reason"] == "paused"
     assert tables_holding(company, "Porto") == set()
 
@@ -156,7 +156,7 @@ def test_a_queued_turn_that_fails_can_be_sent_again(company, host, monkeypatch):
     turn = host.tell("I live in Porto", wait=False, conversation="c")
     with monkeypatch.context() as patch:
         patch.setattr("apps.fields.capture.get_extractor", fail)
-        tasks.read_turns(str(company.id), turn["person_id"])
+        tasks.read_turns(str(company.id), turn["id"])
     assert host.ok("GET", f"/turns/{turn['id']}")["status"] == "failed"
     assert outcomes(host.turn("I live in Porto", conversation="c")) == {"city": "created"}
 

@@ -3,6 +3,7 @@ import pytest
 from config.embedded import roles
 from config.embedded.services import running_services
 from config.home import Home
+from tests.launcher.stack import Stack
 
 
 @pytest.fixture(scope="module")
@@ -23,3 +24,17 @@ def embedded(awkward_home):
 def superuser_url(embedded, awkward_home):
     password = awkward_home.secret("database-postgres")
     return roles.with_credentials(embedded.database_url, "postgres", password)
+
+
+@pytest.fixture(scope="package")
+def shared_stack(tmp_path_factory):
+    """A start takes seconds, so tests share one home and reuse a live run."""
+    stack = Stack(Home(tmp_path_factory.mktemp("up") / "home"))
+    yield stack
+    stack.stop()
+
+
+@pytest.fixture
+def stack(shared_stack):
+    shared_stack.ensure_running()
+    return shared_stack

@@ -1,4 +1,4 @@
-"""`keepwell up` itself. A start takes seconds, so the tests share one home and reuse a live run."""
+"""`keepwell up` itself."""
 
 import signal
 import socket
@@ -7,24 +7,10 @@ from contextlib import suppress
 
 import httpx
 import psutil
-import pytest
 
 from config.embedded.valkey import free_port
 from config.home import Home
-from tests.launcher.stack import Stack, agent_names, bootstrap, is_alive, keepwell, wait_for
-
-
-@pytest.fixture(scope="module")
-def shared_stack(tmp_path_factory):
-    stack = Stack(Home(tmp_path_factory.mktemp("up") / "home"))
-    yield stack
-    stack.stop()
-
-
-@pytest.fixture
-def stack(shared_stack):
-    shared_stack.ensure_running()
-    return shared_stack
+from tests.launcher.stack import agent_names, bootstrap, is_alive, keepwell, wait_for
 
 
 def assert_one_line_failure(result, *expected):

@@ -1,9 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
+from django.db import connection
+
 from apps.conversations.backlog import work_off
 from apps.fields.models import Value
-from apps.privacy.models import Person
+from apps.privacy.models import Erasure, Person
+from apps.privacy.personal_data import Consents
 from tests.support.cast import CITY, PHONE, assistant, http, note, outcomes
 from tests.support.traces import queued_text, tables_holding
 
@@ -77,6 +80,20 @@ def test_what_was_issued_before_stays_void_after_opting_in_again(company, host, 
     work_off(company.id, UUID(queued["person_id"]))
     assert (client.get(page).status_code, http.get(export).status_code) == (410, 410)
     assert host.held() == {}
+
+
+def test_one_that_dies_half_way_changes_nothing_and_can_be_asked_again(company, host, monkeypatch):
+    def die(self, person):
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    host.tell("I live in Porto")
+    with monkeypatch.context() as patch:
+        patch.setattr(Consents, "erase", die)  # values and transcripts have gone by then
+        host.error(503, "POST", "/people/ana/erase")
+    assert (host.held(), company.count(Erasure)) == ({"city": "Porto"}, 0)
+    host.about("POST", "/erase")
+    assert tables_holding(company, "Porto") == set()
 
 
 def test_erasing_twice_gives_the_same_receipt(host):

@@ -13,7 +13,7 @@ from apps.organizations import invitations, teams
 from apps.organizations.actors import Actor
 from apps.organizations.keys import mint_organization_key
 from apps.organizations.models import Invitation
-from apps.privacy import grants, links, people
+from apps.privacy import erasure, grants, links, people, subject_requests
 from apps.privacy.names import name_for
 from tests.support.cast import CITY, Company, note, path_of, user
 
@@ -35,6 +35,7 @@ STAFF_KEYS, ADMIN_KEYS, OWNER_KEYS = (from_role(role, " key") for role in ROLES[
 ANY_STAFF_KEY, ANY_ADMIN_KEY = (each | {"outsider key"} for each in (STAFF_KEYS, ADMIN_KEYS))
 AGENT_KEY, ANY_AGENT_KEY = {"agent key"}, {"agent key", "outsider agent key"}
 GRANTED = {"contributor"}  # the one member with a grant, who looked the person up
+OFFICER = {"user"}  # the one privacy officer, who opened the case
 NO_ONE = set()
 
 ITEM = "<slug:store>/<uuid:item_id>"
@@ -63,6 +64,10 @@ TABLE = [
     (f"{PERSON}/consent", "PUT", ANY_AGENT_KEY),
     (f"{PERSON}/pause", "POST", ANY_AGENT_KEY),
     (f"{PERSON}/erase", "POST", ANY_AGENT_KEY),
+    (f"{PERSON}/identities", "POST", ANY_AGENT_KEY, {"email": "ana@example.com"}),
+    (f"{PERSON}/merge", "POST", AGENT_KEY, {"from": "lookup"}),
+    ("api/v1/conversations/<ref:name>/compact", "POST", AGENT_KEY),
+    (f"{AGENT}/export", "POST", {"owner key"}),
     ("api/v1/organization", "GET", ANY_STAFF_KEY),
     ("api/v1/organization", "PATCH", ANY_ADMIN_KEY, {"field_limit": 5}),
     ("api/v1/organization", "PATCH", OWNER_KEYS | {"outsider key"}, {"special_category": True}),
@@ -150,6 +155,15 @@ TABLE = [
     ("settings/privacy/grants", "POST", ANY_OWNER),
     ("settings/privacy/grants/<uuid:grant_id>/revoke", "POST", OWNERS),
     ("settings/privacy/shared-contacts", "POST", ANY_OWNER),
+    ("settings/privacy/record", "GET", ANY_ADMIN),
+    ("settings/privacy/officers", "POST", ANY_OWNER),
+    ("subject-requests", "POST", ANY_OWNER | OFFICER),
+    ("subject-requests/receipts/<uuid:receipt_id>", "GET", OWNERS | OFFICER),
+    *((f"subject-requests/<str:token>{each}", "GET", OFFICER) for each in ("", "/download")),
+    *((f"subject-requests/<str:token>/{each}", "POST", OFFICER) for each in ("pause", "erase")),
+    ("agents/<slug:slug>/memory/download", "GET", OWNERS),
+    ("policy/<slug:slug>", "GET", EVERYONE),
+    ("policy/<slug:slug>/<int:number>", "GET", EVERYONE),
     ("people", "GET", ANY_STAFF),
     ("people", "POST", GRANTED),
     ("people/<str:token>", "GET", GRANTED),
@@ -165,6 +179,7 @@ TABLE = [
     ("memory/consent/<uuid:agent_id>", "POST", set(ROLES)),
     # Holding the link is the permission.
     ("download/<str:token>", "GET", EVERYONE),
+    ("agent-memory/<str:token>", "GET", EVERYONE),
     ("you/<str:token>", "GET", EVERYONE),
     ("you/<str:token>/download", "GET", EVERYONE),
     *((f"you/<str:token>/{control}", "POST", EVERYONE) for control in ("forget", "pause", "erase")),
@@ -196,6 +211,7 @@ class World:
         turn = host.tell(user("I live in Porto"), conversation="chat", endpoint="site")
         policy = company.share("Refunds stop after 30 days.", kind="policy")
         cast = {role: company.member(role) for role in ROLES}
+        cast["owner"] = company.owner  # of the agent too
         self.clients = {role: company.signed_in(cast[role]) for role in ROLES}
         self.clients["outsider"] = rival.signed_in()
         cast["user"].role = "contributor"  # a user holds a key only by having been staff
@@ -209,7 +225,15 @@ class World:
             granted = Actor.member(cast["contributor"])
             person = people.find_person(name_for("ref", "ana"))
             staff_token, _ = links.token_for(links.STAFF_PAGE, actor=granted, person=person)
+            subject_requests.set_officer(
+                actor=owner, membership_id=cast["user"].id, is_officer=True
+            )
+            cast["user"].is_privacy_officer = True
+            case = {"kind": "ref", "person": "ana", "case": "1", "also_called": []}
+            case_token = subject_requests.open_case(actor=Actor.member(cast["user"]), **case)
             self.values = {
+                "number": 1,
+                "receipt_id": erasure.erase_named(actor=owner, name=name_for("ref", "gone")).id,
                 "slug": host.slug,
                 "ref": "ana",
                 "name": "chat",
@@ -233,6 +257,11 @@ class World:
             organization_key, _ = mint_organization_key(actor=owner, name="Spare")
         self.special_values = {
             "/restore": {"key": "gone"},
+            "policy/": {"slug": company.slug},
+            "subject-requests/": {"token": case_token},
+            "agent-memory/": {
+                "token": company.api.ok("POST", f"/agents/{host.slug}/export")["url"].split("/")[-1]
+            },
             "/add": {"store": "memories"},
             "/switch": {"slug": company.slug},
             "keys/organization": {"key_id": organization_key.id},

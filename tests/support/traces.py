@@ -21,9 +21,9 @@ def queue():
     return Redis.from_url(settings.REDIS_URL)
 
 
-def queued_text():
+def queued_text(redis=None):
     """Every key's name, and every waiting task with its arguments."""
-    redis = queue()
+    redis = redis or queue()
     tasks = redis.lrange("celery", 0, -1)
     arguments = [base64.b64decode(json.loads(task)["body"]) for task in tasks]
     return repr([*redis.keys(), *tasks, *arguments])

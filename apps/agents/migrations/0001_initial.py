@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("budget_tokens", models.PositiveIntegerField(null=True)),
+                ("verified_only", models.BooleanField(default=False)),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(

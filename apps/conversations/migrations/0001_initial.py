@@ -69,6 +69,54 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="SummaryLine",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("position", models.PositiveSmallIntegerField()),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("user", "User"), ("assistant", "Assistant")], max_length=10
+                    ),
+                ),
+                ("text", models.TextField()),
+                (
+                    "conversation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="summary",
+                        to="privacy.conversation",
+                    ),
+                ),
+                (
+                    "organization",
+                    apps.core.tenancy.TenantKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.organization",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="summary_lines",
+                        to="privacy.person",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "indexes": [
+                    models.Index(fields=["organization", "created_at"], name="summary_by_age")
+                ],
+                "constraints": [
+                    apps.core.tenancy.TenantPolicy(name="conversations_summaryline_tenant")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Turn",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -89,6 +137,7 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.CharField(default="", max_length=40)),
                 ("results", models.JSONField(default=list)),
+                ("control", models.JSONField(null=True)),
                 ("pending", models.JSONField(default=list)),
                 ("unheld_words", models.PositiveIntegerField(default=0)),
                 ("ask_id", models.UUIDField(null=True)),

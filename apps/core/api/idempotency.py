@@ -12,7 +12,8 @@ from apps.core.models import IdempotencyRecord
 from apps.core.sweeps import IDEMPOTENCY_LIFE
 
 ABANDONED_AFTER = timedelta(minutes=2)
-_IDS_AND_STATUSES = {"id", "person_id", "status", "reason", "hint", "type", "version", "results"}
+# Never a person's id, which would outlive their erasure.
+_IDS_AND_STATUSES = {"id", "status", "reason", "hint", "type", "version", "results"}
 
 
 def claim(*, caller_id: UUID, key: str, request: tuple[object, ...]) -> IdempotencyRecord:

@@ -32,7 +32,6 @@ class Migration(migrations.Migration):
                 ),
                 ("decay", models.JSONField(default=dict)),
                 ("channels", models.JSONField(default=dict)),
-                ("policy_version", models.PositiveIntegerField(default=1)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={

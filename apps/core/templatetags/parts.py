@@ -1,8 +1,10 @@
 """Small parts that every page may use."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import template
+from django.core.paginator import Page
 from django.forms import BaseForm
 from django.templatetags.static import static
 from django.utils.html import format_html
@@ -32,3 +34,13 @@ def error_summary(*forms: BaseForm | list[BaseForm]) -> dict[str, Any]:
             anchor = form[name].auto_id if name in form.fields else ""
             problems += [(anchor, f"{title}: {text}" if title else text) for text in messages]
     return {"problems": problems}
+
+
+@register.inclusion_tag("core/pager.html", takes_context=True)
+def pager(context: template.RequestContext, page: Page[Any], name: str) -> dict[str, Any]:
+    """The last row of a list that is newest first. `name` is its parameter in the address."""
+    links = []
+    for label, number in (("Newer", page.number - 1), ("Older", page.number + 1)):
+        if number in page.paginator.page_range:
+            links.append((label, urlencode({**context.request.GET.dict(), name: number})))
+    return {"page": page, "links": links}

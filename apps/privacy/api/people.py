@@ -1,63 +1,92 @@
 """A person's own controls, used through their host."""
 
+from dataclasses import replace
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
+from apps.agents.models import Agent, AgentKey
 from apps.agents.selectors import hold_agent
 from apps.core.api.serializers import Link
 from apps.core.errors import Conflict, Forbidden, Invalid, found
-from apps.privacy import consent, erasure, links, people
+from apps.organizations.actors import check_role
+from apps.organizations.models import OrganizationKey, Role
+from apps.privacy import consent, erasure, links, merging, people
 from apps.privacy.api import serializers as shapes
-from apps.privacy.calls import Call, call_from, identify
+from apps.privacy.calls import Call, Naming, call_from, identify, name_from, naming_from
 from apps.privacy.consent import Standing
 from apps.privacy.models import ConsentSource, ConsentStatus, Erasure, Look, Person
-from apps.privacy.names import Name
+from apps.privacy.names import Name, name_for
 from apps.privacy.openings import record_opening
 from apps.privacy.refusals import Reason
+from apps.privacy.subject_requests import under_case
 
 
 class PersonRoute(RuntimeView):
     open_to_unverified = False
+    serves_subject_requests = False  # and so takes an organization key that is marked for them
 
-    def call_about(self, person: Any, body: dict[str, Any]) -> Call:
+    def check_permissions(self, request: Request) -> None:
+        key = request.auth
+        if not (isinstance(key, OrganizationKey) and key.subject_requests):
+            super().check_permissions(request)
+        elif self.serves_subject_requests:
+            check_role(self.actor, Role.OWNER, "use a key for subject requests")
+        else:
+            raise Forbidden("This route is about one agent, so it needs its key.", code="wrong_key")
+
+    @property
+    def own_agent(self) -> Agent | None:
+        """None for a subject request, which spans them all."""
+        return self.agent if isinstance(self.key, AgentKey) else None
+
+    def naming(self, person: Any, body: dict[str, Any]) -> Naming:
         if body.get("person") not in (None, person):
             raise Invalid.field("person", "The path already names the person.")
-        call = call_from(actor=self.actor, key=self.key, body={**body, "person": person})
-        if not (call.verified or self.open_to_unverified):
+        if body.get("case"):
+            self.request.user = under_case(self.actor, body["case"])  # type: ignore[assignment]
+        naming = naming_from(self.key, {**body, "person": person})
+        if not (naming.verified or self.open_to_unverified):
             raise Forbidden("An unverified person may pause, and no more.", code="unverified")
-        return call
+        return naming
 
-    def open(self, call: Call, look: Look, *, enrol: bool = False) -> Person:
+    def call_about(self, person: Any, body: dict[str, Any]) -> Call:
+        self.naming(person, body)
+        return call_from(actor=self.actor, key=self.key, body={**body, "person": person})
+
+    def open(self, call: Naming, look: Look, *, enrol: bool = False) -> Person:
         """The locked person. That this key opened them goes in their log."""
-        hold_agent(self.agent)
+        if self.own_agent:
+            hold_agent(self.own_agent)
         identity = identify(call, enrol=enrol)
         person = people.lock_person(identity.person_id) if identity and identity.person_id else None
         if identity and enrol and person is None:
             raise Conflict(Reason.ERASED.hint, code=Reason.ERASED)
         person = found(person, "person")
-        record_opening(actor=self.actor, person=person, look=look, agent=self.agent)
+        record_opening(actor=self.actor, person=person, look=look, agent=self.own_agent)
         return person
 
-    def state(self, ref: str, standing: Standing) -> dict[str, Any]:
-        return {
-            "ref": ref,
-            "person_id": standing.person.id,
-            "consent": standing.status(),
-            "special_category": standing.status(special=True),
-            "paused": standing.person.paused,
-        }
+    def state(self, ref: str, person: Person) -> dict[str, Any]:
+        state = {"ref": ref, "person_id": person.id, "paused": person.paused}
+        return state | (consent_state(Standing.of(person, self.agent)) if self.own_agent else {})
+
+    def named_again(self) -> Person | None:
+        """For a repeated write, whose record does not name the person."""
+        return people.find_person(name_from(self.key, self.kwargs["ref"]))
+
+
+def consent_state(standing: Standing) -> dict[str, Any]:
+    return {"consent": standing.status(), "special_category": standing.status(special=True)}
 
 
 class StateRoute(PersonRoute):
     """A write that answers with the person's state."""
 
     def replay(self, outline: Any) -> Any:
-        person = found(Person.objects.filter(id=outline["person_id"]).first(), "person")
-        return self.state(self.kwargs["ref"], Standing.of(person, self.agent))
+        return self.state(self.kwargs["ref"], found(self.named_again(), "person"))
 
 
 class ConsentView(StateRoute):
@@ -81,11 +110,11 @@ class ConsentView(StateRoute):
         # A false withdraws a special-category yes. Before any yes, it only says "not collected".
         if special or (special is False and standing.status(special=True) == ConsentStatus.GRANTED):
             consent.answer_for_all(standing, granted=special, special=True, **how)
-        return Response(self.state(ref, standing))
+        return Response(self.state(ref, standing.person))
 
 
 class LookupView(PersonRoute):
-    open_to_unverified = only_reads = True
+    open_to_unverified = only_reads = serves_subject_requests = True
 
     @extend_schema(
         summary="Get the ref of someone named another way",
@@ -93,57 +122,111 @@ class LookupView(PersonRoute):
         responses=shapes.Ref,
     )
     def post(self, request: Request) -> Response:
-        call = self.call_about(dict(shapes.Lookup.read(request.data)), {})
+        call = self.naming(dict(shapes.Lookup.read(request.data)), {})
         identity = identify(call, enrol=True)
         ref = people.ref_of(self.open(call, Look.LOOKED_UP)) if identity and identity.person else ""
         return Response({"ref": ref or _name(call).as_ref.value})
 
 
-class PauseView(StateRoute):
-    open_to_unverified = True
+class IdentitiesView(StateRoute):
+    serves_subject_requests = True
 
     @extend_schema(
-        summary="Stop reading and writing, and delete nothing",
-        request=shapes.RuntimeCall,
+        summary="Add an email address or a phone number by which a person is known",
+        request=shapes.NewIdentity,
         responses=shapes.PersonState,
     )
     def post(self, request: Request, ref: str) -> Response:
-        call = self.call_about(ref, shapes.RuntimeCall.read(request.data))
+        body = shapes.NewIdentity.read(request.data)
+        kinds = body.keys() & {"email", "phone"}
+        if len(kinds) != 1:
+            raise Invalid("Send one of `email` and `phone`.")
+        (kind,) = kinds
+        name = name_for(kind, body[kind], field=kind)
+        person = self.open(self.naming(ref, body), Look.IDENTIFIED, enrol=True)
+        merging.add_identity(actor=self.actor, person=person, name=name)
+        return Response(self.state(ref, person))
+
+
+class MergeView(StateRoute):
+    serves_subject_requests = True
+
+    @extend_schema(
+        summary="Merge another record into this person. Its ref stays, as an alias",
+        request=shapes.Merge,
+        responses=PolymorphicProxySerializer("Merged", [shapes.PersonState, shapes.Receipt], None),
+    )
+    def post(self, request: Request, ref: str) -> Response:
+        body = shapes.Merge.read(request.data)
+        naming = self.naming(ref, body)
+        other = replace(naming, name=name_from(self.key, body["from"], field="from"))
+        source = found(identify(other), "person to merge from")
+        target = found(identify(naming, enrol=True), "person")
+        merged = merging.merge(actor=self.actor, source=source, target=target)
+        if isinstance(merged, Erasure):
+            return Response({"ref": ref, **erasure.receipt_of(merged)})
+        record_opening(actor=self.actor, person=merged, look=Look.MERGED, agent=self.own_agent)
+        return Response(self.state(ref, merged))
+
+    def outline(self, body: Any) -> Any:
+        return {"id": str(body.get("receipt", ""))}
+
+    def replay(self, outline: Any) -> Any:
+        if not outline["id"]:
+            return super().replay(outline)
+        return {
+            "ref": self.kwargs["ref"],
+            **erasure.receipt_of(Erasure.objects.get(id=outline["id"])),
+        }
+
+
+class PauseView(StateRoute):
+    open_to_unverified = serves_subject_requests = True
+
+    @extend_schema(
+        summary="Stop reading and writing, and delete nothing",
+        request=shapes.PersonCall,
+        responses=shapes.PersonState,
+    )
+    def post(self, request: Request, ref: str) -> Response:
+        call = self.naming(ref, shapes.PersonCall.read(request.data))
         person = self.open(call, Look.PAUSED, enrol=True)
         people.set_paused(actor=self.actor, person=person, paused=True)
-        return Response(self.state(ref, Standing.of(person, self.agent)))
+        return Response(self.state(ref, person))
 
 
 class ResumeView(StateRoute):
-    @extend_schema(summary="End a pause", request=shapes.RuntimeCall, responses=shapes.PersonState)
+    serves_subject_requests = True
+
+    @extend_schema(summary="End a pause", request=shapes.PersonCall, responses=shapes.PersonState)
     def post(self, request: Request, ref: str) -> Response:
-        person = self.open(
-            self.call_about(ref, shapes.RuntimeCall.read(request.data)), Look.RESUMED
-        )
+        person = self.open(self.naming(ref, shapes.PersonCall.read(request.data)), Look.RESUMED)
         people.set_paused(actor=self.actor, person=person, paused=False)
-        return Response(self.state(ref, Standing.of(person, self.agent)))
+        return Response(self.state(ref, person))
 
 
 class EraseView(PersonRoute):
+    serves_subject_requests = True
+
     @extend_schema(
         summary="Delete everything about a person, across agents, and stop recording",
-        request=shapes.RuntimeCall,
+        request=shapes.PersonCall,
         responses=shapes.Receipt,
     )
     def post(self, request: Request, ref: str) -> Response:
-        call = self.call_about(ref, shapes.RuntimeCall.read(request.data))
+        call = self.naming(ref, shapes.PersonCall.read(request.data))
         identify(call)
-        return Response(_receipt(erasure.erase_named(actor=self.actor, name=_name(call))))
+        return Response(erasure.receipt_of(erasure.erase_named(actor=self.actor, name=_name(call))))
 
     def outline(self, body: Any) -> Any:
         return {"id": str(body["receipt"])}
 
     def replay(self, outline: Any) -> Any:
-        return _receipt(Erasure.objects.get(id=outline["id"]))
+        return erasure.receipt_of(Erasure.objects.get(id=outline["id"]))
 
 
 class ExportView(PersonRoute):
-    only_reads = True
+    only_reads = serves_subject_requests = True
 
     @extend_schema(
         summary="Get a five-minute link to a person’s data",
@@ -152,30 +235,21 @@ class ExportView(PersonRoute):
     )
     def post(self, request: Request, ref: str) -> Response:
         body = shapes.ExportWish.read(request.data)
-        person = self.open(self.call_about(ref, body), Look.EXPORTED)
+        person = self.open(self.naming(ref, body), Look.EXPORTED)
         link = links.link(links.EXPORT, actor=self.actor, person=person, format=body["format"])
         return Response(link)
 
 
 class LinkView(PersonRoute):
-    only_reads = True
+    only_reads = serves_subject_requests = True
 
     @extend_schema(
-        summary="Get a short-lived link to Your memory", request=shapes.RuntimeCall, responses=Link
+        summary="Get a short-lived link to Your memory", request=shapes.PersonCall, responses=Link
     )
     def post(self, request: Request, ref: str) -> Response:
-        person = self.open(self.call_about(ref, shapes.RuntimeCall.read(request.data)), Look.LINKED)
+        person = self.open(self.naming(ref, shapes.PersonCall.read(request.data)), Look.LINKED)
         return Response(links.link(links.PAGE, actor=self.actor, person=person))
 
 
-def _name(call: Call) -> Name:
+def _name(call: Naming) -> Name:
     return found(call.name, "person")
-
-
-def _receipt(done: Erasure) -> dict[str, Any]:
-    return {
-        "receipt": done.id,
-        "erased": done.counts,
-        "erased_at": done.created_at,
-        "note": erasure.LIMITS,
-    }

@@ -60,6 +60,20 @@ class WritingCall(RuntimeCall):
     consent = serializers.BooleanField(required=False, help_text="The host holds consent.")
 
 
+class PersonCall(RuntimeCall):
+    case = serializers.CharField(required=False, help_text="A reference for the audit log.")
+
+
+class NewIdentity(PersonCall):
+    email = serializers.CharField(required=False)
+    phone = serializers.CharField(required=False)
+
+
+class Merge(PersonCall):
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "from": PersonName()}
+
+
 class Explained(Shape):
     reason = Choice(list(Reason), required=False)
     hint = serializers.CharField(required=False)
@@ -90,8 +104,8 @@ class ConsentAnswer(RuntimeCall):
 class PersonState(Shape):
     ref = serializers.CharField()
     person_id = serializers.UUIDField()
-    consent = Choice(ConsentStatus.values)
-    special_category = Choice(ConsentStatus.values)
+    consent = Choice(ConsentStatus.values, required=False, help_text="To this key’s agent.")
+    special_category = Choice(ConsentStatus.values, required=False)
     paused = serializers.BooleanField()
 
 
@@ -112,7 +126,7 @@ class Receipt(Shape):
     note = serializers.CharField()
 
 
-class ExportWish(RuntimeCall):
+class ExportWish(PersonCall):
     format = Choice(FORMATS, default="json")
 
 

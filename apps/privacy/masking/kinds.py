@@ -22,6 +22,29 @@ class Kind(StrEnum):
     IBAN = "iban"
     API_TOKEN = "api_token"
 
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Kind.EMAIL: "Email addresses",
+    Kind.PHONE: "Phone numbers",
+    Kind.ADDRESS: "Street addresses",
+    Kind.SSN: "US Social Security numbers",
+    Kind.CARD: "Card numbers",
+    Kind.CARD_CODE: "Card security codes",
+    Kind.CARD_EXPIRY: "Card expiry dates",
+    Kind.IP: "IP addresses",
+    Kind.PASSWORD: "Passwords",
+    Kind.ACCESS_KEY: "Cloud access keys",
+    Kind.SECRET_KEY: "Cloud secret keys",
+    Kind.PASSPORT: "US passport numbers",
+    Kind.DRIVER_LICENSE: "Driver’s license numbers",
+    Kind.BANK_ACCOUNT: "US bank account numbers",
+    Kind.IBAN: "IBANs",
+    Kind.API_TOKEN: "API tokens",
+}
 
 CONTACT_KINDS = frozenset({Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})
 PLACEHOLDER = re.compile(rf"\[(?:{'|'.join(kind.name for kind in Kind)})_\d{{1,6}}\]")

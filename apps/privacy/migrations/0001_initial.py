@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("person_id", models.UUIDField(db_index=True)),
                 ("counts", models.JSONField()),
+                ("case", models.CharField(default="", max_length=60)),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(
@@ -132,6 +133,9 @@ class Migration(migrations.Migration):
                             ("blocked", "blocked you"),
                             ("unblocked", "lifted a block"),
                             ("linked", "made a link to this page"),
+                            ("identified", "added a way to recognise you"),
+                            ("merged", "joined two records of you"),
+                            ("asked", "passed on your request"),
                         ],
                         max_length=20,
                     ),
@@ -195,6 +199,7 @@ class Migration(migrations.Migration):
                 ),
                 ("digest", models.CharField(max_length=64)),
                 ("encrypted", models.TextField()),
+                ("is_alias", models.BooleanField(default=False)),
                 (
                     "erasure",
                     models.ForeignKey(
@@ -228,7 +233,21 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("keyed_by", models.UUIDField()),
                 ("digest", models.CharField(max_length=64)),
+                ("signature", models.BinaryField()),
+                ("embedder", models.CharField(max_length=300)),
+                ("store", models.CharField(max_length=20)),
+                ("entry_id", models.UUIDField()),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="agents.agent",
+                    ),
+                ),
                 (
                     "organization",
                     apps.core.tenancy.TenantKey(
@@ -240,13 +259,15 @@ class Migration(migrations.Migration):
                 (
                     "person",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="fingerprints",
                         to="privacy.person",
                     ),
                 ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Conversation",
@@ -271,6 +292,8 @@ class Migration(migrations.Migration):
                 ("seen", models.TextField(default="")),
                 ("asked", models.TextField(default="")),
                 ("active_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("had_unverified_turns", models.BooleanField(default=False)),
+                ("compacted_until", models.DateTimeField(null=True)),
                 (
                     "agent",
                     models.ForeignKey(
@@ -392,6 +415,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PolicyVersion",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("number", models.PositiveIntegerField()),
+                ("statement", models.JSONField()),
+                (
+                    "organization",
+                    apps.core.tenancy.TenantKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="core.organization",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Ask",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -482,12 +522,6 @@ class Migration(migrations.Migration):
             constraint=apps.core.tenancy.TenantPolicy(name="privacy_fingerprint_tenant"),
         ),
         migrations.AddConstraint(
-            model_name="fingerprint",
-            constraint=models.UniqueConstraint(
-                fields=("person", "digest"), name="fingerprint_unique"
-            ),
-        ),
-        migrations.AddConstraint(
             model_name="conversation",
             constraint=apps.core.tenancy.TenantPolicy(name="privacy_conversation_tenant"),
         ),
@@ -525,6 +559,16 @@ class Migration(migrations.Migration):
             model_name="consent",
             constraint=models.UniqueConstraint(
                 fields=("person", "agent", "special"), name="one_consent_each"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=apps.core.tenancy.TenantPolicy(name="privacy_policyversion_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="policyversion",
+            constraint=models.UniqueConstraint(
+                fields=("organization", "number"), name="policy_number_unique"
             ),
         ),
     ]

@@ -14,8 +14,8 @@ from apps.organizations.actors import Actor
 from apps.organizations.models import Role
 from apps.organizations.pages import member_page
 from apps.organizations.views.settings import settings_page
-from apps.privacy import erasure, grants, links, openings
-from apps.privacy.forms import GrantForm, LookUpForm, RemovalForm, SwitchesForm
+from apps.privacy import erasure, grants, links, openings, subject_requests
+from apps.privacy.forms import GrantForm, LookUpForm, OfficerForm, RemovalForm, SwitchesForm
 from apps.privacy.names import Name
 
 
@@ -29,6 +29,8 @@ def access(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         changed_by=Role.OWNER,
         grants=grants.grants(actor=actor),
         grant_form=GrantForm(),
+        officers=subject_requests.officers(),
+        officer_form=OfficerForm(),
         shares_contacts=grants.shares_contacts(actor),
     )
 

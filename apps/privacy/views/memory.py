@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -11,7 +12,7 @@ from django.views.decorators.http import require_POST
 from apps.core.errors import Conflict, Invalid, found
 from apps.core.forms import errors_shown_on, posted
 from apps.core.tenancy import tenant
-from apps.core.text import folded
+from apps.core.text import folded, mentions
 from apps.core.views import page
 from apps.organizations.actors import Actor
 from apps.organizations.models import Role
@@ -26,6 +27,7 @@ from apps.privacy.viewers import Viewer
 from apps.privacy.views.visits import Visit, own_name
 
 OPENINGS_SHOWN = 20
+CONFIRMED_BY_NAME = 100
 _NOT_KEPT = {
     Reason.PAUSED: "Your memory is paused. Resume it first.",
     Reason.ONLY_MASKED: "That looks like a contact detail or a secret, which is not kept here.",
@@ -36,8 +38,13 @@ _NOT_KEPT = {
 }
 
 
-def _items(viewer: Viewer) -> list[Item]:
-    return [item for store in registry.stores() for item in store.show(viewer)]
+def _matching(items: list[Item], query: str) -> list[Item]:
+    """Whole words if there are any, so that a search for Ana does not bring up bananas."""
+    if not query:
+        return items
+    held = [item for item in items if not item.is_closed]
+    whole = [item for item in held if mentions(item.searchable_text, query)]
+    return whole or [item for item in held if folded(query) in folded(item.searchable_text)]
 
 
 def _access_item(viewer: Viewer, store: str, item_id: UUID) -> Item:
@@ -48,16 +55,21 @@ def _access_item(viewer: Viewer, store: str, item_id: UUID) -> Item:
 def memory(visit: Visit) -> HttpResponseBase:
     visit.note(Look.VIEWED)
     viewer, query = visit.viewer, visit.request.GET.get("q", "").strip()
-    items = [item for item in _items(viewer) if folded(query) in folded(item.searchable_text)]
-    details = [item for item in items if not (item.lines or item.is_closed)]
+    items = _matching(registry.items_of(viewer), query)
+    details = [item for item in items if item.text]
     openings = list(openings_seen_by(viewer)[: OPENINGS_SHOWN + 1])
+
+    def page_of(name: str, rows: list[Item], size: int) -> Page[Item]:
+        return Paginator(rows, size).get_page(visit.request.GET.get(name))
+
     return visit.render(
         "privacy/memory.html",
         query=query,
+        matches=len(items) if query else 0,
         prominent=[item for item in details if item.is_prominent],
-        details=[item for item in details if not item.is_prominent],
-        transcripts=[item for item in items if item.lines],
-        closed=[item for item in items if item.is_closed],
+        details=page_of("page", [item for item in details if not item.is_prominent], 50),
+        transcripts=page_of("conversations", [item for item in items if item.lines], 20),
+        closed=page_of("forgotten", [item for item in items if item.is_closed], 10),
         agreements=[] if viewer.is_staff else _agreements(viewer),
         openings=openings[:OPENINGS_SHOWN],
         has_older_openings=len(openings) > OPENINGS_SHOWN,
@@ -128,16 +140,19 @@ def choose(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
 
 def forget(visit: Visit) -> HttpResponseBase:
     request = visit.request
-    wanted = (request.POST if request.method == "POST" else request.GET).getlist("item")
-    items = [i for i in _items(visit.viewer) if i.address in wanted and not i.is_closed]
+    sent = request.POST if request.method == "POST" else request.GET
+    wanted = set(" ".join(sent.getlist("item")).split())
+    held = [item for item in registry.items_of(visit.viewer) if not item.is_closed]
+    # What is forgotten is what was shown for confirmation, never a search made anew.
+    query = request.GET.get("q", "").strip() if request.method == "GET" else ""
+    items = _matching(held, query) if query else [i for i in held if i.address in wanted]
     if not items:
         messages.info(request, "Tick what should be forgotten first.")
         return redirect(visit.url)
     if request.method != "POST":
         visit.note(Look.VIEWED)
-        return visit.render("privacy/forget.html", items=items)
-    for item in items:
-        registry.store_named(item.store).forget(visit.viewer, item.id)
+        return visit.render("privacy/forget.html", items=items, shown=items[:CONFIRMED_BY_NAME])
+    registry.forget(visit.viewer, items)
     visit.note(Look.FORGOT)
     return _back(visit, "Forgotten.")
 
@@ -171,16 +186,14 @@ def answer(visit: Visit, agent_id: UUID) -> HttpResponseBase:
 
 
 def download(visit: Visit) -> HttpResponseBase:
-    is_json = visit.request.GET.get("format") == "json"
-    return export.download(visit.viewer, "json" if is_json else "markdown")
+    return export.download(visit.viewer, visit.request.GET.get("format", "markdown"))
 
 
 def erase(visit: Visit) -> HttpResponseBase:
     if visit.request.method != "POST":
         return visit.render("privacy/erase.html")
     receipt = erasure.erase_person(actor=visit.viewer.actor, person=visit.viewer.person)
-    counts = [(store.title, receipt.counts[store.name]) for store in registry.stores()]
-    return visit.render("privacy/receipt.html", receipt=receipt, counts=counts, note=erasure.LIMITS)
+    return visit.render("privacy/receipt.html", **erasure.shown(receipt))
 
 
 def _back(visit: Visit, news: str) -> HttpResponseBase:

@@ -13,7 +13,7 @@ from apps.core.errors import Forbidden
 from apps.core.tenancy import tenant
 from apps.core.views import page
 from apps.organizations.actors import Actor, check_role
-from apps.organizations.models import ActorKind, Role
+from apps.organizations.models import Role
 from apps.organizations.pages import View, member_page
 from apps.privacy import grants, links, people
 from apps.privacy.models import Look
@@ -62,8 +62,7 @@ def as_member(view: VisitView) -> View:
         person = people.lock_person(identity.person_id) if identity.person_id else None
         if person is None:
             return render(request, "privacy/stopped.html")
-        # On their own page a member is a person like any other, with no staff powers.
-        viewer = Viewer(Actor(actor.organization, ActorKind.PERSON, person.id), person)
+        viewer = Viewer(people.as_actor(person, actor.organization), person)
         return view(Visit(request, viewer, reverse("privacy:own"), "app.html"), **kwargs)
 
     return visit

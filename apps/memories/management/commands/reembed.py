@@ -6,8 +6,9 @@ from django.db.models import QuerySet
 
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
+from apps.inference.embedding import embedder_name
 from apps.inference.store import ModelUnavailable
-from apps.memories.indexing import Index, embedder_name
+from apps.memories.indexing import Index
 from apps.memories.models import Kind, Memory, State
 
 BATCH_ROWS = 100

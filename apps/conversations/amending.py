@@ -1,0 +1,168 @@
+"""Which entries a person's words mean, and forgetting or correcting those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from uuid import UUID
+
+from apps.conversations import backlog, holding, reading, replies
+from apps.conversations.history import Said
+from apps.conversations.reading import ModelFault
+from apps.conversations.replies import Control
+from apps.conversations.taking import Taken
+from apps.core.errors import Forbidden, Unavailable, found
+from apps.core.tenancy import tenant
+from apps.core.text import mentions
+from apps.fields import capture, controls
+from apps.fields.selectors import declared, declared_by_key, holdings
+from apps.inference.ranking.terms import stems_of
+from apps.inference.statements.comparing import related
+from apps.inference.wishes.reading import Action, Wish
+from apps.inference.wishes.targets import meant_by
+from apps.memories import personal, purposes, recall
+from apps.memories.drafts import Draft
+from apps.privacy import asks, gate, people, registry
+from apps.privacy.calls import Call, Scene
+from apps.privacy.claims import Claim, Origin, Outcome, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import Conversation
+from apps.privacy.placeholders import masked_text, restored
+from apps.privacy.refusals import Reason
+from apps.privacy.registry import Item
+from apps.privacy.viewers import Viewer
+
+ENTRIES_AT_ONCE = 60
+
+
+@dataclass
+class Plan:
+    """What the models made of a wish, before the person was locked."""
+
+    addresses: list[str] | None = None  # None stands for everything
+    claims: list[Claim] = field(default_factory=list)
+    about: str = ""
+
+    def items_now(self, writer: Writer) -> list[Item]:
+        held = {item.address: item for item in _entries(_viewer(writer))}
+        wanted = held if self.addresses is None else self.addresses
+        return [held[address] for address in wanted if address in held]
+
+
+def _viewer(writer: Writer) -> Viewer:
+    return Viewer(writer.actor, writer.person, [writer.agent.id])
+
+
+def _entries(viewer: Viewer) -> list[Item]:
+    return [item for item in registry.items_of(viewer) if item.text]
+
+
+def plan(call: Call, scene: Scene, wish: Wish, message: Said) -> Plan:
+    has_target = wish.action in (Action.FORGET, Action.CORRECT) or wish.about
+    if not has_target:
+        return Plan()
+    about, items, latest = masked_text(wish.about), [], set()
+    if scene.standing:
+        organization, person = call.agent.organization, scene.standing.person
+        backlog.work_off(organization.id, person.id)
+        with tenant(organization.id):
+            items = _entries(Viewer(people.as_actor(person, organization), person, [call.agent.id]))
+            latest = _rows_of_last_turn(scene.conversation) if wish.is_latest else set()
+    meant = [item for item in items if latest.intersection(item.row_ids)]
+    meant += _meant(call, about, items) if about else []
+    claims = _claims_in(call, replace(message, text=wish.statement, question=""))
+    if claims and claims[0].store == purposes.STORE:
+        claims = [_correcting(call, claims[0], meant, items)]
+    return Plan([item.address for item in meant], claims, about)
+
+
+def _rows_of_last_turn(conversation: Conversation | None) -> set[UUID]:
+    turns = conversation.turns.order_by("-created_at")[:1] if conversation else []
+    return {UUID(result["row"]) for turn in turns for result in turn.results if result["row"]}
+
+
+def _meant(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
+    if len(items) > ENTRIES_AT_ONCE:
+        items = _candidates(call, about, items)
+    meant = []
+    for start in range(0, len(items), ENTRIES_AT_ONCE):
+        some = items[start : start + ENTRIES_AT_ONCE]
+        meant += [some[position] for position in meant_by(about, [i.as_sentence for i in some])]
+    return meant
+
+
+def _candidates(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
+    """Every field, every memory with these very words, and the nearest few of the rest."""
+    recalled = recall.recall(call, about, limit=ENTRIES_AT_ONCE // 2, wish={})
+    words = set(stems_of(about))
+    alike = sorted(items, key=lambda item: -len(words.intersection(stems_of(item.text))))
+    near = {line.id for line, _ in recalled} | {item.id for item in alike[: ENTRIES_AT_ONCE // 2]}
+    return [i for i in items if i.store == capture.STORE or i.id in near or mentions(i.text, about)]
+
+
+def _claims_in(call: Call, statement: Said) -> list[Claim]:
+    """For the fields that take the statement, or else for a memory."""
+    if not statement.text:
+        return []
+    with tenant(call.agent.organization_id):
+        fields = declared(call.agent)
+    try:
+        heard = reading.masked([statement])
+        reading.skim(heard, fields)
+        reading.read(heard, fields)
+    except ModelFault:
+        raise Unavailable("A model failed, and nothing was changed. Try again.") from None
+    draft = Draft(heard[0].utterance.text, origin=Origin.CORRECTION)
+    claims = [each for each in heard[0].claims if isinstance(each, Claim)]
+    return claims or [personal.claim_for(call.agent, draft)]
+
+
+def _correcting(call: Call, claim: Claim, meant: Sequence[Item], items: Sequence[Item]) -> Claim:
+    """In place of the memory that it contradicts, or else of the only one that was named."""
+    text = str(claim.value)
+    named = [i for i in meant if i.store == purposes.STORE and i.is_correctable]
+    lines = named or [i for i in items if i.store == purposes.STORE and i.is_correctable]
+    if len(lines) > ENTRIES_AT_ONCE:
+        lines = _candidates(call, text, lines)[:ENTRIES_AT_ONCE]
+    rivals = [lines[position] for position in related(text, [line.text for line in lines])]
+    if not (wrong := rivals or (named if len(named) == 1 else [])):
+        return claim
+    return replace(claim, details={**claim.details, "corrects": str(wrong[0].id)})
+
+
+def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
+    conversation = found(writer.conversation, "conversation")
+    items = plan.items_now(writer)
+    registry.forget(_viewer(writer), items)
+    # What waits on a question, or on the end of a call, must not arrive afterwards.
+    was_waiting = conversation.asks.all().delete()[0] and wish.is_latest
+    was_held = holding.drop_held(conversation, about=plan.about)
+    if not items:
+        registry.scrub(writer.person, [plan.about])  # it may stand in a transcript or a summary
+    return replies.forgotten(items) if items or was_waiting or was_held else replies.not_held()
+
+
+def correct(writer: Writer, taken: Taken, plan: Plan) -> Control:
+    standing = Standing.of(writer.person, writer.agent)
+    outcomes = []
+    for claim in plan.claims:
+        if claim.store == purposes.STORE:
+            outcomes += gate.write(writer, standing, [claim])
+        else:
+            outcomes.append(_correct_field(writer, standing, claim, plan.about))
+    taken.outcomes += outcomes
+    taken.question = asks.raise_question(writer, standing, outcomes) or taken.question
+    return replies.corrected(outcomes)
+
+
+def _correct_field(writer: Writer, standing: Standing, claim: Claim, wrong: str) -> Outcome:
+    target = found(declared_by_key(writer.agent, claim.result["key"]), "field")
+    value = claim.value
+    if isinstance(value, list):
+        held = [row.value for each in holdings(writer.person, [target]) for row in each.rows]
+        right = [item for item in held if not mentions(wrong, str(item))]
+        value = [*right, *(restored(item, claim.originals) for item in value)]
+    elif isinstance(value, str):
+        value = restored(value, claim.originals)
+    try:
+        return controls.correct(writer, standing, target, value)
+    except Forbidden:
+        return Outcome.refused(claim, Reason.NOT_EDITABLE)

@@ -1,0 +1,153 @@
+"""Compacting a conversation: a few of its own sentences, which later turns get in its place."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.conversations import backlog, transcripts
+from apps.conversations.models import Message, Speaker, SummaryLine
+from apps.core.errors import found
+from apps.core.models import Organization
+from apps.core.tenancy import tenant
+from apps.fields import capture
+from apps.fields.models import Field
+from apps.fields.selectors import declared
+from apps.inference.extraction.types import Utterance
+from apps.inference.ranking.terms import stems_of
+from apps.inference.summary import summarise
+from apps.memories import blocks, decay
+from apps.memories.models import Tier
+from apps.privacy import screens
+from apps.privacy.calls import Call, Scene, continuing, find_conversation, lock_named, scene_of
+from apps.privacy.fingerprints import GAP, Forgotten
+from apps.privacy.models import Conversation
+from apps.privacy.placeholders import says_nothing
+from apps.privacy.refusals import Reason
+
+ROUNDS = 4  # of choosing again, to use the room that refused sentences left
+Source = Message | SummaryLine
+
+
+def life(organization: Organization) -> timedelta:
+    return decay.decay_of(organization, Tier.PERSON).prune
+
+
+def live_lines(organization: Organization) -> QuerySet[SummaryLine]:
+    """Each sentence ages from when it was said, so compacting again renews nothing."""
+    said_after = timezone.now() - life(organization)
+    return SummaryLine.objects.filter(created_at__gt=said_after).order_by("position")
+
+
+def summary_for(scene: Scene) -> list[SummaryLine]:
+    conversation, standing = scene.conversation, scene.standing
+    if not (conversation and conversation.compacted_until and standing) or _obstacle(scene):
+        return []
+    return list(live_lines(standing.agent.organization).filter(conversation=conversation))
+
+
+def as_text(lines: Sequence[SummaryLine]) -> str:
+    return "\n".join(f"{line.get_role_display()}: {line.text}" for line in lines)
+
+
+def compact(call: Call) -> dict[str, Any]:
+    organization = call.agent.organization
+    with tenant(organization.id):
+        conversation = found(find_conversation(call), "conversation")
+        call, fields = continuing(call, conversation), declared(call.agent)
+    if conversation.person_id:
+        backlog.work_off(organization.id, conversation.person_id)
+    read: list[Source] | None = None
+    chosen: list[SummaryLine] = []
+    while True:
+        with tenant(organization.id):
+            if conversation.person_id:
+                lock_named(call, conversation.person_id)
+            scene = scene_of(call)
+            is_blocked = blocks.glance(scene, call.channel).is_blocked
+            if reason := Reason.BLOCKED if is_blocked else _obstacle(scene):
+                return {"summary": "", "status": "skipped", **reason.explained()}
+            conversation = found(scene.conversation, "conversation")
+            sources = _sources(organization, conversation)
+            # Otherwise something was forgotten, or compacted, while the sentences were chosen.
+            if read is not None and set(read) <= set(sources):
+                return {"summary": as_text(_store(conversation, read, chosen)), "status": "done"}
+        read, chosen = sources, _choose(sources, fields)
+
+
+def _obstacle(scene: Scene) -> Reason | None:
+    is_agreed = scene.standing and scene.standing.covers(transcripts.PURPOSE)
+    return scene.obstacle or (None if is_agreed else Reason.NO_CONSENT)
+
+
+def _sources(organization: Organization, conversation: Conversation) -> list[Source]:
+    new = transcripts.live_messages().filter(
+        conversation=conversation, is_open_to_models=True, is_special=False
+    )
+    if conversation.compacted_until:
+        new = new.filter(created_at__gt=conversation.compacted_until)
+    earlier = live_lines(organization).filter(conversation=conversation)
+    return [*earlier, *new.order_by("created_at")]
+
+
+def _choose(sources: Sequence[Source], fields: Sequence[Field]) -> list[SummaryLine]:
+    texts = {source: source.text for source in sources}
+    verdicts: dict[tuple[str, str], bool] = {}
+    for _ in range(ROUNDS):
+        new, earlier = (
+            [(each.role, text) for each, text in texts.items() if isinstance(each, kind)]
+            for kind in (Message, SummaryLine)
+        )
+        picked = summarise(new, earlier=earlier)
+        verdicts |= {each: _may_stay(*each, fields) for each in picked if each not in verdicts}
+        if not (refused := [text for role, text in picked if not verdicts[role, text]]):
+            break
+        for sentence in refused:
+            texts = {each: text.replace(sentence, "\n") for each, text in texts.items()}
+    return [
+        SummaryLine(role=role, text=text, created_at=_said_at(text, sources))
+        for role, text in picked
+        if verdicts[role, text]
+    ]
+
+
+def _said_at(sentence: str, sources: Sequence[Source]) -> datetime:
+    times = (each.created_at for each in reversed(sources) if sentence in each.text)
+    return next(times, sources[0].created_at)
+
+
+def _may_stay(role: str, text: str, fields: Sequence[Field]) -> bool:
+    """The screens of a memory. What a field takes is left to that field's own settings."""
+    if GAP in text or says_nothing(text):
+        return False
+    if screens.special_category(text) or screens.other_people(text):
+        return False
+    said = Utterance(text, timezone.now())
+    is_touched = role == Speaker.USER and capture.touched(fields, said)
+    return not (is_touched and capture.propose(fields, said, {}))
+
+
+def _store(
+    conversation: Conversation, read: Sequence[Source], chosen: list[SummaryLine]
+) -> list[SummaryLine]:
+    person = found(conversation.person, "person")
+    forgotten = Forgotten(person)
+    lines = [line for line in chosen if not forgotten.resembles(line.text)]
+    for position, line in enumerate(lines):
+        line.person, line.conversation, line.position = person, conversation, position
+    conversation.summary.all().delete()
+    SummaryLine.objects.bulk_create(lines)
+    if messages := [each for each in read if isinstance(each, Message)]:
+        conversation.compacted_until = messages[-1].created_at
+        conversation.save(update_fields=["compacted_until"])
+    return lines
+
+
+def touches(line: SummaryLine, traces: Sequence[str]) -> bool:
+    """Whether it could hold something forgotten. A summary can spare a sentence, so it errs."""
+    own = set(stems_of(line.text))
+    words = (set(stems_of(trace)) for trace in traces)
+    is_quoted = any(trace and trace.lower() in line.text.lower() for trace in traces)
+    return is_quoted or any(each and 2 * len(each & own) >= len(each) for each in words)

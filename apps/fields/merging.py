@@ -1,0 +1,33 @@
+"""The values of two records that turned out to be one person."""
+
+from collections import defaultdict
+
+from apps.fields.keeping import slot_of
+from apps.fields.models import Field, Value
+from apps.fields.selectors import live_values
+from apps.privacy.claims import Origin
+from apps.privacy.fingerprints import Forgotten
+from apps.privacy.models import Person
+
+
+def merge_values(old: Person, new: Person) -> None:
+    """The fingerprints of both must be the new person's by now."""
+    by_field: dict[Field, list[Value]] = defaultdict(list)
+    for row in live_values().filter(person__in=[old, new]).select_related("field"):
+        by_field[row.field].append(row)
+    Value.objects.filter(person__in=[old, new]).delete()
+    forgotten = Forgotten(new)
+    for field, rows in by_field.items():
+        if not forgotten.closes(field.subject):
+            Value.objects.bulk_create(_winners(field, rows, new))
+
+
+def _winners(field: Field, rows: list[Value], person: Person) -> list[Value]:
+    """The person's own correction wins, then what was said last. Lists are joined."""
+    rows.sort(key=lambda row: (row.origin == Origin.CORRECTION, row.said_at))
+    best = rows[-1]
+    if not field.is_list or best.origin == Origin.CORRECTION:
+        rows = [row for row in rows if row.person_id == best.person_id]
+    for row in rows:
+        row.person, row.slot = person, row.slot and slot_of(person, str(row.value))
+    return list({row.slot: row for row in rows}.values())

@@ -1,0 +1,113 @@
+"""What is kept, for how long and who can see it, as the live settings have it.
+
+The statement is built whenever it is shown or agreed to. If it differs from the last one, it gets
+the next number, so every recorded consent names a version that can still be read.
+"""
+
+import csv
+import io
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.core.models import Organization, current_organization
+from apps.core.text import csv_safe
+from apps.organizations import audit
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.models import Action, Role
+from apps.privacy import counts, registry
+from apps.privacy.masking import Kind
+from apps.privacy.models import FilterCount, Grant, PolicyVersion
+
+HOST_TEXT_LASTS = timedelta(days=180)  # as long as a memory can
+_STAFF = {
+    "none": "Staff see counts only.",
+    "some": "Staff with a grant, one person at a time; each opening is logged.",
+    "all": "All staff, one person at a time; each opening is logged.",
+}
+_RECIPIENTS = (
+    "Holders of the agent’s keys; the provider of its language model; the operator; owners and "
+    "privacy officers, for a subject request."
+)
+_MEASURES = (
+    "Consent before storage; masking of contact details and secrets; row-level security; "
+    "encrypted identities; audit log; automatic expiry; erasure with a receipt."
+)
+_RECORD_COLUMNS = (
+    *("Controller", "Agent", "Category of data", "Purpose", "Lawful basis", "Special category"),
+    *("Holds contact details", "Erased after (days)", "Data subjects", "Recipients"),
+    *("Transfers to third countries", "Security measures", "Policy version"),
+)
+
+
+def current() -> PolicyVersion:
+    statement = _statement(current_organization())
+    while True:
+        latest = PolicyVersion.objects.order_by("-number").first()
+        if latest and latest.statement == statement:
+            return latest
+        version = PolicyVersion(number=latest.number + 1 if latest else 1, statement=statement)
+        PolicyVersion.objects.bulk_create([version], ignore_conflicts=True)
+
+
+def _statement(organization: Organization) -> dict[str, Any]:
+    agents = Agent.objects.filter(enabled=True).select_related("organization")
+    since = timezone.now().date() - HOST_TEXT_LASTS
+    unscreened = FilterCount.objects.filter(event=counts.UNSCREENED, day__gte=since)
+    return {
+        "organization": organization.name,
+        "agents": [
+            {"name": agent.name, "keeps": _kept_by(agent)}
+            for agent in agents.defer("instructions").order_by("name", "slug")
+        ],
+        "masked": [kind.label for kind in Kind],
+        "special_category": organization.special_category,
+        "staff": _staff_access(organization),
+        "host_writes_text": unscreened.exists(),
+    }
+
+
+def _kept_by(agent: Agent) -> list[dict[str, Any]]:
+    return [
+        {
+            "label": terms.purpose.label,
+            "purpose": terms.purpose.sentence,
+            "special": terms.purpose.special,
+            "days": terms.days,
+            "lawful_basis": terms.lawful_basis,
+            "holds_contact_details": terms.holds_contact_details,
+        }
+        for terms in registry.terms_of(agent)
+        if agent.organization.special_category or not terms.purpose.special
+    ]
+
+
+def _staff_access(organization: Organization) -> str:
+    holders = set(Grant.objects.values_list("membership", flat=True))
+    if not (organization.staff_access and holders):
+        return "none"
+    return "all" if None in holders else "some"
+
+
+def record_of_processing(*, actor: Actor) -> str:
+    """The record that Article 30 of the GDPR asks for, as CSV."""
+    check_role(actor, Role.ADMIN, "download the record of processing")
+    version, file = current(), io.StringIO()
+    statement, writer = version.statement, csv.writer(file)
+    writer.writerow(_RECORD_COLUMNS)
+    for agent in statement["agents"]:
+        for kept in agent["keeps"]:
+            flags = ("yes" if kept[name] else "no" for name in ("special", "holds_contact_details"))
+            row = (
+                *(statement["organization"], agent["name"]),
+                *(kept["label"], kept["purpose"], kept["lawful_basis"], *flags, kept["days"]),
+                "People who talk to the agent",
+                f"{_RECIPIENTS} {_STAFF[statement['staff']]}",
+                "None by Keepwell. Add those of your hosting and model providers.",
+                *(_MEASURES, version.number),
+            )
+            writer.writerow(map(csv_safe, row))
+    audit.record(actor, Action.RECORD_EXPORTED, actor.organization.id, version=version.number)
+    return file.getvalue()
