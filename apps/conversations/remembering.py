@@ -141,8 +141,8 @@ class _Entry:
         return Writer(call.actor, call.agent, person, conversation, call.verified), standing
 
     def _check_supersedable(self, draft: Draft) -> None:
-        # A copy, since the scope caches who was agreed to and this call may have added to that.
-        own = replace(self.scope).held().filter(tier__in=PERSONAL_TIERS, by_staff=False)
+        # Anew, since this call may have added to what was agreed.
+        own = scope_of(self.call).held().filter(tier__in=PERSONAL_TIERS, by_staff=False)
         found(own.filter(id=str(draft.supersedes), state=State.LIVE).first(), "memory to supersede")
 
     def _ask(self, writer: Writer, standing: Standing, outcomes: list[Outcome]) -> Result | None:

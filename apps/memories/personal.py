@@ -95,7 +95,7 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         new,
         index,
         replacing=replacing,
-        writers=agreed_writers(writer.person),
+        writers=agreed_writers(writer.answers),
     )
     if settled is None:
         return Outcome.refused(claim, Reason.OLDER)

@@ -111,13 +111,13 @@ class Memories(Store):
 
     def show(self, viewer: Viewer) -> list[Item]:
         agents = {agent.id: agent for agent in Agent.objects.defer("instructions")}
-        agreed = set(agreed_writers(viewer.person))
+        agreed = set(agreed_writers(viewer.consents))
         items = [_item(viewer, row, agents, agreed) for row in _readable(viewer)]
         closed = {mark.entry_id: _closed_item(mark) for mark in _marks(viewer)}
         return [*items, *closed.values()]
 
     def addition_form(self, viewer: Viewer, data: Any = None) -> Form | None:
-        agreed = viewer.agents().filter(id__in=agreed_writers(viewer.person), enabled=True)
+        agreed = viewer.agents().filter(id__in=agreed_writers(viewer.consents), enabled=True)
         agents = [agent for agent in agreed if agent.remembers_people] if viewer.is_staff else []
         return NoteForm(agents, data) if agents else None
 
@@ -156,7 +156,7 @@ class Memories(Store):
 
 def _marks(viewer: Viewer) -> QuerySet[Fingerprint]:
     """Only the person sees that something was forgotten, and only they can allow it again."""
-    marks = viewer.person.fingerprints.filter(viewer.sees() | Q(agent=None), store=purposes.STORE)
+    marks = viewer.person.fingerprints.filter(viewer.sees_or_is_orphaned(), store=purposes.STORE)
     marks = marks.select_related("agent").defer("agent__instructions").order_by("-created_at")
     return marks.none() if viewer.is_staff else marks
 
@@ -197,7 +197,7 @@ def _seen_by(viewer: Viewer) -> Q:
         a for a in viewer.agents() if a.remembers_people and not viewer.standing(a).is_declined
     )
     if not viewer.is_staff and any(readers):
-        reach |= Q(tier=Tier.PERSON, writers__overlap=agreed_writers(viewer.person))
+        reach |= Q(tier=Tier.PERSON, writers__overlap=agreed_writers(viewer.consents))
     return own & reach
 
 
@@ -207,7 +207,7 @@ def _readable(viewer: Viewer) -> QuerySet[Memory]:
     rows = memories().filter(_seen_by(viewer), decay.unexpired()).order_by("-confirmed_at")
     if not viewer.is_staff:
         return rows.exclude(decay.past(organization, "purge"))
-    agents = viewer.agents().filter(id__in=agreed_writers(viewer.person), enabled=True)
+    agents = viewer.agents().filter(id__in=agreed_writers(viewer.consents), enabled=True)
     may_be_special = [
         agent.id
         for agent in agents

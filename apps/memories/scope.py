@@ -1,5 +1,6 @@
 """Which memories one call may read. Every read starts here, and this is decided in SQL."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,24 +15,19 @@ from django.utils import timezone
 from apps.agents.channels import endpoint_for
 from apps.agents.models import Endpoint
 from apps.core.models import Organization
-from apps.core.queries import compiled_once, id_array
+from apps.core.queries import id_array
 from apps.memories import decay, purposes
 from apps.memories.models import SHARED_TIERS, Kind, Memory, State, Tier, memories
 from apps.privacy.calls import Call, Scene, conversation_digest, scene_of
 from apps.privacy.consent import Standing
-from apps.privacy.models import Consent, Person
+from apps.privacy.models import Consent
 
 _NOBODY = UUID(int=0)
 
 
-@compiled_once
-def _consents(person_id: UUID) -> QuerySet[Consent]:
-    return Consent.objects.filter(person_id=person_id).only("agent", "special", "granted", "agreed")
-
-
-def agreed_writers(person: Person) -> list[UUID]:
-    """The agents whose memories of this person may be used."""
-    return [each.agent_id for each in _consents(person.id) if purposes.STORE in each.agreed]
+def agreed_writers(answers: Iterable[Consent]) -> list[UUID]:
+    """The agents whose memories of a person may be used, by that person's answers."""
+    return [each.agent_id for each in answers if purposes.STORE in each.agreed]
 
 
 class _Reach(NamedTuple):
@@ -111,7 +107,7 @@ class Scope:
             agent_for_lessons=agent.id if agent.remembers_its_job else _NOBODY,
             agent_for_special=agent.id if may_read_special else _NOBODY,
             person=standing.person.id if standing else _NOBODY,
-            agreed_writers=id_array(agreed_writers(standing.person) if standing else []),
+            agreed_writers=id_array(agreed_writers(standing.all_answers if standing else [])),
         )
 
     @property

@@ -13,7 +13,7 @@ from django.db import models
 from apps.agents.models import Agent
 from apps.organizations.actors import Actor
 from apps.privacy.fingerprints import Forgotten
-from apps.privacy.models import Conversation, Person
+from apps.privacy.models import Consent, Conversation, Person
 from apps.privacy.refusals import Reason
 
 Scalar = str | int | float | bool
@@ -117,6 +117,11 @@ class Writer:
     person: Person
     conversation: Conversation | None = None
     verified: bool = True
+
+    @cached_property
+    def answers(self) -> list[Consent]:
+        """On consent, to every agent."""
+        return list(self.person.consents.all())
 
     @cached_property
     def forgotten(self) -> Forgotten:

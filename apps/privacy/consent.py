@@ -24,8 +24,8 @@ from apps.privacy.models import Ask, Consent, ConsentEvent, ConsentSource, Conse
 
 
 @compiled_once
-def _answers(person_id: UUID, agent_id: UUID) -> QuerySet[Consent]:
-    return Consent.objects.filter(person_id=person_id, agent_id=agent_id)
+def _answers(person_id: UUID) -> QuerySet[Consent]:
+    return Consent.objects.filter(person_id=person_id)
 
 
 @dataclass
@@ -33,10 +33,20 @@ class Standing:
     person: Person
     agent: Agent
     answers: dict[bool, Consent]  # by whether it is the special-category answer
+    to_other_agents: list[Consent]
 
     @classmethod
     def of(cls, person: Person, agent: Agent) -> "Standing":
-        return cls(person, agent, {row.special: row for row in _answers(person.id, agent.id)})
+        return cls.among(_answers(person.id), person, agent)
+
+    @classmethod
+    def among(cls, rows: Sequence[Consent], person: Person, agent: Agent) -> "Standing":
+        own = {row.special: row for row in rows if row.agent_id == agent.id}
+        return cls(person, agent, own, [row for row in rows if row.agent_id != agent.id])
+
+    @property
+    def all_answers(self) -> list[Consent]:
+        return [*self.answers.values(), *self.to_other_agents]
 
     def status(self, *, special: bool = False) -> ConsentStatus:
         if (answer := self.answers.get(special)) is None:

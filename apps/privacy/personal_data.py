@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Min, Q
+from django.db.models import Min
 
 from apps.agents.models import Agent, AgentKey, Endpoint
 from apps.core.models import IdempotencyRecord, Organization
@@ -88,7 +88,7 @@ class Fingerprints(Store):
     models = (models.Fingerprint,)
 
     def export(self, viewer: Viewer) -> Rows:
-        rows = viewer.person.fingerprints.filter(viewer.sees() | Q(agent=None))
+        rows = viewer.person.fingerprints.filter(viewer.sees_or_is_orphaned())
         for _, at in rows.values_list("entry_id").annotate(at=Min("created_at")).order_by("at"):
             yield {"forgotten_at": at}
 

@@ -27,6 +27,10 @@ class Viewer:
     def sees(self, agent_path: str = "agent") -> Q:
         return Q() if self.agent_ids is None else Q(**{f"{agent_path}__in": self.agent_ids})
 
+    def sees_or_is_orphaned(self) -> Q:
+        """Also the rows whose agent has been deleted."""
+        return Q() if self.agent_ids is None else self.sees() | Q(agent=None)
+
     def agents(self) -> QuerySet[Agent]:
         rows = Agent.objects.filter(self.sees("id")).select_related("organization")
         return rows.defer("instructions").order_by("name")
@@ -36,8 +40,7 @@ class Viewer:
 
     @cached_property
     def consents(self) -> list[Consent]:
-        return list(self.person.consents.filter(self.sees()))
+        return list(self.person.consents.all())
 
     def standing(self, agent: Agent) -> Standing:
-        answers = {row.special: row for row in self.consents if row.agent_id == agent.id}
-        return Standing(self.person, agent, answers)
+        return Standing.among(self.consents, self.person, agent)

@@ -87,6 +87,14 @@ def test_only_the_person_reopens_it(company, host, client):
     assert host.remember("I play the cello")["status"] == "created"
 
 
+def test_a_member_sees_what_they_forgot_with_any_agent(company):
+    host, client = company.agent(memory="user", act_as_members=True), company.signed_in()
+    line = host.remember("I play the cello", {"member": company.owner.email})
+    client.post("/memory/forget", {"item": f"memories/{line['id']}"})
+    assert len(client.get("/memory").context["closed"]) == 1
+    assert b"forgotten_at" in b"".join(client.get("/memory/download?format=json").streaming_content)
+
+
 def test_a_search_for_a_name_forgets_every_line_about_it_in_one_step(host, client):
     for text in ("My sister is called Ana", "I went hiking with Ana", "I like bananas"):
         host.remember(text)

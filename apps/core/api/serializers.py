@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from rest_framework import serializers
@@ -23,10 +24,14 @@ class Shape(serializers.Serializer[Any]):
         return f"Unknown key. Did you mean “{near[0]}”?" if near else "Unknown key."
 
     @classmethod
-    def read(cls, data: Any, **options: Any) -> dict[str, Any]:
-        shape = cls(data=data, **options)
-        shape.is_valid(raise_exception=True)
-        return shape.validated_data
+    def read(cls, data: Any, *, partial: bool = False) -> dict[str, Any]:
+        return _reader(cls, partial).run_validation(data)
+
+
+@cache
+def _reader(shape: type[Shape], partial: bool) -> Shape:
+    """Building the fields costs more than reading a body, and reading changes nothing in them."""
+    return shape(partial=partial)
 
 
 class Choice(serializers.ChoiceField):
