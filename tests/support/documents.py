@@ -1,10 +1,19 @@
 """Builds small PDF and DOCX files."""
 
 import io
+import tempfile
 import textwrap
 import zipfile
+from hashlib import md5
+from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import escape
+
+from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
+from cryptography.hazmat.primitives.ciphers import Cipher
+
+from apps.knowledge.files.formats import parse
+from apps.knowledge.files.text import Extracted, Limits
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -144,3 +153,31 @@ def _links(targets: dict[str, str]) -> str:
     )
     namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
     return f'<Relationships xmlns="{namespace}">{links}</Relationships>'
+
+
+def locked_pdf(text: str, password: bytes) -> bytes:
+    """A PDF under the standard 40-bit cipher. With no password, only its permissions are locked."""
+    padding = bytes.fromhex("28bf4e5e4e758a4164004e56fffa01082e2e00b6d0683e802f0ca9fe6453697a")
+    owner, permissions = b"o" * 32, -64
+    secret = (password + padding)[:32] + owner + permissions.to_bytes(4, "little", signed=True)
+    key = md5(secret + b"id").digest()[:5]
+
+    def encrypt(key: bytes, content: bytes) -> bytes:
+        return Cipher(ARC4(key), None).encryptor().update(content)
+
+    content = encrypt(md5(key + b"\x07\0\0\0\0").digest()[:10], draw(column(text)))
+    lock = b"/ID [(id) (id)] /Encrypt << /Filter /Standard /V 1 /R 2 /P %d /O (%s) /U <%s> >>"
+    check = encrypt(key, padding).hex().encode()
+    return drawn_pdf([content], trailer=lock % (permissions, owner, check))
+
+
+def parsed(content: bytes | str, name: str = "file", **limits) -> Extracted:
+    """What the parsers make of a file, in this process."""
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+        file.flush()
+        return parse(Path(file.name), Path(name).suffix, Limits(**limits))
+
+
+def headings_of(extracted: Extracted) -> list[tuple[str, int]]:
+    return [(extracted.text[at:].partition("\n")[0], level) for at, level in extracted.headings]

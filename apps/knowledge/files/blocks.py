@@ -15,7 +15,7 @@ MAX_HEADING = 300
 # A cell of several paragraphs and more text than this lays out a page.
 MAX_CELL = 1_500
 
-_LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_LINE_END = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Joiners stay: Persian, Indic scripts and emoji are spelled with them.
 _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"

@@ -3,6 +3,7 @@
 import codecs
 import re
 
+from apps.knowledge.files.alphabets import latin_code_page
 from apps.knowledge.files.blocks import unix_lines
 
 SAMPLE_BYTES = 2**16
@@ -15,11 +16,10 @@ _MARKS = [
     (codecs.BOM_UTF8, "utf-8-sig"),
 ]
 _WIDE = ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"]
-# Commonest first, which settles ties. Rare code pages would only win by accident.
+# Rarer code pages would only win by accident.
 _LEGACY = [
     *("cp1252", "cp1251", "cp1250", "gb18030", "cp932", "cp949", "big5", "euc_jp", "koi8_r"),
-    *("cp1254", "cp1253", "cp1255", "cp1256", "cp1257", "cp874", "iso8859_2", "iso8859_5"),
-    *("iso8859_7", "koi8_u", "cp866", "mac_roman", "cp850"),
+    *("cp1253", "cp1255", "cp1256", "cp874", "iso8859_5", "iso8859_7", "koi8_u", "cp866"),
 ]
 # Pages that declare the first are written in the second, as browsers assume.
 _SUPERSETS = {
@@ -59,22 +59,27 @@ def _encoding(content: bytes) -> str:
 
 
 def _wide_encoding(sample: bytes) -> str | None:
-    """With no mark, UTF-16 and UTF-32 show by how their spaces and line ends are padded."""
-    if b"\0" not in sample:
+    """With no mark, UTF-16 and UTF-32 show by how their ASCII characters are padded."""
+    # Ordinary text with a stray NUL has far more spaces and line ends than NULs.
+    if sample.count(0) <= (sample.count(b" ") + sample.count(b"\n")) / 8:
         return None
-    blanks = {}
+    plain = {}
     for encoding in _WIDE:
         try:
-            text = codecs.getincrementaldecoder(encoding)().decode(sample)
+            text = codecs.getincrementaldecoder(encoding)().decode(sample).rstrip("\0")
         except UnicodeDecodeError:
             continue
-        plain = len(re.findall("[ -~\n\r]", text))
-        if plain > sample.count(0) / (4 if "32" in encoding else 2) and "\0" not in text:
-            # A stray NUL in ordinary text makes one such character, and many in the bytes.
-            spaces = len(re.findall("[ \n]", text))
-            if spaces >= sample.count(b" ") / 8:
-                blanks[encoding] = plain
-    return max(blanks, key=blanks.__getitem__, default=None)
+        if text and "32" in encoding:
+            return encoding  # hardly anything else is valid as UTF-32
+        if text.count("\0") <= len(text) / 20:
+            plain[encoding] = len(re.findall("[ -~\n\r]", text))
+    best = max(plain, key=plain.__getitem__, default=None)
+    if not best or not plain[best]:
+        return None
+    # Nearly all ASCII and with few NULs, it is narrow text after all.
+    printable = len(re.findall(rb"[ -~\n\r\t\0]", sample))
+    narrow = printable == len(sample) and plain[best] < len(sample) / 8
+    return None if narrow and len(re.findall(rb"[a-z ]", sample)) > len(sample) / 2 else best
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -97,6 +102,11 @@ def _declared_encoding(content: bytes) -> str | None:
 
 
 def _guess(content: bytes) -> str:
+    # From the first line that is not ASCII, which may come late in a long file.
+    first = re.search(rb"[\x80-\xff]", content)
+    start = max(0, (first.start() if first else 0) - 100)
+    if page := latin_code_page(content[start : start + SAMPLE_BYTES]):
+        return page
     from charset_normalizer import from_bytes
 
     best = from_bytes(content, cp_isolation=_LEGACY, preemptive_behaviour=False).best()

@@ -43,6 +43,7 @@ _FRAGMENT = re.compile(
     _PROLOGUE + r"<(meta|title|style|div|p|h[1-6]|table|ul|ol|section|article|main)[\s>]",
     re.I | re.DOTALL,
 )
+_SAVED_PAGE = re.compile(rb"(?:[\w \t-].*\n)*?content-type:\s*multipart/related", re.I)
 _MARKDOWN = re.compile(r"\A---\s+title:|(\A|\n\n)#{1,6} \S.*\n\n")
 
 
@@ -75,7 +76,11 @@ def _parse(path: Path, suffix: str, limits: Limits) -> Extracted:
 def _parse_text(path: Path, suffix: str, limits: Limits) -> Extracted:
     from apps.knowledge.files.decoding import decode
 
-    text = decode(path.read_bytes())
+    content = path.read_bytes()
+    if _SAVED_PAGE.match(content[:HEAD_BYTES]) and (page := _saved_page(content)):
+        content, suffix = page, ".html"
+    text = decode(content)
+    del content
     if text is None:
         if suffix in {".pdf", ".docx"}:
             raise failures.corrupt()
@@ -95,6 +100,17 @@ def _parse_text(path: Path, suffix: str, limits: Limits) -> Extracted:
 
         return read_markdown(text, limits)
     return assemble([Block(text)], limits)
+
+
+def _saved_page(content: bytes) -> bytes:
+    """The HTML of an MHTML file, which is also what wikis export under the name of Word."""
+    from email import message_from_bytes
+
+    for part in message_from_bytes(content).walk():
+        if part.get_content_type() == "text/html":
+            page = part.get_payload(decode=True)
+            return page if isinstance(page, bytes) else b""
+    return b""
 
 
 def _old_office(content: bytes) -> Unreadable:
