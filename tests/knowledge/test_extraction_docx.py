@@ -88,3 +88,10 @@ def test_headings_are_found_through_styles_in_any_language():
     body = paragraph("Retours", '<w:pStyle w:val="Titre1"/>')
     body += paragraph("Délais", '<w:pStyle w:val="Own"/>') + paragraph("Texte")
     assert headings_of(read(body, styles=styles)) == [("Retours", 1), ("Délais", 2)]
+
+
+def test_a_short_bold_line_is_a_heading():
+    bold = "<w:r><w:rPr><w:b/></w:rPr><w:t>Returns</w:t></w:r>"
+    assert headings_of(read(f"<w:p>{bold}</w:p><w:p>{bold}{run(' are free')}</w:p>")) == [
+        ("Returns", 9)
+    ]

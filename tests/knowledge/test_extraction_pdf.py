@@ -133,3 +133,17 @@ def test_it_reads_a_file_with_only_an_owner_password():
 def test_right_to_left_text_is_ordered_by_position():
     assert spelled("םולש", [1, 2, 3, 4]) == spelled("שלום", [4, 3, 2, 1]) == "שלום"
     assert word_order(["עולם", "Big", "Co", "שלום"]) == [3, 1, 2, 0]
+
+
+def test_what_was_typed_into_a_form_follows_its_label():
+    widget = b"/Subtype /Widget /FT /Tx /T (a) /V (Ana) /F 4 /DA (/F0 10 Tf)"
+    field = b"/Annots [<< %s /Rect [110 688 200 702] >>]" % widget
+    form = drawn_pdf([draw([Text("Name:"), Text("Sign below.", y=115)])], page_keys=field)
+    form = form.replace(b"/Type /Catalog", b"/Type /Catalog /AcroForm << /Fields [] >>")
+    assert parsed(form).text.replace(" | ", " ").startswith("Name: Ana\n")
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_turning_a_page_does_not_change_its_text(degrees):
+    page = [*column(LEFT, width=40), Text("Mug", y=200), Text("3", 200, 200)]
+    assert read(page, page_keys=b"/Rotate %d" % degrees) == read(page)

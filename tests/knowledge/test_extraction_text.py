@@ -47,6 +47,10 @@ def test_stray_bytes_do_not_change_the_encoding():
     assert parsed(b"Returns\0 close.").text == "Returns close."
 
 
+def test_terminal_colours_are_removed():
+    assert parsed("\x1b[1;32mPassed\x1b[0m in full").text == "Passed in full"
+
+
 @given(st.lists(BLOCKS, max_size=4))
 def test_text_is_always_clean(blocks):
     extracted = assemble(blocks, Limits())

@@ -18,6 +18,7 @@ MAX_CELL = 1_500
 _LINE_END = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
 # Joiners stay: Persian, Indic scripts and emoji are spelled with them.
 _UNSEEN = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|"  # a terminal's colours
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffc\ufffe\uffff\U000e0000-\U000e007f]"
 )

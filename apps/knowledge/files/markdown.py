@@ -35,6 +35,7 @@ def _split_front_matter(source: str) -> tuple[str, str]:
 
 def _blocks(source: str) -> Iterator[Block]:
     parser = MarkdownIt("commonmark").enable("table")
+    # Parsing inside paragraphs is most of the cost, and only headings need it.
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(source)
     lines = source.split("\n")
     done = 0

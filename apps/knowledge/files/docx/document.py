@@ -10,7 +10,7 @@ from lxml import etree
 from apps.knowledge.files import failures
 from apps.knowledge.files.blocks import LINE, PARAGRAPH, Block, assemble, table
 from apps.knowledge.files.decoding import decode
-from apps.knowledge.files.docx.package import Element, Package, attribute, find, name_of
+from apps.knowledge.files.docx.package import Element, Package, attribute, find, is_on, name_of
 from apps.knowledge.files.docx.styles import Numbering, Styles
 from apps.knowledge.files.html import html_blocks
 from apps.knowledge.files.text import Extracted, Limits
@@ -111,7 +111,7 @@ class _Document:
                 yield "/".join(filter(None, ("".join(self._words(part, asides)) for part in child)))
             elif name == "sup" and (power := "".join(self._words(child, asides))):
                 yield f"^{power}"
-            elif name != "r" or not _is_hidden(child):
+            elif name != "r" or not is_on(find(child, "rPr", "vanish")):
                 yield from self._words(child, asides)
 
     def _note(self, kind: str, note_id: str, asides: list[Block]) -> str:
@@ -165,8 +165,3 @@ def _is_prompt(control: Element) -> bool:
     """A form field that nobody filled in, which says "Click here to enter text"."""
     unfilled = find(control, "sdtPr", "showingPlcHdr") is not None
     return unfilled and find(control, "sdtContent", "tc") is None
-
-
-def _is_hidden(run: Element) -> bool:
-    vanish = find(run, "rPr", "vanish")
-    return vanish is not None and attribute(vanish, "val") not in {"0", "false", "off"}

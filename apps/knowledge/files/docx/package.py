@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 from urllib.parse import unquote
 from zipfile import ZipFile
 
@@ -11,7 +11,7 @@ from lxml import etree
 from apps.knowledge.files import failures
 from apps.knowledge.files.text import Limits, Unreadable
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False, "remove_pis": True}
 _ENCRYPTED = 0x1
 
@@ -113,6 +113,10 @@ def find(element: Element | None, *path: str) -> Element | None:
             break
         element = next(element.iterchildren(f"{{*}}{name}"), None)
     return element
+
+
+def is_on(switch: Element | None) -> bool:
+    return switch is not None and attribute(switch, "val") not in {"0", "false", "off"}
 
 
 def setting(element: Element | None, *path: str) -> str:

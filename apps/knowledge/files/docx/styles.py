@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from apps.knowledge.files.docx.package import Element, attribute, find, setting
+from apps.knowledge.files.docx.package import Element, attribute, find, is_on, setting
 
 LEVELS = 9
 _ROMAN = [
@@ -29,7 +29,9 @@ class Styles:
         style = setting(paragraph, "pPr", "pStyle")
         name = setting(self._styles.get(style), "name") or style
         found = re.fullmatch(r"heading ?([1-9])|title", name, re.IGNORECASE)
-        return int(found[1] or 1) if found else 0
+        if found:
+            return int(found[1] or 1)
+        return LEVELS if _looks_like_heading(paragraph) else 0
 
     def _lineage(self, style: str) -> list[Element]:
         if style not in self._lineages:
@@ -100,6 +102,16 @@ class Numbering:
         else:
             label = "" if form == "none" else str(count)
         return label.upper() if form.startswith("upper") else label
+
+
+def _looks_like_heading(paragraph: Element) -> bool:
+    """Many authors never use styles, and make a short line bold."""
+    text = ""
+    for words in paragraph.iter("{*}t"):
+        if (words.text or "").strip() and not is_on(find(words.getparent(), "rPr", "b")):
+            return False
+        text += words.text or ""
+    return 2 < len(text.strip()) < 100 and text.rstrip()[-1] not in ".,;!"
 
 
 def _number(text: str, default: int) -> int:

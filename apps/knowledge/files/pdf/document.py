@@ -9,7 +9,7 @@ from pypdfium2 import raw
 
 from apps.knowledge.files import failures
 from apps.knowledge.files.blocks import assemble
-from apps.knowledge.files.pdf.lines import Line, read_lines
+from apps.knowledge.files.pdf.lines import Line, read_lines, upright_text
 from apps.knowledge.files.pdf.margins import without_running_text
 from apps.knowledge.files.pdf.paragraphs import paragraphs
 from apps.knowledge.files.text import Extracted, Limits
@@ -74,7 +74,7 @@ def _read_page(document: pypdfium2.PdfDocument, index: int) -> tuple[list[list[L
             # What was typed into a form is not page text until it is flattened.
             with closing(document[index]) as page:
                 raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-        with closing(document[index]) as page, closing(page.get_textpage()) as characters:
+        with closing(document[index]) as page, closing(upright_text(page)) as characters:
             directions = read_lines(characters)
             text = "".join(line.text for lines in directions for line in lines)
             if len(_UNMAPPED.findall(text)) > 0.3 * len(text):

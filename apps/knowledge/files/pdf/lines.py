@@ -3,7 +3,7 @@
 import ctypes
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -59,6 +59,26 @@ def read_lines(page: pypdfium2.PdfTextPage) -> list[list[Line]]:
         for words in directions.values()
     )
     return sorted(mended, key=lambda lines: -sum(len(each.text) for each in lines))
+
+
+def upright_text(page: pypdfium2.PdfPage) -> pypdfium2.PdfTextPage:
+    """PDFium shuffles text that lies on its side, so the page is first turned to suit it."""
+    text = page.get_textpage()
+    matrix = raw.FS_MATRIX()
+    turns: Counter[int] = Counter()
+    for index in range(0, text.count_chars(), 17):
+        raw.FPDFText_GetMatrix(text, index, matrix)
+        turns[_turn(matrix)] += not raw.FPDFText_IsGenerated(text, index)
+    rotation = 90 * max(turns, key=turns.__getitem__, default=0)
+    if rotation == page.get_rotation():
+        return text
+    text.close()
+    page.set_rotation(rotation)
+    return page.get_textpage()
+
+
+def _turn(matrix: raw.FS_MATRIX) -> int:
+    return round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
 
 
 def rows_of(lines: list[Line]) -> list[list[Line]]:
@@ -154,7 +174,7 @@ def _words(page: pypdfium2.PdfTextPage) -> Iterator[tuple[int, Line]]:
     for word in _split_words(handle, text):
         first, last = word.start(), word.end() - 1
         raw.FPDFText_GetMatrix(handle, first, matrix)
-        turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
+        turn = _turn(matrix)
         across, up = [(1, 0), (0, 1), (-1, 0), (0, -1)][turn]
         backward = not word[0].isascii() and RIGHT_TO_LEFT.search(word[0])
         edges: list[float] = []

@@ -180,9 +180,10 @@ def _wraps(passage: Passage, line: Line, nearby: list[Line], habits: Habits) -> 
         return False
     if _is_item(line.text) and (_is_item(passage[0].text) or _SENTENCE_END.search(above.text)):
         return False
-    # A table's row continues neither another row nor a caption.
-    beside = _neighbours(line, nearby)
-    if beside and (_neighbours(above, nearby) or any(above.gap_to(each) < 0 for each in beside)):
+    # A table's row joins neither another row, nor the text over or under the table.
+    upper, lower = _neighbours(above, nearby), _neighbours(line, nearby)
+    gaps = [*map(above.gap_to, lower), *map(line.gap_to, upper)]
+    if (upper and lower) or any(gap < 0 for gap in gaps):
         return False
     backward = is_right_to_left(above.text)
     indent = above.right - line.right if backward else line.left - above.left
