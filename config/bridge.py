@@ -46,7 +46,7 @@ class Bridge:
     def _run(self, scope: Any, body: Any) -> tuple[dict[str, Any], bytes | IO[bytes]]:
         # A person's ref may hold a slash, so these two escapes are left for the route to undo.
         raw_path = _ESCAPED_SLASH_OR_PERCENT.sub(r"%25\1", scope["raw_path"].decode("latin-1"))
-        environ: Any = build_environ({**scope, "path": unquote(raw_path)}, body)
+        environ: Any = build_environ(scope | {"path": unquote(raw_path)}, body)
         environ["CONTENT_LENGTH"] = str(body.tell())  # a chunked body has a length by now
         body.seek(0)
         start: dict[str, Any] = {"type": "http.response.start"}

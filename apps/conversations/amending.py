@@ -1,17 +1,20 @@
 """Which entries a person's words mean, and forgetting or correcting those."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 from uuid import UUID
 
 from apps.conversations import backlog, holding, reading, replies
 from apps.conversations.history import Said
+from apps.conversations.models import Speaker
 from apps.conversations.reading import ModelFault
 from apps.conversations.replies import Control
 from apps.conversations.taking import Taken
 from apps.core.errors import Forbidden, Unavailable, found
 from apps.core.tenancy import tenant
-from apps.core.text import mentions
+from apps.core.text import mentions, sentences
 from apps.fields import capture, controls
 from apps.fields.selectors import declared, declared_by_key, holdings
 from apps.inference.ranking.terms import stems_of
@@ -21,7 +24,7 @@ from apps.inference.wishes.targets import meant_by
 from apps.memories import personal, purposes, recall
 from apps.memories.drafts import Draft
 from apps.privacy import asks, gate, people, registry
-from apps.privacy.calls import Call, Scene
+from apps.privacy.calls import Call, Scene, find_conversation
 from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Conversation
@@ -40,6 +43,8 @@ class Plan:
     addresses: list[str] | None = None  # None stands for everything
     claims: list[Claim] = field(default_factory=list)
     about: str = ""
+    list_items: list[Claim] = field(default_factory=list)  # to forget, while their list stays
+    is_settled: bool = False  # what was taken back had never been read
 
     def items_now(self, writer: Writer) -> list[Item]:
         held = {item.address: item for item in _entries(_viewer(writer))}
@@ -55,28 +60,54 @@ def _entries(viewer: Viewer) -> list[Item]:
     return [item for item in registry.items_of(viewer) if item.text]
 
 
-def plan(call: Call, scene: Scene, wish: Wish, message: Said) -> Plan:
-    has_target = wish.action in (Action.FORGET, Action.CORRECT) or wish.about
-    if not has_target:
+def plan(call: Call, scene: Scene, wish: Wish, message: Said, *, follows_unread: bool) -> Plan:
+    if not (wish.action in (Action.FORGET, Action.CORRECT) or wish.about):
         return Plan()
-    about, items, latest = masked_text(wish.about), [], set()
+    if wish.is_latest and follows_unread:
+        return Plan([], is_settled=True)
+    about, items, rows = masked_text(wish.about), [], set()
     if scene.standing:
         organization, person = call.agent.organization, scene.standing.person
         backlog.work_off(organization.id, person.id)
         with tenant(organization.id):
             items = _entries(Viewer(people.as_actor(person, organization), person, [call.agent.id]))
-            latest = _rows_of_last_turn(scene.conversation) if wish.is_latest else set()
-    meant = [item for item in items if latest.intersection(item.row_ids)]
-    meant += _meant(call, about, items) if about else []
-    claims = _claims_in(call, replace(message, text=wish.statement, question=""))
+            rows = _rows_left(find_conversation(call), wish)
+    meant = [i for i in items if rows.intersection(i.row_ids) or _is_spelled_out(i, wish.about)]
+    meant += [item for item in _meant(call, about, items) if item not in meant] if about else []
+    if wish.action == Action.FORGET:
+        stated = _claims_in(call, replace(message, text=wish.about, question=""), as_memory=False)
+        return _plan_forgetting(about, stated, meant, items)
+    claims = _claims_in(call, replace(message, text=wish.statement, question=""), as_memory=True)
     if claims and claims[0].store == purposes.STORE:
         claims = [_correcting(call, claims[0], meant, items)]
     return Plan([item.address for item in meant], claims, about)
 
 
-def _rows_of_last_turn(conversation: Conversation | None) -> set[UUID]:
-    turns = conversation.turns.order_by("-created_at")[:1] if conversation else []
-    return {UUID(result["row"]) for turn in turns for result in turn.results if result["row"]}
+def _rows_left(conversation: Conversation | None, wish: Wish) -> set[UUID]:
+    kept = conversation.kept if conversation else []
+    meant = kept if wish.is_whole_conversation else kept[-1:] * wish.is_latest
+    return {UUID(id) for ids in meant for id in ids}
+
+
+def _is_spelled_out(item: Item, about: str) -> bool:
+    """A contact detail is masked in what the models read, so it is looked for here."""
+    typed, held = (re.sub(r"[\s().-]", "", text).lower() for text in (about, item.text))
+    return item.is_labelled and bool(re.search(r"@|\d{6}", held)) and held in typed
+
+
+def _plan_forgetting(
+    about: str, stated: Sequence[Claim], meant: list[Item], items: Sequence[Item]
+) -> Plan:
+    """“Forget that I speak German” states a value: it goes if that is what the field holds."""
+    list_items = []
+    for claim in stated:
+        for item in (each for each in items if str(each.id) == claim.purpose.id):
+            if isinstance(claim.value, list):
+                meant = [each for each in meant if each != item]
+                list_items += [claim] * mentions(item.text, claim.value[0])
+            elif item not in meant and mentions(item.text, str(claim.value)):
+                meant.append(item)
+    return Plan([item.address for item in meant], about=about, list_items=list_items)
 
 
 def _meant(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
@@ -98,7 +129,7 @@ def _candidates(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
     return [i for i in items if i.store == capture.STORE or i.id in near or mentions(i.text, about)]
 
 
-def _claims_in(call: Call, statement: Said) -> list[Claim]:
+def _claims_in(call: Call, statement: Said, *, as_memory: bool) -> list[Claim]:
     """For the fields that take the statement, or else for a memory."""
     if not statement.text:
         return []
@@ -112,7 +143,7 @@ def _claims_in(call: Call, statement: Said) -> list[Claim]:
         raise Unavailable("A model failed, and nothing was changed. Try again.") from None
     draft = Draft(heard[0].utterance.text, origin=Origin.CORRECTION)
     claims = [each for each in heard[0].claims if isinstance(each, Claim)]
-    return claims or [personal.claim_for(call.agent, draft)]
+    return claims if claims or not as_memory else [personal.claim_for(call.agent, draft)]
 
 
 def _correcting(call: Call, claim: Claim, meant: Sequence[Item], items: Sequence[Item]) -> Claim:
@@ -129,15 +160,32 @@ def _correcting(call: Call, claim: Claim, meant: Sequence[Item], items: Sequence
 
 
 def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
-    conversation = found(writer.conversation, "conversation")
+    conversation, viewer = found(writer.conversation, "conversation"), _viewer(writer)
     items = plan.items_now(writer)
-    registry.forget(_viewer(writer), items)
+    registry.forget(viewer, items)
+    for claim in plan.list_items:
+        target = found(declared_by_key(writer.agent, claim.result["key"]), "field")
+        controls.forget(writer, target, item=str(cast(list[str], claim.value)[0]))
+    if plan.about and not (items or plan.list_items):
+        personal.forget_unheld(writer, plan.about)
     # What waits on a question, or on the end of a call, must not arrive afterwards.
-    was_waiting = conversation.asks.all().delete()[0] and wish.is_latest
-    was_held = holding.drop_held(conversation, about=plan.about)
-    if not items:
-        registry.scrub(writer.person, [plan.about])  # it may stand in a transcript or a summary
-    return replies.forgotten(items) if items or was_waiting or was_held else replies.not_held()
+    was_waiting = conversation.asks.all().delete()[0] and not plan.about
+    was_held = holding.drop_held(conversation, wish, plan.about)
+    was_said = not (plan.about or plan.is_settled) and _forget_words(writer, conversation, wish)
+    is_done = items or plan.list_items or plan.is_settled or was_waiting or was_held or was_said
+    return replies.forgotten(items) if is_done else replies.not_held()
+
+
+def _forget_words(writer: Writer, conversation: Conversation, wish: Wish) -> bool:
+    """The words themselves, which may stand in the transcript or the summary and nowhere else."""
+    if wish.is_whole_conversation:
+        return bool(
+            conversation.messages.all().delete()[0] + conversation.summary.all().delete()[0]
+        )
+    last = conversation.messages.filter(role=Speaker.USER).order_by("created_at").last()
+    if last:
+        registry.scrub(writer.person, sentences(last.text))
+    return last is not None
 
 
 def correct(writer: Writer, taken: Taken, plan: Plan) -> Control:

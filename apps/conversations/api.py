@@ -8,11 +8,11 @@ from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
 from apps.agents.models import Agent
-from apps.conversations import holding, replies, summaries, turns
+from apps.conversations import history, holding, replies, summaries, turns
 from apps.conversations import serializers as shapes
 from apps.conversations.context import context_for
 from apps.conversations.ending import end_conversation
-from apps.conversations.models import Speaker, Turn
+from apps.conversations.models import Turn
 from apps.conversations.results import Result, outline_of, results_from, results_of
 from apps.conversations.taking import Taken
 from apps.core.errors import Forbidden, Invalid, found
@@ -74,7 +74,7 @@ class TurnsView(CallView):
             results = _results_now(turn.results, _person_of(turn), self.agent)
         name = body.get("conversation") or (turn.conversation.name if turn.conversation else None)
         call = self.call_for({**body, "conversation": name})
-        taken = turns.ask_again(call, turn, body["messages"])
+        taken = turns.take_again(call, turn, body["messages"])
         return self._answer(call, body, taken, results + results_of(taken.outcomes))
 
     def _answer(
@@ -84,7 +84,7 @@ class TurnsView(CallView):
         if body["context"]:
             answer["context"] = context_for(
                 call,
-                message=_last_words(body["messages"]),
+                message=history.last_words(body["messages"]),
                 tools=body.get("tools", ()),
                 question=taken.question,
                 control=taken.control,
@@ -101,7 +101,9 @@ class TurnView(RuntimeView):
             found(None, "turn")
         name = turn.conversation.name if turn.conversation else None
         results = _results_now(turn.results, person, self.agent)
-        return Response(_turn_json(Taken(turn, person.id if person else None), name, results))
+        control = replies.recalled(turn.control) if turn.control else None
+        taken = Taken(turn, person.id if person else None, control=control)
+        return Response(_turn_json(taken, name, results))
 
 
 class EndView(CallView):
@@ -147,7 +149,8 @@ class AnswersView(CallView):
             and str(identity and identity.person_id) != contents["person"]
         ):
             raise Invalid.field("person", "This question was put to another person.")
-        if contents["kind"] == AskKind.ERASE and body.get("verified") is False:
+        is_verified = call.verified if call.name else body.get("verified", True)
+        if contents["kind"] == AskKind.ERASE and not is_verified:
             raise Forbidden(Reason.UNVERIFIED.hint, code=Reason.UNVERIFIED)
         asked_in = Ask.objects.filter(id=contents["ask"]).values_list("conversation", flat=True)
         self._outline: dict[str, Any] = {"conversation": str(asked_in.first())}
@@ -177,7 +180,7 @@ class AnswersView(CallView):
             "person_id": person.id if person else None,
             "results": _results_now(outline["results"], person, self.agent) if person else [],
             "ask": None,
-            "control": outline["control"] and replies.plainly(**outline["control"]).to_json(),
+            "control": outline["control"] and replies.recalled(outline["control"]).to_json(),
         }
 
 
@@ -197,7 +200,7 @@ def _results_now(outline: Sequence[Result], person: Person | None, agent: Agent)
 
 def _turn_json(taken: Taken, conversation: str | None, results: list[Result]) -> dict[str, Any]:
     turn = taken.turn
-    control = taken.control or (turn.control and replies.plainly(**turn.control))
+    control = taken.control
     return {
         "id": turn.id,
         "person_id": taken.person_id,
@@ -208,8 +211,3 @@ def _turn_json(taken: Taken, conversation: str | None, results: list[Result]) ->
         "results": results,
         **(Reason(turn.reason).explained() if turn.reason else {}),
     }
-
-
-def _last_words(messages: Sequence[dict[str, Any]]) -> str:
-    own = (message for message in reversed(messages) if message["role"] == Speaker.USER)
-    return next((message["content"] or "" for message in own), "")

@@ -11,7 +11,7 @@ from apps.agents.selectors import hold_agent
 from apps.conversations import reading, transcripts
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.reading import Heard, ModelFault
-from apps.conversations.results import outline_of
+from apps.conversations.results import note_kept, outline_of
 from apps.core.errors import NotFound
 from apps.core.tenancy import tenant
 from apps.fields import keeping
@@ -108,6 +108,8 @@ def _finish(as_read: Turn, person_id: UUID, heard: list[Heard] | None) -> None:
         writer = Writer(actor, turn.agent, person, turn.conversation, turn.verified)
         written = [(message, gate.write(writer, standing, message.claims)) for message in heard]
         transcripts.record(standing, turn.conversation, written)
+        note_kept(turn.conversation, written)
+        turn.conversation.save(update_fields=["kept"])
         turn.status = TurnStatus.DONE
         turn.results = outline_of(outcome for _, outcomes in written for outcome in outcomes)
     turn.pending = []

@@ -2,47 +2,69 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from apps.conversations import amending, history, replies
 from apps.conversations.amending import Plan
 from apps.conversations.history import Said
 from apps.conversations.models import Speaker
+from apps.conversations.prompt import without_our_blocks
 from apps.conversations.replies import Control
 from apps.conversations.taking import Skip, Taken
 from apps.core.tenancy import tenant
 from apps.inference.wishes.reading import Action, Wish, wish_in
-from apps.privacy import asks, erasure, links, people
+from apps.inference.wishes.retracting import taken_back
+from apps.privacy import asks, consent, links, people, questions
 from apps.privacy.calls import Call, Scene, admit, scene_of
-from apps.privacy.claims import Writer
-from apps.privacy.models import Conversation, Look
+from apps.privacy.claims import AskKind, Writer
+from apps.privacy.consent import Standing
+from apps.privacy.models import ConsentSource, Conversation, Look
 from apps.privacy.openings import record_opening
 from apps.privacy.refusals import Reason
 
-# Asking for one of these twice changes nothing, so a repeat need not be told from a resend.
-REPEATABLE = (Action.SHOW, Action.EXPORT, Action.ERASE)
-# What came with one of these, and was not read yet, is not to be kept either.
-STOPPING = (Action.FORGET, Action.PAUSE, Action.ERASE)
+# Doing one of these twice does no harm, so a lone repeat need not be told from a resend.
+_REPEATABLE = (Action.SHOW, Action.EXPORT, Action.ERASE, Action.PAUSE)
 
 
 @dataclass(frozen=True)
 class Wished:
     wish: Wish
     message: Said
+    follows_unread: bool  # the person's message before it was never read
 
 
-def is_wish(message: Said) -> bool:
-    """Such a message is never captured or transcribed: "forget that I smoke" states nothing."""
-    return message.role == Speaker.USER and wish_in(message.text) is not None
+def ends_in_a_wish(messages: Sequence[dict[str, Any]], *, answers_us: bool) -> bool:
+    """A first look, with no database. "Yes, erase everything" is an answer, not a new wish."""
+    text = without_our_blocks(history.last_words(messages)).strip()
+    readings = (questions.read_reply(text, kind) for kind in (AskKind.CONSENT, AskKind.ERASE))
+    is_answer = answers_us and any(reply is not None for reply in readings)
+    return not is_answer and wish_in(text) is not None
 
 
 def wished(said: Sequence[Said], conversation: Conversation | None) -> Wished | None:
     """What the person's own latest message asks for, unless that is resent history."""
-    latest = next((each for each in reversed(said) if each.role == Speaker.USER), None)
+    *earlier, latest = [None, *(each for each in said if each.role == Speaker.USER)]
     if latest is None or (wish := wish_in(latest.text)) is None:
         return None
-    is_repeat = wish.action in REPEATABLE and len(said) == 1
-    is_new = latest in history.unseen(said, conversation)
-    return Wished(wish, latest) if is_new or is_repeat else None
+    new = history.unseen(said, conversation)
+    is_repeat = wish.action in _REPEATABLE and len(said) == 1
+    return Wished(wish, latest, earlier[-1] in new) if latest in new or is_repeat else None
+
+
+def retracted(new: Sequence[Said]) -> list[Said]:
+    """What is not to be read: each wish, which states nothing, and what it takes back.
+
+    This holds for a wish anywhere among the messages, though only the latest is carried out.
+    """
+    said, gone, is_paused = [(each.role, each.text) for each in new], set(), False
+    for position, message in enumerate(new):
+        wish = wish_in(message.text) if message.role == Speaker.USER else None
+        if wish:
+            gone.update([position, *taken_back(said[:position], wish)])
+            is_paused = wish.action == Action.PAUSE or (is_paused and wish.action != Action.RESUME)
+        elif is_paused:
+            gone.add(position)
+    return [new[position] for position in sorted(gone)]
 
 
 def prepare(call: Call, asked: Wished) -> Plan:
@@ -51,7 +73,9 @@ def prepare(call: Call, asked: Wished) -> Plan:
         scene = scene_of(call)
     if _objection(call, scene, asked.wish.action):
         return Plan([])
-    return amending.plan(call, scene, asked.wish, asked.message)
+    return amending.plan(
+        call, scene, asked.wish, asked.message, follows_unread=asked.follows_unread
+    )
 
 
 def carry_out(call: Call, taken: Taken, said: Sequence[Said], asked: Wished, plan: Plan) -> None:
@@ -60,15 +84,12 @@ def carry_out(call: Call, taken: Taken, said: Sequence[Said], asked: Wished, pla
     try:
         if reason := _objection(call, scene, wish.action):
             raise Skip(reason)
-        if scene.obstacle == Reason.ERASED and call.name and taken.person_id is None:
-            erasure.opt_in_again(actor=call.actor, name=call.name)
         writer, standing, conversation = taken.enter(call)
     except Skip as skip:
         taken.control = replies.refused(wish.action, skip.reason)
         return
-    unseen = history.unseen(said, conversation)
-    passed = unseen if wish.action in STOPPING else [m for m in unseen if m == asked.message]
-    conversation.note_read(message.mark for message in passed)
+    taken.passed_over.append(asked.message)
+    taken.note_passed_over(said, conversation)
     record_opening(actor=call.actor, person=writer.person, look=Look.ASKED, agent=call.agent)
     if wish.action == Action.CORRECT:
         admit(call, standing)  # the gate gives the refusal
@@ -82,7 +103,8 @@ def _objection(call: Call, scene: Scene, action: Action) -> Reason | None:
         return scene.obstacle
     if not call.verified and action != Action.PAUSE:
         return Reason.UNVERIFIED
-    return Reason.ERASED if scene.obstacle == Reason.ERASED and action != Action.RESUME else None
+    # Words cannot lift an erasure: with its marks gone, old ones cannot be told from new.
+    return Reason.ERASED if scene.obstacle == Reason.ERASED else None
 
 
 def _apply(call: Call, taken: Taken, writer: Writer, wish: Wish, plan: Plan) -> Control:
@@ -101,6 +123,10 @@ def _apply(call: Call, taken: Taken, writer: Writer, wish: Wish, plan: Plan) -> 
             return amending.forget(writer, wish, plan)
         case Action.CORRECT:
             return amending.correct(writer, taken, plan)
+        case Action.PAUSE if wish.withdraws_consent and call.verified:
+            standing, source = Standing.of(person, call.agent), ConsentSource.CONVERSATION
+            consent.decline(standing, special=False, actor=writer.actor, source=source)
+            return replies.withdrawn()
         case _:
             paused = wish.action == Action.PAUSE
             people.set_paused(actor=writer.actor, person=person, paused=paused)

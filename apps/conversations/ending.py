@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from apps.agents.models import Channel
-from apps.conversations import history, holding, turns, voice
+from apps.conversations import capturing, controls, history, holding, turns, voice
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.remembering import remember
 from apps.conversations.results import results_of
@@ -33,18 +33,26 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
         unheld_words = 0 if len(given) > 1 else sum(counted)
         messages = [*_not_sent_again(call, held, given), *given]
 
-    answer: dict[str, Any] = {"status": TurnStatus.DONE, "ask": None, "results": []}
+    answer: dict[str, Any] = {
+        "status": TurnStatus.DONE,
+        "ask": None,
+        "control": None,
+        "results": [],
+    }
     reason: Reason | None = None
     if call.channel == Channel.VOICE and voice.is_thin(messages, unheld_words=unheld_words):
         answer["status"], reason = TurnStatus.SKIPPED, Reason.THIN_CALL
-    elif messages:
+        has_wish = controls.ends_in_a_wish(given, answers_us=False)
+        messages = [{"role": "user", "content": history.last_words(given)}] * has_wish
+    if messages:
         taken = turns.take_turn(call, messages, is_end=True)
         answer = {
-            "status": taken.turn.status,
+            "status": TurnStatus.SKIPPED if reason else taken.turn.status,
+            "control": taken.control.to_json() if taken.control else None,
             "ask": taken.question.to_json() if taken.question else None,
             "results": results_of(taken.outcomes),
         }
-        reason = Reason(taken.turn.reason) if taken.turn.reason else None
+        reason = Reason(taken.turn.reason) if taken.turn.reason else reason
     if answer["status"] != TurnStatus.FAILED:
         with tenant(call.agent.organization_id):
             Turn.objects.filter(id__in=[turn.id for turn in held]).update(pending=[])
@@ -52,7 +60,8 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
             if conversation and reason != Reason.THIN_CALL:
                 conversation.asks.update(is_for_the_end=False)  # a late yes is applied at once
         began = conversation.created_at if conversation else timezone.now()  # so a repeat merges
-        if outcome.strip() and reason != Reason.THIN_CALL:
+        is_wanted = not answer["control"] or answer["control"]["action"] not in ("forget", "erase")
+        if outcome.strip() and reason != Reason.THIN_CALL and is_wanted:
             (episode,) = remember(call, [Draft(outcome, kind=Kind.EPISODE, occurred_at=began)])
             answer["ask"] = episode.pop("ask", None) or answer["ask"]
             answer["results"].append({"type": "memory", **episode})
@@ -60,7 +69,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
 
 
 def _not_sent_again(call: Call, held: Sequence[Turn], given: Sequence[Message]) -> list[Message]:
-    resent = {history.words_of(each.mark) for each in turns.spoken(call, given)}
+    resent = {history.words_of(each.mark) for each in capturing.spoken(call, given)}
     return [
         {
             "role": message["role"],

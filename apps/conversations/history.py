@@ -88,3 +88,8 @@ def before_latest_words(said: Sequence[Said]) -> list[Said]:
 
 def _agree(seen: list[str], sent: list[str]) -> bool:
     return all(one == other or not (one and other) for one, other in zip(seen, sent, strict=True))
+
+
+def last_words(messages: Sequence[dict[str, Any]]) -> str:
+    own = (message for message in reversed(messages) if message["role"] == Speaker.USER)
+    return next((message["content"] or "" for message in own), "")

@@ -1,6 +1,7 @@
 """Channels that are read once, at the end. Until then their masked messages are held."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import QuerySet
@@ -11,8 +12,8 @@ from apps.conversations.history import Said
 from apps.conversations.models import Speaker, Turn, TurnStatus
 from apps.conversations.reading import Heard
 from apps.conversations.taking import Taken
-from apps.core.text import sentences
-from apps.inference.wishes.targets import meant_by
+from apps.inference.wishes.reading import Wish
+from apps.inference.wishes.retracting import taken_back
 from apps.organizations.actors import Actor
 from apps.privacy import asks, gate
 from apps.privacy.asks import Answered
@@ -30,6 +31,7 @@ def held_for_the_end(conversation: Conversation) -> QuerySet[Turn]:
 def hold(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
     """Nothing is read yet, but consent must be asked while the person is still there."""
     writer, standing, conversation = taken.enter_to_write(call)
+    taken.note_passed_over(said, conversation)
     marks = [each["mark"] for turn in held_for_the_end(conversation) for each in turn.pending]
     new = history.unseen(said, conversation, *marks)
     heard = [message for message in heard if message.said in new]
@@ -65,15 +67,12 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
     return answered
 
 
-def drop_held(conversation: Conversation, *, about: str) -> bool:
-    """Lets go of what was said about this or, with no subject, of what was said last."""
+def drop_held(conversation: Conversation, wish: Wish, about: str) -> bool:
+    """Lets go of what the person has taken back, and of the assistant's answers to it."""
     turns = list(held_for_the_end(conversation))
-    held = [m for turn in turns for m in turn.pending if m["role"] == Speaker.USER]
-    if about:
-        said = [(message, each) for message in held for each in sentences(message["text"])]
-        gone = [said[position][0] for position in meant_by(about, [each for _, each in said])]
-    else:
-        gone = held[-1:]
+    held = [message for turn in turns for message in turn.pending]
+    said = [(message["role"], message["text"]) for message in held]
+    gone = [held[position] for position in taken_back(said, replace(wish, about=about))]
     for turn in turns if gone else ():
         turn.pending = [message for message in turn.pending if message not in gone]
         turn.save(update_fields=["pending"])

@@ -9,6 +9,7 @@ from apps.agents.models import Agent
 from apps.conversations import summaries, transcripts
 from apps.conversations.models import Message, Speaker, SummaryLine, Turn
 from apps.core.errors import found
+from apps.inference.wishes.retracting import touches
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import fingerprints, registry
@@ -139,7 +140,12 @@ class Summaries(Store):
     def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
         if lines := list(person.summary_lines.all()):
             marks = Forgotten(person)
-            gone = [e for e in lines if summaries.touches(e, forgotten) or marks.resembles(e.text)]
+            gone = [
+                line
+                for line in lines
+                if any(touches(line.text, trace) for trace in forgotten)
+                or marks.resembles(line.text)
+            ]
             SummaryLine.objects.filter(id__in=[line.id for line in gone]).delete()
 
     def show(self, viewer: Viewer) -> list[Item]:

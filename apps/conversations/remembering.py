@@ -120,6 +120,9 @@ class _Entry:
         if ready.draft.supersedes:
             self._check_supersedable(ready.draft)
         outcomes = gate.write(writer, standing, ready.claims)
+        if writer.conversation and ready.draft.origin != Origin.HOST:
+            writer.conversation.note_kept(outcome.row_id for outcome in outcomes)
+            writer.conversation.save(update_fields=["kept"])
         result, *more = results_of(outcomes)
         if any(outcome.ask for outcome in outcomes):
             result["ask"] = self._ask(writer, standing, outcomes)

@@ -8,6 +8,7 @@ from apps.inference.wishes.reading import Action
 from apps.privacy import erasure, questions
 from apps.privacy.asks import Answered
 from apps.privacy.claims import Outcome
+from apps.privacy.models import Erasure
 from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item
 
@@ -26,8 +27,8 @@ _WHY_NOT = {
     Reason.SHARED_CONVERSATION: "Others can read this conversation. Please ask me in private.",
     Reason.UNVERIFIED: "I cannot be sure that this is you, so I can only pause your memory. "
     "Please sign in to do more.",
-    Reason.ERASED: "Everything about you was erased, and nothing is recorded. "
-    "To change that, say “start remembering me again”.",
+    Reason.ERASED: "Everything about you was erased, and nothing is recorded until you opt in "
+    "again, which cannot be done in a chat.",
     Reason.PAUSED: "Your memory is paused. Ask me to resume it first.",
     Reason.NOT_EDITABLE: "Only staff can correct that detail.",
     Reason.NO_CONSENT: "I need your agreement before I keep that.",
@@ -48,12 +49,24 @@ class Control:
     @property
     def outline(self) -> dict[str, Any]:
         """What a turn keeps of it."""
-        return {"action": self.action, "done": self.done}
+        receipt = self.extra.get("receipt")
+        return {"action": self.action, "done": self.done, "receipt": receipt and str(receipt)}
 
 
 def plainly(action: str, *, done: bool) -> Control:
     text = _DONE.get(Action(action), "Please ask again.") if done else _UNCHANGED
     return Control(Action(action), done, text)
+
+
+def recalled(outline: dict[str, Any]) -> Control:
+    if outline["receipt"]:
+        return _erased(Erasure.objects.get(id=outline["receipt"]))
+    return plainly(outline["action"], done=outline["done"])
+
+
+def withdrawn() -> Control:
+    text = "Your consent is withdrawn. What I kept is no longer used, and is deleted in 30 days."
+    return Control(Action.PAUSE, True, text)
 
 
 def refused(action: Action, reason: Reason) -> Control:
@@ -87,7 +100,7 @@ def forgotten(items: Sequence[Item]) -> Control:
 
 
 def not_held() -> Control:
-    text = "I found nothing like that. Ask what I remember about you to see all of it."
+    text = "I found nothing like that, and will not record it. Ask what I remember to see it all."
     return Control(Action.FORGET, False, text)
 
 
@@ -102,8 +115,10 @@ def after(answered: Answered) -> Control | None:
     """The control that an answer settled, if it was asked for one."""
     if not answered.was_about_erasing:
         return None
-    if (receipt := answered.erasure) is None:
-        return plainly(Action.ERASE, done=False)
+    return _erased(answered.erasure) if answered.erasure else plainly(Action.ERASE, done=False)
+
+
+def _erased(receipt: Erasure) -> Control:
     text = f"{_DONE[Action.ERASE]} Your receipt is {receipt.id}."
     return Control(Action.ERASE, True, text, erasure.receipt_of(receipt))
 

@@ -63,18 +63,6 @@ class Ending(WritingCall):
     outcome = Text(allow_null=True, max_length=settings.KEEPWELL_MAX_VALUE_CHARACTERS)
 
 
-class Ended(Explained):
-    conversation = serializers.CharField()
-    status = Choice(TurnStatus.values)
-    ask = Ask(allow_null=True)
-    results = Result(many=True)
-
-
-class Compacted(Explained):
-    summary = serializers.CharField(allow_blank=True)
-    status = Choice([TurnStatus.DONE, TurnStatus.SKIPPED])
-
-
 class Control(Explained):
     action = Choice(list(Action))
     done = serializers.BooleanField()
@@ -82,6 +70,19 @@ class Control(Explained):
     url = serializers.URLField(required=False, help_text="Of their page, or of the export.")
     receipt = serializers.UUIDField(required=False)
     erased = serializers.DictField(child=serializers.IntegerField(), required=False)
+
+
+class Ended(Explained):
+    conversation = serializers.CharField()
+    status = Choice(TurnStatus.values)
+    ask = Ask(allow_null=True)
+    control = Control(allow_null=True)
+    results = Result(many=True)
+
+
+class Compacted(Explained):
+    summary = serializers.CharField(allow_blank=True)
+    status = Choice([TurnStatus.DONE, TurnStatus.SKIPPED])
 
 
 class Entry(Shape):

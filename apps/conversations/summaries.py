@@ -15,8 +15,6 @@ from apps.core.tenancy import tenant
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.fields.selectors import declared
-from apps.inference.extraction.types import Utterance
-from apps.inference.ranking.terms import stems_of
 from apps.inference.summary import summarise
 from apps.memories import blocks, decay
 from apps.memories.models import Tier
@@ -124,9 +122,7 @@ def _may_stay(role: str, text: str, fields: Sequence[Field]) -> bool:
         return False
     if screens.special_category(text) or screens.other_people(text):
         return False
-    said = Utterance(text, timezone.now())
-    is_touched = role == Speaker.USER and capture.touched(fields, said)
-    return not (is_touched and capture.propose(fields, said, {}))
+    return not (role == Speaker.USER and capture.would_take(fields, text))
 
 
 def _store(
@@ -143,11 +139,3 @@ def _store(
         conversation.compacted_until = messages[-1].created_at
         conversation.save(update_fields=["compacted_until"])
     return lines
-
-
-def touches(line: SummaryLine, traces: Sequence[str]) -> bool:
-    """Whether it could hold something forgotten. A summary can spare a sentence, so it errs."""
-    own = set(stems_of(line.text))
-    words = (set(stems_of(trace)) for trace in traces)
-    is_quoted = any(trace and trace.lower() in line.text.lower() for trace in traces)
-    return is_quoted or any(each and 2 * len(each & own) >= len(each) for each in words)

@@ -6,12 +6,14 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from apps.conversations import history
 from apps.conversations.history import Said
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.reading import Heard
 from apps.conversations.replies import Control
+from apps.core.errors import found
 from apps.privacy.asks import Question
-from apps.privacy.calls import Call, admit, lock_named, start_conversation
+from apps.privacy.calls import Call, Scene, admit, lock_named, start_conversation
 from apps.privacy.claims import Outcome, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Conversation
@@ -32,6 +34,11 @@ class Taken:
     control: Control | None = None
     passed_over: list[Said] = field(default_factory=list)
 
+    @classmethod
+    def begin(cls, call: Call) -> "Taken":
+        key_id = found(call.actor.id, "key")
+        return cls(Turn(agent=call.agent, key_id=key_id, verified=call.verified))
+
     def enter(self, call: Call) -> tuple[Writer, Standing, Conversation]:
         """Locks the person, who is made if new, and reads all that may have changed meanwhile."""
         if (person := lock_named(call, self.person_id)) is None:
@@ -51,8 +58,14 @@ class Taken:
             raise Skip(reason)
         return writer, standing, conversation
 
+    def note_passed_over(self, said: Sequence[Said], conversation: Conversation) -> None:
+        new = history.unseen(said, conversation)
+        conversation.note_read(message.mark for message in new if message in self.passed_over)
+
     def leave(self, conversation: Conversation) -> None:
-        conversation.save(update_fields=["seen", "asked", "active_at", "had_unverified_turns"])
+        conversation.save(
+            update_fields=["seen", "asked", "active_at", "had_unverified_turns", "kept"]
+        )
         self.turn.conversation, self.person_id = conversation, conversation.person_id
 
     def end(self, status: TurnStatus, reason: Reason | None = None) -> "Taken":
@@ -67,3 +80,12 @@ class Taken:
 
 def marks_of(heard: Sequence[Heard]) -> list[str]:
     return [message.said.mark for message in heard if message.said]
+
+
+def from_before(new: Sequence[Said], scene: Scene) -> list[Said]:
+    """An erasure took the marks of what was read, so resent history would bring it all back."""
+    if not (opted_in_at := scene.standing.person.opted_in_at if scene.standing else None):
+        return []
+    is_known = scene.conversation and scene.conversation.seen
+    undated = [] if is_known else history.before_latest_words(new)
+    return [each for each in new if (each.at < opted_in_at if each.at else each in undated)]

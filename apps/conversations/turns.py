@@ -1,281 +1,63 @@
-"""One call with what was just said.
-
-It takes three steps, so that no transaction spans a model call: look at who is speaking, read the
-new messages, then lock the person, look again and write.
-"""
+"""One call with what was just said: it is read for what to keep, or it asks for a control."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
-from datetime import datetime
+from functools import partial
 from typing import Any
 
-from apps.agents import channels
-from apps.agents.models import Agent, CaptureMode, Channel
-from apps.conversations import (
-    backlog,
-    controls,
-    history,
-    holding,
-    reading,
-    replies,
-    tasks,
-    transcripts,
-    voice,
-)
-from apps.conversations.history import Said
+from apps.conversations import capturing, controls, history, replies
 from apps.conversations.models import Speaker, Turn, TurnStatus
-from apps.conversations.reading import Heard, ModelFault
-from apps.conversations.results import outline_of
-from apps.conversations.taking import Skip, Taken, marks_of
-from apps.core.errors import Conflict, Invalid, found
-from apps.core.tasks import send_on_commit
+from apps.conversations.taking import Taken, from_before
 from apps.core.tenancy import tenant
-from apps.fields.selectors import declared
-from apps.memories import blocks
-from apps.privacy import asks, counts, gate, questions
-from apps.privacy.asks import Answered
-from apps.privacy.calls import Call, Scene, scene_of
-from apps.privacy.claims import AskKind
-from apps.privacy.models import Ask, ConsentStatus, Conversation
-from apps.privacy.refusals import Reason
+from apps.inference.wishes.reading import Action
+from apps.privacy.calls import Call, scene_of
 
-# What is said meanwhile must not be captured later, when the host resends its history.
-_NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.BLOCKED)
+Messages = Sequence[dict[str, Any]]
 
 
 def take_turn(
     call: Call,
-    messages: Sequence[dict[str, Any]],
+    messages: Messages,
     *,
     capture: bool = False,
     wait: bool = True,
     reply_to: str | None = None,
     is_end: bool = False,
 ) -> Taken:
-    taken = _begin(call)
-    with tenant(call.agent.organization_id):
-        said, scene = spoken(call, messages), scene_of(call)
-        answered = _read_reply(call, scene, said, reply_to) if reply_to else None
-        if answered:
-            taken.outcomes, taken.question = answered.outcomes, answered.next_question
-            if control := replies.after(answered):
-                taken.control, taken.person_id = control, answered.person_id
-                return taken.end(TurnStatus.DONE)
-            scene = scene_of(call)
-            said[-1] = replace(said[-1], question="")  # a yes to us states nothing else
-        asked = None if answered or is_end else controls.wished(said, scene.conversation)
-        reason = None if asked else _why_closed(call, scene)
-        taken.person_id = scene.standing.person.id if scene.standing else None
-        mode = _capture_mode(call, capture=capture, is_end=is_end)
-        if reason:
-            if reason in _NEVER_READ_LATER:
-                with suppress(Skip):
-                    _pass_over(call, taken, said)
-            return taken.end(TurnStatus.SKIPPED, reason)
-        fields = declared(call.agent)
-        new = _to_read(taken, said, scene)
-        earlier = "" if reply_to else _earlier_question(scene, new)
-
-    if asked:
-        before = [each for each in new if each.position < asked.message.position]
-        has_words = any(each.role == Speaker.USER for each in before)
-        if has_words and asked.wish.action not in controls.STOPPING:
-            first = take_turn(call, messages[: before[-1].position + 1], capture=capture)
-            taken.outcomes, taken.question = first.outcomes, first.question
-        plan = controls.prepare(call, asked)
+    read = partial(capturing.read_turn, call, capture=capture, is_end=is_end)
+    asked = None
+    if controls.ends_in_a_wish(messages, answers_us=bool(reply_to)):
         with tenant(call.agent.organization_id):
-            controls.carry_out(call, taken, said, asked, plan)
-            return taken.end(TurnStatus.DONE)
+            said, scene = capturing.spoken(call, messages), scene_of(call)
+            asked = controls.wished(said, scene.conversation)
+    if asked is None:
+        return read(messages, wait=wait, reply_to=reply_to)
 
-    try:
-        heard = reading.masked(new, earlier_question=earlier)
-        reading.skim(heard, fields, call.agent)
-        if mode == CaptureMode.ON_REQUEST and not (heard := reading.only_requested(heard)):
-            raise Skip(Reason.CAPTURE_ON_REQUEST)
-        if mode == CaptureMode.AT_END:
-            reading.read(heard, fields, call.agent)  # only to see whether to ask
-            with tenant(call.agent.organization_id):
-                return holding.hold(call, taken, said, heard)
-        if not wait and call.channel != Channel.VOICE:
-            with tenant(call.agent.organization_id):
-                if _queue(call, taken, said, heard):
-                    return taken
-        reading.read(heard, fields, call.agent)
-        if taken.person_id and any(message.claims for message in heard):
-            backlog.work_off(call.agent.organization_id, taken.person_id)
-        with tenant(call.agent.organization_id):
-            return _write(call, taken, said, heard)
-    except ModelFault:
-        status, reason = TurnStatus.FAILED, Reason.MODEL_FAULT
-    except Skip as skip:
-        status, reason = TurnStatus.SKIPPED, skip.reason
+    taken, new = Taken.begin(call), history.unseen(said, scene.conversation)
+    taken.passed_over = [*controls.retracted(new), *from_before(new, scene)]
+    earlier = [m for m in new if m.position < asked.message.position and m.role == Speaker.USER]
+    if set(earlier) - set(taken.passed_over):
+        first = read(messages[: asked.message.position], passing_over=taken.passed_over)
+        taken.outcomes, taken.question = first.outcomes, first.question
+    plan = controls.prepare(call, asked)
     with tenant(call.agent.organization_id):
-        return taken.end(status, reason)
+        controls.carry_out(call, taken, said, asked, plan)
+        return taken.end(TurnStatus.DONE)
 
 
-def _begin(call: Call) -> Taken:
-    key_id = found(call.actor.id, "key")
-    return Taken(Turn(agent=call.agent, key_id=key_id, verified=call.verified))
-
-
-def _why_closed(call: Call, scene: Scene) -> Reason | None:
-    is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
-    return Reason.BLOCKED if is_blocked else scene.obstacle
-
-
-def _to_read(taken: Taken, said: Sequence[Said], scene: Scene) -> list[Said]:
-    new = history.unseen(said, scene.conversation)
-    taken.passed_over = [message for message in new if controls.is_wish(message)]
-    if scene.standing and (opted_in_at := scene.standing.person.opted_in_at):
-        taken.passed_over += _from_before(opted_in_at, new, scene)
-    return [message for message in new if message not in taken.passed_over]
-
-
-def spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:
-    return history.spoken(messages, salt=f"{call.agent.id} {call.conversation}")
-
-
-def _capture_mode(call: Call, *, capture: bool, is_end: bool) -> str:
-    endpoint = channels.endpoint_for(call.channel, call.endpoint)
-    mode = channels.settings_for(call.agent.organization, call.channel, endpoint).capture
-    return CaptureMode.AUTOMATIC if capture or (is_end and mode == CaptureMode.AT_END) else mode
-
-
-def _from_before(opted_in_at: datetime, new: Sequence[Said], scene: Scene) -> list[Said]:
-    """An erasure took the marks of what was read, so resent history would bring it all back."""
-    undated = [] if scene.conversation else history.before_latest_words(new)
-    return [each for each in new if (each.at < opted_in_at if each.at else each in undated)]
-
-
-def _earlier_question(scene: Scene, new: Sequence[Said]) -> str:
-    opens_with_reply = new and new[0].role == Speaker.USER and not new[0].question
-    if opens_with_reply and scene.conversation:
-        return transcripts.last_question(scene.conversation)
-    return ""
-
-
-def _read_reply(call: Call, scene: Scene, said: Sequence[Said], token: str) -> Answered | None:
-    """A question that has lapsed, or a reply that is no plain yes or no, leaves a normal turn."""
-    try:
-        contents = asks.open_token(token, call.agent, field="reply_to")
-        if scene.standing is None:
-            return None
-        if contents["person"] != str(scene.standing.person.id):
-            raise Invalid.field("reply_to", "This question was put to another person.")
-        latest = said[-1] if said and said[-1].role == Speaker.USER else None
-        # A lone "yes" with an unspent token is new, however often it was said before.
-        new = [history.only_words(said), *history.unseen(said, scene.conversation)]
-        if latest is None or latest not in new:
-            return None
-        if (yes := questions.read_reply(latest.text, contents["kind"])) is None:
-            return None
-        if contents["verified"] and not call.verified:
-            return None
-        return holding.answer(actor=call.actor, agent=call.agent, contents=contents, yes=yes)
-    except Conflict:
-        return None
-
-
-def _pass_over(call: Call, taken: Taken, said: Sequence[Said]) -> None:
-    _, _, conversation = taken.enter(call)
-    conversation.note_read(message.mark for message in history.unseen(said, conversation))
-    taken.leave(conversation)
-
-
-def _still_new(said: Sequence[Said], heard: list[Heard], conversation: Conversation) -> list[Heard]:
-    """Another call may have brought the same messages while these were being read."""
-    new = history.unseen(said, conversation)
-    heard = [message for message in heard if message.said in new]
-    counts.add(counts.MASKED, (kind for message in heard for kind in message.masked_kinds))
-    return heard
-
-
-def _queue(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> bool:
-    writer, standing, conversation = taken.enter_to_write(call)
-    taken.person_id = writer.person.id
-    if not backlog.can_wait(writer, standing, heard):
-        return False
-    heard = _still_new(said, heard, conversation)
-    conversation.note_read([*(each.mark for each in taken.passed_over), *marks_of(heard)])
-    taken.turn.pending = backlog.pending_of([message.to_json() for message in heard], standing)
-    taken.leave(conversation)
-    taken.end(TurnStatus.QUEUED)
-    send_on_commit(tasks.read_turns, writer.person.organization_id, taken.turn.id)
-    return True
-
-
-def _write(call: Call, taken: Taken, said: Sequence[Said], heard: list[Heard]) -> Taken:
-    if any(message.claims for message in heard):
-        call = _with_current_settings(call)
-    writer, standing, conversation = taken.enter_to_write(call)
-    heard = _still_new(said, heard, conversation)
-    written = [
-        (m, gate.write(writer, standing, voice.vetted(call.channel, writer, m))) for m in heard
-    ]
-    transcripts.record(standing, conversation, written)
-
-    # Until consent is answered, a resent history gives these messages another chance.
-    unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]
-    conversation.note_read(each.mark for each in taken.passed_over)
-    conversation.note_read(marks_of([message for message in heard if message not in unread]))
-    taken.outcomes += [outcome for _, outcomes in written for outcome in outcomes]
-    waiting = [
-        m.said.position for m, outcomes in written if m.said and any(o.ask for o in outcomes)
-    ]
-    if waiting:
-        again = taken.question.ask if taken.question else None
-        question = asks.raise_question(
-            writer, standing, taken.outcomes, unread=marks_of(unread), again=again
-        )
-        taken.question, taken.turn.waiting = question or taken.question, waiting
-    # Even which fields came up says something, so nothing of it is kept before a yes.
-    if standing.status() == ConsentStatus.GRANTED:
-        taken.turn.results = outline_of(o for o in taken.outcomes if o.ask != AskKind.CONSENT)
-    taken.leave(conversation)
-    return taken.end(TurnStatus.DONE)
-
-
-def _with_current_settings(call: Call) -> Call:
-    agents = Agent.objects.filter(id=call.agent.id).select_related("organization")
-    agent = found(agents.defer("instructions").first(), "agent")
-    return replace(call, agent=agent, actor=replace(call.actor, organization=agent.organization))
-
-
-def ask_again(call: Call, turn: Turn, messages: Sequence[dict[str, Any]]) -> Taken:
-    """For a repeated call: the same question, made anew from the same messages."""
+def take_again(call: Call, turn: Turn, messages: Messages) -> Taken:
+    """For a repeated call. No text, token or link was kept, so those are made anew."""
     taken = Taken(turn, turn.conversation.person_id if turn.conversation else None)
-    if turn.control:
-        return _control_again(call, taken, messages)
+    if not turn.control:
+        return capturing.ask_again(call, taken, messages)
     with tenant(call.agent.organization_id):
-        if not (taken.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
-            return taken
-        said = [each for each in spoken(call, messages) if each.position in turn.waiting]
-        fields = declared(call.agent)
-    with suppress(ModelFault, Skip):
-        heard = reading.masked(said)
-        reading.skim(heard, fields, call.agent)
-        reading.read(heard, fields, call.agent)
-        with tenant(call.agent.organization_id):
-            writer, standing, conversation = taken.enter(call)
-            if ask := Ask.objects.filter(id=turn.ask_id).first():
-                claims = [claim for message in heard for claim in message.claims]
-                waiting = [each for each in gate.write(writer, standing, claims) if each.ask]
-                unread = [message.mark for message in history.unseen(said, conversation)]
-                taken.outcomes = [each for each in waiting if each.ask == AskKind.CONSENT]
-                taken.question = asks.raise_question(
-                    writer, standing, waiting, unread=unread, again=ask
-                )
-    return taken
-
-
-def _control_again(call: Call, taken: Taken, messages: Sequence[dict[str, Any]]) -> Taken:
-    """No text or link was kept, so what changes nothing is done again."""
-    taken.control = replies.plainly(**taken.turn.control)
-    with tenant(call.agent.organization_id):
-        said = spoken(call, messages)
+        taken.control = replies.recalled(turn.control)
+        said = capturing.spoken(call, messages)
     asked = controls.wished(said, None)
-    if asked and taken.person_id and asked.wish.action in controls.REPEATABLE:
+    if (
+        asked
+        and taken.person_id
+        and asked.wish.action in (Action.SHOW, Action.EXPORT, Action.ERASE)
+    ):
         plan = controls.prepare(call, asked)
         with tenant(call.agent.organization_id):
             controls.carry_out(call, taken, said, asked, plan)

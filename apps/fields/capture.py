@@ -10,6 +10,7 @@ from apps.fields.fit import Misfit, fitted
 from apps.fields.models import Capture, Field, FieldType
 from apps.inference.extraction.local import get_extractor
 from apps.inference.extraction.types import FieldSpec, Proposal, Utterance
+from apps.inference.statements.voice import in_first_person
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose
 from apps.privacy.refusals import Reason
 
@@ -96,3 +97,9 @@ def _specs(fields: Sequence[Field]) -> list[FieldSpec]:
         )
         for field in fields
     ]
+
+
+def would_take(fields: Sequence[Field], text: str) -> bool:
+    """Whether a statement, in any voice, gives one of these fields a value."""
+    utterance = Utterance(in_first_person(text), timezone.now())
+    return bool(touched(fields, utterance) and propose(fields, utterance, {}))

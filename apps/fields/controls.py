@@ -1,19 +1,24 @@
 """Correcting, forgetting and reopening a value: the same for the API, the person and staff."""
 
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
 from typing import Any
 
 from django.utils import timezone
 
 from apps.core.errors import Forbidden, Invalid
+from apps.core.text import folded
 from apps.fields import keeping
-from apps.fields.capture import STORE, claim_on
-from apps.fields.fit import Misfit, fitted
+from apps.fields.capture import STORE, claim_on, would_take
+from apps.fields.fit import Misfit, fitted, is_same
 from apps.fields.models import Field, Value
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import fingerprints, gate, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
+from apps.privacy.models import Person
 
 
 def correct(writer: Writer, standing: Standing, field: Field, value: Any) -> Outcome:
@@ -45,22 +50,34 @@ def settle(writer: Writer, waiting: Value, *, replace: bool) -> Outcome | None:
     return outcome
 
 
-def forget(writer: Writer, field: Field) -> None:
-    rows = Value.objects.filter(person=writer.person, field=field)
-    traces = []
-    for row in rows:
-        traces += [row.quote] if isinstance(row.value, bool) else [row.quote, str(row.value)]
-    said = [(field.subject, row.quote) for row in rows] or [(field.subject, "")]
-    if rows or not writer.forgotten.closes(field.subject):
+def subject_of_item(subject: str, item: str) -> str:
+    return f"{subject}:{folded(item)}"
+
+
+def forget(writer: Writer, field: Field, *, item: str = "") -> None:
+    """Closes the field or, given one item of a list, just that item."""
+    held = Value.objects.filter(person=writer.person, field=field)
+    rows = [row for row in held if not item or is_same(row.value, item)]
+    subject = subject_of_item(field.subject, item) if item else field.subject
+    if rows or not writer.forgotten.closes(subject):
+        said = [(subject, row.quote) for row in rows] or [(subject, "")]
         how: dict[str, Any] = {"store": STORE, "entry_id": field.id, "agent_id": field.agent_id}
         fingerprints.record(writer.person, said, **how)
-    rows.delete()
-    registry.scrub(writer.person, traces)
+    drop_with_traces(writer.person, field, rows)
     audit.record(writer.actor, Action.PERSON_FORGOT, writer.person.id, field_id=field.id)
+
+
+def drop_with_traces(person: Person, field: Field, rows: Sequence[Value]) -> None:
+    Value.objects.filter(id__in=[row.id for row in rows]).delete()
+    values = [str(row.value) for row in rows if not isinstance(row.value, bool)]
+    for value, store in product(values, registry.stores()):
+        store.drop_saying(person, value, partial(would_take, [field]))
+    registry.scrub(person, [*values, *(row.quote for row in rows)])
 
 
 def reopen(writer: Writer, field: Field) -> None:
     if writer.actor.membership is not None:
         raise Forbidden("Only the person can reopen what was forgotten.")
     writer.forgotten.reopen(field.subject)
+    writer.person.fingerprints.filter(entry_id=field.id).delete()
     audit.record(writer.actor, Action.PERSON_REOPENED, writer.person.id, field_id=field.id)

@@ -79,6 +79,8 @@ def _objection(writer: Writer, holding: Holding, claim: Claim, approved: bool) -
     is_change = bool(holding.rows) and not field.is_list and holding.fits
     if is_corrected and (claim.origin == Origin.INFERRED or not writer.verified):
         return Outcome.refused(claim, Reason.CORRECTION_KEPT)
+    if holding.rows and field.takes_contact_details and not writer.verified:
+        return Outcome.refused(claim, Reason.UNVERIFIED)  # or a faked sender could redirect calls
     if is_change and claim.said_at < holding.rows[0].said_at:
         return Outcome.refused(claim, Reason.OLDER)
     if is_change and field.on_change == OnChange.FIRST and not is_corrected:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from apps.fields.controls import drop_with_traces, subject_of_item
 from apps.fields.keeping import slot_of
 from apps.fields.models import Field, Value
 from apps.fields.selectors import live_values
@@ -15,11 +16,19 @@ def merge_values(old: Person, new: Person) -> None:
     by_field: dict[Field, list[Value]] = defaultdict(list)
     for row in live_values().filter(person__in=[old, new]).select_related("field"):
         by_field[row.field].append(row)
-    Value.objects.filter(person__in=[old, new]).delete()
+    Value.objects.filter(person__in=[old, new]).delete()  # the winners go back, under new slots
     forgotten = Forgotten(new)
     for field, rows in by_field.items():
-        if not forgotten.closes(field.subject):
-            Value.objects.bulk_create(_winners(field, rows, new))
+        gone = [
+            row
+            for row in rows
+            if forgotten.closes(field.subject)
+            or forgotten.closes(subject_of_item(field.subject, str(row.value)))
+        ]
+        for person in (old, new) if gone else ():
+            drop_with_traces(person, field, gone)
+        if rest := [row for row in rows if row not in gone]:
+            Value.objects.bulk_create(_winners(field, rest, new))
 
 
 def _winners(field: Field, rows: list[Value], person: Person) -> list[Value]:

@@ -15,9 +15,7 @@ from apps.fields.fit import as_text
 from apps.fields.forms import CorrectionForm
 from apps.fields.injection import out_of_use
 from apps.fields.models import Field, Tally, Value
-from apps.fields.selectors import Holding, declared, holdings, live_values
-from apps.inference.extraction.types import Utterance
-from apps.inference.statements.voice import in_first_person
+from apps.fields.selectors import Holding, declared, holdings, in_use, live_values
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
@@ -39,12 +37,19 @@ class Values(Store):
         ]
 
     def restates(self, claim: Claim, forgotten: Forgotten) -> bool:
+        items = claim.value if isinstance(claim.value, list) else []
+        if any(forgotten.closes(controls.subject_of_item(claim.subject, item)) for item in items):
+            return True
         # "From Lisbon" and "to Lisbon" are alike, so one forgotten field must not close another.
         return forgotten.resembles(claim.quote, apart_from=STORE)
 
     def takes(self, agent: Agent, text: str) -> bool:
-        fields, utterance = declared(agent), Utterance(in_first_person(text), timezone.now())
-        return bool(capture.touched(fields, utterance) and capture.propose(fields, utterance, {}))
+        return capture.would_take(declared(agent), text)
+
+    def keeps_out(self, person: Person, text: str) -> bool:
+        marked = in_use().filter(id__in=person.fingerprints.filter(store=STORE).values("entry_id"))
+        forgotten = Forgotten(person)
+        return any(capture.would_take([f], text) for f in marked if forgotten.closes(f.subject))
 
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return keeping.keep(writer, claim, approved=approved)
@@ -111,10 +116,11 @@ class Values(Store):
         if viewer.is_staff:
             return items
         forgotten = Forgotten(viewer.person)
+        marked = set(viewer.person.fingerprints.values_list("entry_id", flat=True))
         return items + [
             Item(STORE, field.id, field.agent, field.label, purpose=field.purpose, is_closed=True)
             for field in fields
-            if not field.removed_at and forgotten.closes(field.subject)
+            if not field.removed_at and (field.id in marked or forgotten.closes(field.subject))
         ]
 
     def correction_form(self, viewer: Viewer, item_id: UUID, data: Any = None) -> Form:

@@ -30,7 +30,7 @@ from apps.organizations.models import Role
 from apps.privacy import counts, gate, people
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import RuntimeCall, Stats
-from apps.privacy.calls import Call, call_from, identify
+from apps.privacy.calls import Call, call_from, identify, lock_identified
 from apps.privacy.claims import Origin, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Person
@@ -135,9 +135,9 @@ class MemoryView(MemoryRoute):
         """What this agent stored can be forgotten even while it is out of use, as in a pause."""
         call = None if self.is_staff else self.call_for(place)
         identity = identify(call) if call and call.verified else None
-        if identity and identity.person_id:
+        if call and identity and identity.person_id:
             hold_agent(self.agent)
-            person = found(people.lock_person(identity.person_id), "memory")
+            person = found(lock_identified(call, identity.person_id), "memory")
             own = memories().filter(
                 person=person, writers__contains=[self.agent.id], by_staff=False
             )
@@ -199,7 +199,11 @@ class MemoryView(MemoryRoute):
             memory, person = self.access_to_forget(memory_id, place)
             if person:
                 personal.forget(
-                    actor=self.actor, person=person, lines=[memory], block=place["block"]
+                    actor=self.actor,
+                    person=person,
+                    lines=[memory],
+                    through=self.agent.id,
+                    block=place["block"],
                 )
             else:
                 shared.forget_shared(actor=self.actor, memory=memory)

@@ -1,6 +1,7 @@
 """The memories of two records that turned out to be one person. No retention is lengthened."""
 
 from itertools import compress
+from uuid import UUID
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from apps.memories import keeping
 from apps.memories.indexing import Index
 from apps.memories.models import Kind, Memory, State, memories
 from apps.memories.personal import subject_of
+from apps.memories.scope import agreed_writers
 from apps.privacy import registry
 from apps.privacy.claims import Origin
 from apps.privacy.fingerprints import Forgotten
@@ -20,21 +22,31 @@ COMPARED_BY_MEANING = 100  # each comparison calls a model while both records ar
 
 
 def merge_lines(old: Person, new: Person) -> None:
-    """The fingerprints of both must be the new person's by now."""
+    """The consent and fingerprints of both must be the new person's by now."""
     Memory.objects.filter(learned_from=old).update(learned_from=new)
     _move_blocks(old, new)
     _drop_forgotten(old, new)
     lines = list(memories().filter(person=old).order_by("-confirmed_at"))
-    claims = [line for line in lines if line.state == State.LIVE and line.kind != Kind.EPISODE]
+    agreed = agreed_writers(new.consents.all())
+    claims = [
+        line
+        for line in lines
+        if line.state == State.LIVE and line.kind != Kind.EPISODE and set(agreed) & {*line.writers}
+    ]
     has_rivals = memories().filter(person=new, state=State.LIVE).exclude(kind=Kind.EPISODE).exists()
     for line in lines:
         line.person = new
         line.digest = keeping.digest_of(line)
-    meetings = [(each, _met_by(each)) for each in claims[: COMPARED_BY_MEANING * has_rivals]]
+    compared = claims[:COMPARED_BY_MEANING] if has_rivals else []
+    meetings = [(line, _met_by(line, agreed)) for line in compared]
 
     live = {line.digest: line for line in lines if line.state == State.LIVE}
     for twin in memories().filter(person=new, state=State.LIVE, digest__in=live):
-        _absorb(live[twin.digest], twin)
+        # What is out of use must not come back by a merge.
+        if unused := [e for e in (live[twin.digest], twin) if not set(agreed) & {*e.writers}]:
+            Memory.objects.filter(id=unused[0].id).delete()
+        else:
+            _absorb(live[twin.digest], twin)
     Memory.objects.bulk_update(lines, ["person", "digest"], batch_size=500)
     for line, others in meetings:
         for other, relation in others:
@@ -67,8 +79,8 @@ def _drop_forgotten(old: Person, new: Person) -> None:
             registry.scrub(person, [text for line in gone for text in (line.text, line.quote)])
 
 
-def _met_by(line: Memory) -> list[tuple[Memory, Relation]]:
-    nearest = keeping.nearest_to(line.organization, line, Index.of(line.text), None)
+def _met_by(line: Memory, agreed: list[UUID]) -> list[tuple[Memory, Relation]]:
+    nearest = keeping.nearest_to(line.organization, line, Index.of(line.text), agreed)
     relations = related(line.text, [each.text for each in nearest])
     return [(nearest[position], relation) for position, relation in relations.items()]
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
+from uuid import UUID, uuid4
 
 from apps.agents.models import Agent
 from apps.memories import keeping, purposes
@@ -102,8 +104,15 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     return Outcome(claim, settled[0], row_id=settled[1].id)
 
 
-def forget(*, actor: Actor, person: Person, lines: Sequence[Memory], block: bool = True) -> None:
-    """Each takes its history along. The person must be locked."""
+def forget(
+    *,
+    actor: Actor,
+    person: Person,
+    lines: Sequence[Memory],
+    through: UUID | None,
+    block: bool = True,
+) -> None:
+    """Each takes its history along. It can be allowed again on the page of the agent `through`."""
     for line in lines:
         audit.record(actor, Action.PERSON_FORGOT, person.id, memory_id=line.id)
     if not block:
@@ -121,11 +130,19 @@ def forget(*, actor: Actor, person: Person, lines: Sequence[Memory], block: bool
             gone += earlier.pop(each.id, [])
         texts = [text for each in gone for text in (each.text, *(w["text"] for w in each.wordings))]
         said = [(subject_of(text), text) for text in texts]
-        entry = gone[0]
+        entry_id, agent_id = gone[0].id, through or gone[0].writers[0]
         fingerprints.record(
-            person, said, store=purposes.STORE, entry_id=entry.id, agent_id=entry.writers[0]
+            person, said, store=purposes.STORE, entry_id=entry_id, agent_id=agent_id
         )
         traces += [text.rstrip(".!。 ") for text in (*texts, *(each.quote for each in gone))]
         ids += [each.id for each in gone]
     Memory.objects.filter(id__in=ids).only("id").delete()
     registry.scrub(person, traces)
+
+
+def forget_unheld(writer: Writer, text: str) -> None:
+    """The person wants something forgotten that is no memory yet, and must not become one."""
+    if not writer.forgotten.closes(subject := subject_of(text)):
+        how: dict[str, Any] = {"store": purposes.STORE, "agent_id": writer.agent.id}
+        fingerprints.record(writer.person, [(subject, text)], entry_id=uuid4(), **how)
+    registry.scrub(writer.person, [text])

@@ -1,4 +1,4 @@
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
@@ -79,9 +79,16 @@ class Memories(Store):
             if (quote := fingerprints.without(row.quote, forgotten)) != row.quote:
                 Memory.objects.filter(id=row.id).update(quote=quote)
 
+    def drop_saying(self, person: Person, value: str, says_it: Callable[[str], bool]) -> None:
+        lines = memories().filter(person=person, text__icontains=value).exclude(kind=Kind.BLOCK)
+        Memory.objects.filter(id__in=[line.id for line in lines if says_it(line.text)]).delete()
+
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
         organization = viewer.actor.organization
-        also = Q(learned_from=viewer.person) | Q(person=viewer.person, kind=Kind.BLOCK)
+        learned = Q(learned_from=viewer.person)
+        if viewer.agent_ids is not None:
+            learned &= Q(writers__overlap=list(viewer.agent_ids))
+        also = learned | Q(person=viewer.person, kind=Kind.BLOCK)
         rows = memories().filter(_seen_by(viewer) | also, decay.unexpired())
         for row in (
             rows.exclude(decay.past(organization, "purge")).order_by("created_at").iterator()
@@ -147,7 +154,8 @@ class Memories(Store):
         lines = list(_readable(viewer).filter(id__in=item_ids))
         for line in lines if viewer.is_staff else ():
             check_may_change(viewer.actor, line.kind)
-        personal.forget(actor=viewer.actor, person=viewer.person, lines=lines)
+        through = None if viewer.is_staff else next(iter(viewer.agent_ids or ()), None)
+        personal.forget(actor=viewer.actor, person=viewer.person, lines=lines, through=through)
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
         found(_marks(viewer).filter(entry_id=item_id).delete()[0] or None, "entry")

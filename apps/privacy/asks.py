@@ -194,9 +194,10 @@ def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -
             outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 
     conversation.note_read(contents["unread"])
+    conversation.note_kept(outcome.row_id for outcome in outcomes)
     conversation.active_at = timezone.now()
     next_question = raise_question(writer, standing, outcomes, for_the_end=for_the_end)
-    conversation.save(update_fields=["seen", "asked", "active_at"])
+    conversation.save(update_fields=["seen", "asked", "active_at", "kept"])
     return Answered(person.id, standing, outcomes, next_question, for_the_end)
 
 

@@ -17,7 +17,7 @@ from apps.organizations.models import Key, OrganizationKey
 from apps.privacy import gate, people, registry
 from apps.privacy.consent import Standing, note_consent_held_by_host
 from apps.privacy.erasure import was_member
-from apps.privacy.models import Conversation, Identity, IdentityKind, Person
+from apps.privacy.models import Conversation, Erasure, Identity, IdentityKind, Person
 from apps.privacy.names import Name, name_for, spelled
 from apps.privacy.refusals import Reason
 
@@ -129,8 +129,16 @@ def identify(call: Naming, *, enrol: bool = False) -> Identity | None:
 def lock_named(call: Call, person_id: UUID | None = None) -> Person | None:
     """Whom the call names, made if new, or whom it named when it began. None once erased."""
     hold_agent(call.agent)
-    person_id = person_id or found(identify(call, enrol=True), "person").person_id
-    return people.lock_person(person_id) if person_id else None
+    return lock_identified(call, person_id or found(identify(call, enrol=True), "person").person_id)
+
+
+def lock_identified(naming: Naming, person_id: UUID | None) -> Person | None:
+    """If that record has just been merged into another, the name now leads there."""
+    person = people.lock_person(person_id) if person_id else None
+    if person or not person_id or Erasure.objects.filter(person_id=person_id).exists():
+        return person
+    identity = identify(naming)
+    return lock_identified(naming, identity.person_id if identity else None)
 
 
 def admit(call: Call, standing: Standing) -> Reason | None:
@@ -159,7 +167,13 @@ def find_conversation(call: Call) -> Conversation | None:
         for store in registry.stores():
             store.drop_conversation(conversation)
         conversation.asks.all().delete()
-        blank: dict[str, Any] = {"person": None, "encrypted_name": "", "seen": "", "asked": ""}
+        blank: dict[str, Any] = {
+            "person": None,
+            "encrypted_name": "",
+            "seen": "",
+            "asked": "",
+            "kept": [],
+        }
         Conversation.objects.filter(id=conversation.id).update(**blank)
         conversation.person = None
     return conversation

@@ -167,9 +167,10 @@ def _bare_value_in(claim: Claim) -> str:
 def _check_fingerprint(writer: Writer, claim: Claim) -> None:
     if claim.origin == Origin.CORRECTION or not (forgotten := writer.forgotten):
         return  # the person's own correction reopens it
-    if forgotten.closes(claim.subject) or registry.store_named(claim.store).restates(
-        claim, forgotten
-    ):
+    own, text = registry.store_named(claim.store), str(claim.value)
+    if forgotten.closes(claim.subject) or own.restates(claim, forgotten):
+        raise _Refusal(Reason.FORGOTTEN)
+    if any(other.keeps_out(writer.person, text) for other in registry.stores() if other != own):
         raise _Refusal(Reason.FORGOTTEN)
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -126,6 +127,7 @@ class Conversation(TenantModel):
     seen = models.TextField(default="")  # keyed marks of the messages already read
     asked = models.TextField(default="")  # keyed marks of the purposes already asked about
     active_at = models.DateTimeField(default=timezone.now)
+    kept = models.JSONField(default=list)  # for each of the person's messages, the rows it left
     had_unverified_turns = models.BooleanField(default=False)
     compacted_until = models.DateTimeField(null=True)  # the last message that its summary covers
 
@@ -141,6 +143,12 @@ class Conversation(TenantModel):
 
     def note_read(self, marks: Iterable[str]) -> None:
         self.seen = " ".join([*self.seen.split(), *marks][-self.MARKS_KEPT :])
+
+    def note_kept(self, ids: Iterable[UUID | None], *, is_new_message: bool = False) -> None:
+        *earlier, last = self.kept or [[]]
+        if is_new_message:
+            earlier, last = [each for each in (*earlier, last) if each], []
+        self.kept = [*earlier, [*last, *(str(id) for id in ids if id)][-100:]][-200:]
 
     @property
     def name(self) -> str | None:

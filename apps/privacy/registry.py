@@ -7,7 +7,7 @@ export and erase what it holds, or as holding nothing personal. A test fails on 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -122,6 +122,10 @@ class Store(ABC):
         """Whether the claim says, in other words, something that was forgotten."""
         return forgotten.resembles(str(claim.value))
 
+    def keeps_out(self, person: Person, text: str) -> bool:
+        """Whether this statement belongs somewhere here that the person has had closed."""
+        return False
+
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         """The gate's last stage: merge, supersede or store. Nothing else may call it."""
         raise NotImplementedError
@@ -150,6 +154,9 @@ class Store(ABC):
 
     def scrub(self, person: Person, forgotten: Sequence[str]) -> None:  # noqa: B027
         """Removes the traces of something that was forgotten elsewhere."""
+
+    def drop_saying(self, person: Person, value: str, says_it: Callable[[str], bool]) -> None:  # noqa: B027
+        """A value was forgotten elsewhere: deletes the entries that state it."""
 
     def legacy_count(self, agent: Agent) -> int:
         """How many imported entries are in use with no recorded consent."""
@@ -199,6 +206,7 @@ def not_personal(*models: type[Model], because: str) -> None:
 
 
 def stores() -> list[Store]:
+    """Lowest app first: a store comes after those whose rows it points at or reads."""
     return list(_stores.values())
 
 

@@ -92,6 +92,7 @@ def test_what_was_taken_back_on_a_call_is_not_captured_at_its_end(host):
 
 def test_asking_to_forget_what_is_not_held_stores_nothing(company, host):
     assert control(host.turn("Forget that I own a kayak")) == ("forget", False)
+    assert outcomes(host.turn("I own a kayak")) == {"memory": "forgotten"}
     assert tables_holding(company, "kayak") == set()
 
 
@@ -140,12 +141,106 @@ def test_erasing_asks_once(host, reply, is_erased):
     assert (host.context().get("reason") == "erased") == is_erased
 
 
-def test_an_answer_erases_with_a_receipt_and_the_person_can_come_back(company, host):
+def test_an_answer_erases_with_a_receipt_and_no_words_lift_that(company, host):
     told = host.answer(host.turn("Forget me"))["control"]
     assert told["receipt"] == host.about("POST", "/erase")["receipt"]
     assert tables_holding(company, "Porto") == set()
-    assert control(host.turn("Start remembering me again")) == ("resume", True)
-    assert host.turn("I live in Ghent")["ask"]["kind"] == "consent"
+    assert control(host.turn("Resume my memory")) == ("resume", False)
+    assert host.tell("I live in Ghent")["reason"] == "erased"
+
+
+def test_a_repeated_answer_gives_the_receipt_again(host):
+    body = {"token": host.turn("Forget me")["ask"]["token"], "answer": True}
+    first, again = (
+        host.ok("POST", "/answers", body, headers={"Idempotency-Key": "k"}) for _ in range(2)
+    )
+    assert again["control"] == first["control"]
+
+
+def test_someone_unverified_cannot_confirm_an_erasure(host):
+    host.about("POST", "/identities", {"email": "ana@example.com"})
+    body = {"token": host.turn("Forget me")["ask"]["token"], "answer": True}
+    host.error(403, "POST", "/answers", {**body, "person": {"email": "ana@example.com"}})
+
+
+def test_after_opting_in_again_a_control_does_not_let_old_history_in(company, host):
+    said = ["I own a kayak", assistant("Nice."), "What do you know about me?"]
+    host.about("POST", "/erase")
+    host.consent(opt_in_again=True)
+    host.turn(*said, **CHAT)
+    host.turn(*said, "Thanks", **CHAT)
+    assert tables_holding(company, "kayak") == set()
+
+
+def test_an_earlier_wish_is_not_carried_out_with_a_later_one(host):
+    host.turn("Forget that I love sailing", "I own a kayak", "What do you know about me?")
+    assert host.listed() == ["I love sailing", "I own a kayak"]
+
+
+@pytest.mark.parametrize(
+    "wish", ["Forget that I own a kayak", "Please don't remember that", "Pause my memory"]
+)
+def test_what_a_wish_in_the_same_call_takes_back_is_never_kept(company, host, wish):
+    host.turn("I own a kayak", assistant("A kayak, noted."), wish, "What is the weather?")
+    assert tables_holding(company, "kayak") == set()
+
+
+def test_the_latest_is_the_persons_last_message_however_it_was_stored(company, host):
+    host.turn("I collect stamps", "I own a kayak", **CHAT)
+    host.turn(assistant("Good to know."), **CHAT)
+    host.turn("Please don't remember that", **CHAT)
+    host.turn("I keep bees", "Forget what I just told you", **CHAT)
+    assert host.listed() == ["I love sailing", "I collect stamps"]
+
+    host.answer(host.turn("I own a kayak", person="ben", conversation="d"))
+    host.turn("Forget what I just told you", person="ben", conversation="d")
+    assert host.listed("ben") == []
+
+
+def test_it_forgets_a_whole_conversation(company, host):
+    host.turn("I own a kayak", assistant("Fine."), "Book the Quillfeather Hotel", **CHAT)
+    assert control(host.turn("Forget everything I said in this chat", **CHAT)) == ("forget", True)
+    assert tables_holding(company, "kayak") | tables_holding(company, "Quillfeather") == set()
+    assert host.listed() == ["I love sailing"]
+
+
+def test_it_forgets_one_item_of_a_list_and_a_number_given_in_full(host):
+    host.turn("I speak French and German")
+    host.put("phone", "+351 912 345 678")
+    host.turn("Forget that I speak German")
+    host.turn("Forget my number +351912345678")
+    host.turn("I speak German and Dutch")
+    assert host.held() == {"city": "Porto", "languages": ["French", "Dutch"]}
+
+
+def test_it_withdraws_consent(host):
+    assert control(host.turn("I withdraw my consent")) == ("pause", True)
+    assert host.about("GET")["consent"] == "declined"
+
+
+def test_asking_again_to_pause_pauses_again(host):
+    host.turn("Pause my memory", **CHAT)
+    host.about("POST", "/resume")
+    assert control(host.turn("Pause my memory", **CHAT)) == ("pause", True)
+
+
+def test_a_wish_sent_with_the_end_of_a_call_counts(company, host):
+    said = [user("I own a kayak. " + "Right then. " * 10), user("Forget me")]
+    body = {"person": "ana", "channel": "voice", "messages": said, "outcome": "Likes kayaks."}
+    assert host.ok("POST", "/conversations/c/end", body)["ask"]["kind"] == "erase"
+    assert tables_holding(company, "kayak") == set()
+
+
+def test_a_link_that_the_assistant_passes_on_is_masked_in_the_transcript(company, host):
+    urls = [host.about("POST", route)["url"] for route in ("/link", "/export")]
+    host.turn(assistant(f"See {urls[0]} or {urls[1]}."), "Thanks")
+    assert [url for url in urls if tables_holding(company, url[-40:].replace("_", r"\_"))] == []
+
+
+def test_someone_unverified_cannot_replace_a_contact_detail(host):
+    host.tell("My phone number is +351 912 000 222", person="ben")
+    turn = host.turn("My phone number is +351 912 345 678", person="ben", verified=False)
+    assert outcomes(turn) == {"phone": "unverified"}
 
 
 @pytest.mark.parametrize(

@@ -93,3 +93,11 @@ def test_it_needs_consent_and_belongs_to_one_person(host):
     host.error(404, "POST", "/conversations/unknown/compact")
     host.turn(TRIP, person="ben", conversation="d")
     assert host.ok("POST", "/conversations/d/compact")["reason"] == "no_consent"
+
+
+def test_a_name_in_what_was_forgotten_goes_from_it_too(host):
+    line = host.remember("My sister is called Ilse")
+    host.turn(assistant("I will send Ilse the invitation on Monday."), "Good", conversation="c")
+    assert "Ilse" in compact(host)["summary"]
+    host.ok("DELETE", f"/memories/{line['id']}?person=ana")
+    assert "Ilse" not in told(host)

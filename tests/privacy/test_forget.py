@@ -47,6 +47,24 @@ def test_it_binds_every_agent_and_crosses_between_fields_and_memories(company, h
     assert host.remember("Lives in Ghent", "ben")["reason"] == "forgotten"
 
 
+def test_a_forgotten_value_with_no_quote_takes_its_twin_along_and_stays_out(company, host):
+    with_field = company.agent(fields=[CITY])
+    for text in ("I live in Porto", "I went to a concert in Porto"):
+        host.remember(text)
+    with_field.put("city", "Porto")
+    with_field.about("DELETE", "/fields/city")
+    assert host.remember("I live in Porto")["reason"] == "forgotten"
+    assert host.listed() == ["I went to a concert in Porto"]
+
+
+def test_it_is_reopened_where_it_was_forgotten(company, host, client):
+    other = company.agent(memory="user")
+    line = other.remember("I play the cello")
+    host.consent()
+    host.ok("DELETE", f"/memories/{line['id']}?person=ana")
+    assert len(client.get(host.page()).context["closed"]) == 1
+
+
 def test_one_forgotten_field_leaves_the_others_open(company):
     host = company.agent(fields=[CITY, note("motto")])
     host.tell("I live in Porto")

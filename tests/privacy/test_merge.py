@@ -1,6 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 
+from apps.organizations.actors import Actor
+from apps.privacy import merging, people
 from apps.privacy.models import Person
+from apps.privacy.names import name_for
 from tests.support.cast import CITY, LANGUAGES, SEAT, outcomes
 from tests.support.traces import tables_holding
 
@@ -126,3 +131,26 @@ def test_merging_from_nobody_or_for_someone_unverified_is_refused(host):
     host.error(404, "POST", "/people/ana/merge", {"from": "nobody"})
     host.consent(person="visitor")
     host.error(403, "POST", "/people/ana/merge", {"from": "visitor", "verified": False})
+
+
+@pytest.mark.parametrize(
+    "theirs", ["I work at Globex now", "I work at Initech", "Works at Initech"]
+)
+def test_what_was_withdrawn_neither_returns_nor_displaces(company, host, theirs):
+    other = company.agent(memory="user")
+    kept = host.remember("I work at Initech")
+    other.remember(theirs, "visitor", metadata={"note": "withdrawn"})
+    other.consent(False, person="visitor")
+    merge(host)
+    (line,) = host.ok("GET", "/memories?person=ana")["results"]
+    assert (line["id"], line["metadata"]) == (kept["id"], {})
+
+
+def test_a_call_that_waited_on_a_merge_follows_it(company, host):
+    host.consent(person="visitor")
+    with ThreadPoolExecutor(1) as pool, company.inside():
+        source, target = (people.enrol(name_for("ref", ref)) for ref in ("visitor", "ana"))
+        merging.merge(actor=Actor.member(company.owner), source=source, target=target)
+        paused = pool.submit(host.about, "POST", "/pause", person="visitor")
+        wait([paused], timeout=0.5)  # it now waits for the visitor's row
+    assert paused.result()["person_id"] == str(target.person_id)

@@ -57,3 +57,11 @@ def test_an_agents_export_holds_its_shared_tiers_and_nothing_personal(company, c
     assert "canaries" not in export.text
     clock.shift(timedelta(minutes=6))
     assert http.get(link).status_code == 410
+
+
+def test_a_persons_export_through_one_agent_leaves_out_anothers_lessons(company):
+    host, other = (company.agent(memory="user+agent") for _ in range(2))
+    host.consent()
+    other.remember("Invoices go out on Fridays", tier="agent")
+    assert "Fridays" in other.export().text
+    assert "Fridays" not in host.export().text

@@ -99,6 +99,10 @@ PAUSE = rule(rf"""
 """)
 # Without "please", this is more often someone who has left out "I".
 PAUSE_IF_ASKED = rule(rf"don't (?:remember|memori[sz]e|store) {_IN_GENERAL}{_FOR_A_TIME}")
+WITHDRAW = rule(rf"""
+    (?:i(?:'m| am)?(?: hereby)? )?(?:withdraw(?:ing)?|revok(?:e|ing)) (?:my )?consent
+    (?: (?:to|for) (?:you )?(?:to )?(?:{_REMEMBERING}|{_REMEMBER}|{_MEMORY}|being remembered))?
+""")
 RESUME = rule(rf"""
     (?:(?:resume|un-?pause|(?:re-?)?(?:enable|activate|start)|(?:turn|switch)(?: back)? on
     |opt (?:back )?in ?to) {_MEMORY}|(?:turn|switch|put) {_MEMORY}(?: back)? on|memory(?: back)? on
@@ -113,6 +117,8 @@ def control_in(request: Request) -> Wish | None:
         return Wish(Action.EXPORT)
     if shown := _shown(command):
         return shown
+    if WITHDRAW.fullmatch(command):
+        return Wish(Action.PAUSE, withdraws_consent=True)
     if not request.is_directive:
         return None
     if ERASE.fullmatch(command):

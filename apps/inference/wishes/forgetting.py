@@ -41,6 +41,13 @@ LATEST = rule(rf"""
     |(?:{FORGET}|{REMOVE}) (?:{_JUST_KEPT}|(?:that|this|the last|that last) memory)
     |don't (?:remember|memori[sz]e|retain) {_THAT}|(?:{FORGET}|don't {RETAIN}) {_THAT} about me
 """)
+_THIS_CHAT = r"(?:this|our|today's) (?:whole |entire )?(?:chat|conversation|call)"
+WHOLE_CONVERSATION = rule(rf"""
+    (?:{FORGET}|{REMOVE}|don't {RETAIN}) (?:{_THIS_CHAT}(?: history)?{IN_STORE}?
+    |(?:everything|anything|all|what)(?: that)?(?: i(?:'ve| have)? (?:said|told you|shared)
+    | we(?:'ve| have)? (?:discussed|talked about))?
+     (?:today|so far|(?:in|during|from) {_THIS_CHAT}))
+""")
 LATEST_IF_ASKED = rule(rf"""
     {FORGET} (?:{_THAT}|my last message)|don't (?:store|save|record) {_THAT}|don't remember it
 """)
@@ -117,6 +124,8 @@ def forgetting_in(request: Request) -> Wish | None:
     is_asked = request.manner is Manner.ASKED
     if not NAMES_MEMORY.search(command) and _waves_away(request):
         return None
+    if WHOLE_CONVERSATION.fullmatch(command):
+        return Wish(Action.FORGET, is_whole_conversation=True)
     if _is_latest(request):
         return Wish(Action.FORGET, is_latest=True)
     about = _named_as_a_memory(command) or _named_as_a_topic(command, is_asked=is_asked)

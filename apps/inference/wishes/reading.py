@@ -23,7 +23,7 @@ __all__ = ["Action", "Wish", "wish_in"]
 CUE = re.compile(
     r"forg[eo]t|rememb|memor|unlearn|delet|eras|remov|wip[ei]|purg|nuke|expunge|discard|export"
     r"|correct|rectif|wrong|data|info|details|stor(?:e|ing)|sav(?:e|ing)|record|retain|notes"
-    r"|on file|gdpr|dsar|access|portab|your (?:system|server|file|mind|brain|end|side)"
+    r"|on file|gdpr|dsar|access|consent|portab|your (?:system|server|file|mind|brain|end|side)"
     r"|(?:about|on|regarding|concerning) m[ey]|for me is|down as|listed as|have me as"
     r"|what i (?:just|say|share)|told you|tell you"
 )

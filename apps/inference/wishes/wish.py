@@ -20,3 +20,5 @@ class Wish:
     about: str = ""  # in the person's words; empty for everything (show) or unnamed (correct)
     is_latest: bool = False  # forget what was said last
     statement: str = ""  # correct: the right fact, as a first-person sentence
+    is_whole_conversation: bool = False  # forget all that was said in it
+    withdraws_consent: bool = False  # pause: for good, and with this agent alone

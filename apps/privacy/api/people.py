@@ -16,7 +16,15 @@ from apps.organizations.actors import check_role
 from apps.organizations.models import OrganizationKey, Role
 from apps.privacy import consent, erasure, links, merging, people
 from apps.privacy.api import serializers as shapes
-from apps.privacy.calls import Call, Naming, call_from, identify, name_from, naming_from
+from apps.privacy.calls import (
+    Call,
+    Naming,
+    call_from,
+    identify,
+    lock_identified,
+    name_from,
+    naming_from,
+)
 from apps.privacy.consent import Standing
 from apps.privacy.models import ConsentSource, ConsentStatus, Erasure, Look, Person
 from apps.privacy.names import Name, name_for
@@ -62,7 +70,7 @@ class PersonRoute(RuntimeView):
         if self.own_agent:
             hold_agent(self.own_agent)
         identity = identify(call, enrol=enrol)
-        person = people.lock_person(identity.person_id) if identity and identity.person_id else None
+        person = lock_identified(call, identity.person_id if identity else None)
         if identity and enrol and person is None:
             raise Conflict(Reason.ERASED.hint, code=Reason.ERASED)
         person = found(person, "person")

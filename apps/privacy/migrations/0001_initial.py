@@ -292,6 +292,7 @@ class Migration(migrations.Migration):
                 ("seen", models.TextField(default="")),
                 ("asked", models.TextField(default="")),
                 ("active_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("kept", models.JSONField(default=list)),
                 ("had_unverified_turns", models.BooleanField(default=False)),
                 ("compacted_until", models.DateTimeField(null=True)),
                 (

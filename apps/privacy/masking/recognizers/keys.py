@@ -17,6 +17,7 @@ _TOKEN_FORMATS = (
     r"(?:hf|npm|gsk|r8|shp(?:at|ss|ca)|dop_v1|lin_api|ntn)_[A-Za-z0-9]{24,}",
     r"pypi-[\w-]{40,}|SK[0-9a-f]{32}|key-[0-9a-f]{32}",
     r"kw_(?=[\w-]{0,60}[\dA-Z])[\w.-]{20,}(?<!\.)",  # Keepwell's own
+    r"(?:(?<=/you/)|(?<=/download/))[\w-]{200,}",  # its links to a person's page and export
     r"eyJ[\w-]{10,}+(?:\.[\w-]++){1,4}|eyJ[\w-]{40,}",  # JSON Web Tokens
     r"\d{8,10}:AA[\w-]{30,}",  # Telegram
 )
