@@ -9,12 +9,14 @@ from apps.conversations import memory_api
 from apps.conversations.editing import api as editing
 from apps.core.api.views import RefConverter
 from apps.fields import api as fields
+from apps.knowledge.api import management, runtime
 from apps.memories import agent_export
 from apps.memories import api as memories
 from apps.organizations import api as organizations
 from apps.privacy.api import filter, people
 
 register_converter(RefConverter, "ref")
+_DOCUMENT = "collections/<slug:slug>/documents/<uuid:document_id>"
 
 urlpatterns = [
     # With an agent key
@@ -37,6 +39,11 @@ urlpatterns = [
     path("people/<ref:ref>/erase", people.EraseView.as_view()),
     path("people/<ref:ref>/export", people.ExportView.as_view()),
     path("people/<ref:ref>/link", people.LinkView.as_view()),
+    path("knowledge/search", runtime.SearchView.as_view()),
+    path("citations/check", runtime.CitationCheckView.as_view()),
+    path("citations/<str:citation>", runtime.CitationView.as_view()),
+    path("perimeter/check", runtime.PerimeterCheckView.as_view()),
+    path("conversations/<ref:name>/attachments", runtime.AttachmentsView.as_view()),
     path("privacy/mask", filter.MaskView.as_view()),
     # With either key
     path("memories", memory_api.MemoriesView.as_view()),
@@ -61,6 +68,15 @@ urlpatterns = [
     path("agents/<slug:slug>/fields/<str:key>/restore", editing.RestoreFieldView.as_view()),
     path("agents/<slug:slug>/keys", agents.AgentKeysView.as_view()),
     path("agents/<slug:slug>/keys/<uuid:key_id>", agents.AgentKeyView.as_view()),
+    path("collections", management.CollectionsView.as_view()),
+    path("collections/<slug:slug>", management.CollectionView.as_view()),
+    path("collections/<slug:slug>/documents", management.DocumentsView.as_view()),
+    path(_DOCUMENT, management.DocumentView.as_view()),
+    path(f"{_DOCUMENT}/text", management.DocumentTextView.as_view()),
+    path("facts", management.FactsView.as_view()),
+    path("facts/<uuid:fact_id>", management.FactView.as_view()),
+    path("facts/<uuid:fact_id>/approve", management.FactApprovalView.as_view()),
+    path("perimeter", management.PerimeterView.as_view()),
     # With no key
     path("reasons", filter.ReasonsView.as_view(), name="reasons"),
     path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),

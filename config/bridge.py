@@ -18,7 +18,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 
 _ESCAPED_SLASH_OR_PERCENT = re.compile("%(2[fF5])")
-_TAKES_A_FILE = re.compile(r".*/(?:documents|attachments)(?:/[0-9a-f-]{36})?")
+_TAKES_A_FILE = re.compile(r".*/(?:documents|attachments)")
 _FORM_OVERHEAD_BYTES = 64 * 1024
 _BLOCK_BYTES = 256 * 1024
 

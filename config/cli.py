@@ -14,7 +14,7 @@ from config.home import Home
 # Django management commands that `keepwell` runs against a running home, with their summaries.
 PASSED_THROUGH = {
     "bootstrap": "Add an organization, its owner and its starter agent.",
-    "reembed": "Embed memories again after a change of model.",
+    "reembed": "Embed memories and knowledge again after a change of model.",
     "audit-erasure": "Check every store for what is left of an erased person.",
     "apply": "Create or update an agent from a Markdown file.",
 }

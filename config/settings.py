@@ -41,6 +41,10 @@ KEEPWELL_OPEN_SIGNUP = _flag("KEEPWELL_OPEN_SIGNUP")
 KEEPWELL_WEB_THREADS = _number("KEEPWELL_WEB_THREADS", 8)
 KEEPWELL_MAX_BODY_BYTES = _number("KEEPWELL_MAX_BODY_BYTES", 4 * 1024 * 1024)
 KEEPWELL_MAX_UPLOAD_BYTES = _number("KEEPWELL_MAX_UPLOAD_BYTES", 100 * 1024 * 1024)
+KEEPWELL_MAX_PAGES = _number("KEEPWELL_MAX_PAGES", 5_000)
+KEEPWELL_MAX_UNPACKED_BYTES = _number("KEEPWELL_MAX_UNPACKED_BYTES", 500 * 1024 * 1024)
+KEEPWELL_MAX_READING_SECONDS = _number("KEEPWELL_MAX_READING_SECONDS", 300)
+KEEPWELL_MAX_READING_BYTES = _number("KEEPWELL_MAX_READING_BYTES", 1024 * 1024 * 1024)
 KEEPWELL_MAX_NESTING = _number("KEEPWELL_MAX_NESTING", 32)
 KEEPWELL_MAX_MESSAGE_CHARACTERS = _number("KEEPWELL_MAX_MESSAGE_CHARACTERS", 100_000)
 KEEPWELL_MAX_VALUE_CHARACTERS = _number("KEEPWELL_MAX_VALUE_CHARACTERS", 2_000)
@@ -82,6 +86,7 @@ INSTALLED_APPS = [
     "apps.privacy",
     "apps.fields",
     "apps.memories",
+    "apps.knowledge",
     "apps.conversations",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -132,8 +137,25 @@ FORM_RENDERER = "apps.core.forms.Renderer"
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
-MEDIA_ROOT = _home.path / "files"
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
+
+# Uploads go to a folder until a bucket is named. Its credentials are found as for any AWS client.
+MEDIA_ROOT = _text("KEEPWELL_FILES") or _home.path / "files"
+FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
+STORAGES: dict[str, Any] = {
+    "default": {"BACKEND": "apps.core.storage.DurableFolder"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if _bucket := _text("KEEPWELL_S3_BUCKET"):
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": _text("KEEPWELL_S3_ENDPOINT") or None,
+            "location": _text("KEEPWELL_S3_PREFIX"),
+            "max_memory_size": KEEPWELL_MAX_BODY_BYTES,
+        },
+    }
 
 DATABASES = {
     "default": {
@@ -251,7 +273,12 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "max_retries": 0
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the database records pending work, and a sweep picks it up
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# Two queues, taken in turn, so that a pile of documents does not hold up a person's turn.
+CELERY_TASK_QUEUES: dict[str, Any] = {"celery": {}, "documents": {"routing_key": "documents"}}
+CELERY_TASK_ROUTES = {"apps.knowledge.tasks.work_on_documents": {"queue": "documents"}}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
+    "resume-documents": {"task": "apps.knowledge.tasks.resume_documents", "schedule": 10},
     "resume-queued-turns": {"task": "apps.conversations.tasks.resume_turns", "schedule": 30},
     "count-values": {"task": "apps.fields.tasks.count_values", "schedule": 300},
     "sweep": {"task": "apps.core.tasks.sweep", "schedule": crontab(minute="*/10")},

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("apps.organizations.urls")),
     path("", include("apps.agents.urls")),
     path("", include("apps.privacy.urls")),
+    path("", include("apps.knowledge.urls")),
     path("", include("apps.conversations.urls")),
     path("", include("apps.conversations.editing.urls")),
 ]

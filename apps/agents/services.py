@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from apps.agents.models import LOCAL_MODELS, Agent, AgentKey
 from apps.agents.selectors import access_agent, agent_keys, can_delete, check_may_delete
 from apps.core.errors import Conflict, found
+from apps.core.models import Label
 from apps.core.text import one_line, tidy_lines
 from apps.organizations import audit, keys
 from apps.organizations.actors import Actor, check_role
@@ -57,6 +58,7 @@ def settings_of(agent: Agent) -> dict[str, Any]:
 def edit_agent(*, actor: Actor, agent: Agent, changes: dict[str, Any]) -> Problems:
     """Puts the changes on the unsaved agent, and says what is wrong with the result."""
     remembered_people, was_legacy = agent.remembers_people, agent.legacy
+    guest_label = agent.guest_label
     for name in changes.keys() & SETTINGS:
         setattr(agent, name, changes[name] or "")
     agent.name, agent.instructions = one_line(agent.name), tidy_lines(agent.instructions)
@@ -78,9 +80,20 @@ def edit_agent(*, actor: Actor, agent: Agent, changes: dict[str, Any]) -> Proble
         problems["personalization.legacy"] = "Only an import turns legacy personalization on."
     if "owner" in changes and (problem := _hand_over(actor, agent, changes["owner"])):
         problems["owner"] = problem
-    for slug in changes.get("knowledge", ()):
-        problems["knowledge"] = f"There is no collection “{slug}”."
+    if _opens_secrets(agent.guest_label, guest_label) and not actor.is_admin:
+        problems["guest_label"] = "Only an admin can let guests read more than Internal."
     return {path: [message] for path, message in problems.items()}
+
+
+def _opens_secrets(guest_label: str, before: str) -> bool:
+    """That is as good as lowering labels, which takes an admin."""
+    return guest_label not in Label.highest(before, Label.INTERNAL).and_below
+
+
+def slug_problem(slug: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", slug):
+        return "Enter a slug of up to 60 lower-case letters, digits and hyphens."
+    return f"The slug “{slug}” is reserved. Choose another." if slug in _RESERVED_SLUGS else ""
 
 
 def _problems(agent: Agent) -> Iterator[tuple[str, str]]:
@@ -88,10 +101,8 @@ def _problems(agent: Agent) -> Iterator[tuple[str, str]]:
         yield "name", "Enter a name of up to 100 characters."
         if not agent.slug:
             return
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", agent.slug):
-        yield "slug", "Enter a slug of up to 60 lower-case letters, digits and hyphens."
-    elif agent.slug in _RESERVED_SLUGS:
-        yield "slug", f"The slug “{agent.slug}” is reserved. Choose another."
+    if problem := slug_problem(agent.slug):
+        yield "slug", problem
     if len(agent.instructions) > (limit := settings.KEEPWELL_MAX_MESSAGE_CHARACTERS):
         yield "instructions", f"The instructions are over the limit of {limit:,} characters."
     if len(agent.model) > 200:

@@ -18,21 +18,17 @@ from apps.conversations.taking import Taken
 from apps.core.errors import Forbidden, Invalid, found
 from apps.core.tenancy import tenant
 from apps.privacy import asks, gate
+from apps.privacy.api.calls import CallView
 from apps.privacy.api.serializers import WritingCall
-from apps.privacy.calls import Call, call_from, identify
+from apps.privacy.calls import Call, identify
 from apps.privacy.claims import AskKind
 from apps.privacy.consent import Standing
 from apps.privacy.models import Ask, Person
 from apps.privacy.refusals import Reason
 
 
-class CallView(RuntimeView):
-    def call_for(self, body: dict[str, Any]) -> Call:
-        return call_from(actor=self.actor, key=self.key, body=body)
-
-
 class ContextView(CallView):
-    calls_models = only_reads = True
+    calls_models = needs_no_record = True
 
     @extend_schema(
         summary="Get the text for the system prompt",
@@ -121,7 +117,7 @@ class EndView(CallView):
 
 
 class CompactView(CallView):
-    calls_models = only_reads = True  # compacting twice changes nothing, so it needs no record
+    calls_models = needs_no_record = True
 
     @extend_schema(
         summary="Keep a summary that later turns get in place of the transcript",

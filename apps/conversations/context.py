@@ -1,6 +1,6 @@
 """What an agent is told before it replies."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,9 @@ from apps.fields import injection
 from apps.fields.injection import Detail
 from apps.fields.models import Field
 from apps.inference.tokens import count_tokens
+from apps.knowledge import access, facts, search
+from apps.knowledge.citations import Passage
+from apps.knowledge.models import Ring
 from apps.memories import blocks, recall
 from apps.memories.models import DIRECTIONS, Memory
 from apps.memories.scanning import Search, scan
@@ -32,6 +35,12 @@ class _Told:
     entries: list[Detail | Memory] = field(default_factory=list)
     extra: dict[str, Any] = field(default_factory=dict)
     summary: str = ""
+
+
+@dataclass(frozen=True)
+class _Knowledge:
+    can_search: bool = False
+    pinned: Sequence[Passage] = ()
 
 
 def context_for(
@@ -53,7 +62,7 @@ def context_for(
         glance = blocks.glance(scene, call.channel)
         if glance.is_blocked:
             return _answer(scope, _Told(), [], blocked=True)
-        search = Search.begin(message) if message and glance.has_memories else None
+        sought = Search.begin(message) if message and glance.has_memories else None
         if scene.standing and scope.is_personal:
             summary = summaries.summary_for(scene)
             details, unused = injection.gather(
@@ -61,6 +70,7 @@ def context_for(
             )
         if call.channel == Channel.VOICE:
             call.agent.refresh_from_db(fields=["instructions"])
+        knowledge = _knowledge_for(scope)
         scanned = scan(scope) if glance.has_memories else None
 
     masked = masked_text(message) if any(map(injection.needs_message, details)) else ""
@@ -68,8 +78,10 @@ def context_for(
     selection = recall.Selection()
     if scanned:
         budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
-        selection = recall.select(scope, scanned, search, budget_tokens=budget, explain=explain)
-    told = (_brief if call.channel == Channel.VOICE else _blocks)(scope, details, selection.lines)
+        selection = recall.select(scope, scanned, sought, budget_tokens=budget, explain=explain)
+    tell = _brief if call.channel == Channel.VOICE else _blocks
+    told = tell(scope, details, selection.lines, knowledge)
+    recall.note_read(call, [entry for entry in told.entries if isinstance(entry, Memory)])
     closing = [
         prompt.summary_block(summary) if summary else "",
         prompt.control_block(control.text) if control and not _asks(control, question) else "",
@@ -95,11 +107,25 @@ def context_for(
     return _answer(scope, told, withheld)
 
 
+def _knowledge_for(scope: Scope) -> _Knowledge:
+    call, scene = scope.call, scope.scene
+    rings = access.attached_rings(call.agent)
+    if call.channel == Channel.VOICE:
+        if not (rings and scope.endpoint):
+            return _Knowledge()
+        return _Knowledge(pinned=facts.pinned(access.reader_for(call, scene), scope.endpoint))
+    may_be_own = rings and call.reaches_members and call.name
+    has_files = scene.conversation and scene.conversation.has_attachments
+    return _Knowledge(can_search=bool(rings - {Ring.PERSONAL} or may_be_own or has_files))
+
+
 def _asks(control: Control, question: Question | None) -> bool:
     return question is not None and question.text == control.text
 
 
-def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
+def _blocks(
+    scope: Scope, details: list[Detail], lines: list[Memory], knowledge: _Knowledge
+) -> _Told:
     agent = scope.call.agent
     place = channels.settings_for(scope.organization, scope.call.channel, scope.endpoint)
     others = [line for line in lines if line.kind not in DIRECTIONS]
@@ -115,6 +141,7 @@ def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
             [line for line in others if not line.is_personal],
             budget_tokens=place.cut(agent.shared_budget_in_force),
         ),
+        prompt.knowledge_block() if knowledge.can_search else prompt.Block(),
     ]
     parts = [part for part in parts if part.text]
     entries: list[Detail | Memory] = []
@@ -128,8 +155,13 @@ def _blocks(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
     )
 
 
-def _brief(scope: Scope, details: list[Detail], lines: list[Memory]) -> _Told:
-    brief = voice.brief_for(scope.call.agent, scope.endpoint, details, lines)
+def _brief(
+    scope: Scope, details: list[Detail], lines: list[Memory], knowledge: _Knowledge
+) -> _Told:
+    brief = voice.brief_for(scope.call.agent, scope.endpoint, details, lines, knowledge.pinned)
+    if brief.facts:
+        with tenant(scope.organization.id):
+            search.note_read(scope.call, brief.facts)
     (tokens,) = count_tokens([brief.text])
     return _Told(brief.text, tokens, [*brief.details, *brief.lines], {"sections": brief.sections})
 

@@ -50,6 +50,11 @@ class Gone(KeepwellError):
     code = "gone"
 
 
+class TooLarge(KeepwellError):
+    status = 413
+    code = "body_too_large"
+
+
 class Unavailable(KeepwellError):
     status = 503
     code = "unavailable"

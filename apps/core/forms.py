@@ -77,6 +77,13 @@ def choice(label: str, choices: Any, hint: str = "", **options: Any) -> forms.Ch
     return forms.ChoiceField(label=label, help_text=hint, choices=choices, **options)
 
 
+def ticks(label: str, choices: Any, hint: str = "") -> forms.MultipleChoiceField:
+    widget = forms.CheckboxSelectMultiple
+    return forms.MultipleChoiceField(
+        label=label, help_text=hint, choices=choices, required=False, widget=widget
+    )
+
+
 def switch(label: str, hint: str = "") -> forms.BooleanField:
     widget = forms.CheckboxInput({"role": "switch"})
     return forms.BooleanField(label=label, help_text=hint, required=False, widget=widget)

@@ -14,10 +14,24 @@ Row = TypeVar("Row", bound=models.Model)
 
 
 class Label(models.TextChoices):
+    """Lowest first."""
+
     PUBLIC = "public"
     INTERNAL = "internal"
     CONFIDENTIAL = "confidential"
     RESTRICTED = "restricted"
+
+    @property
+    def rank(self) -> int:
+        return list(Label).index(self)
+
+    @property
+    def and_below(self) -> list[str]:
+        return Label.values[: self.rank + 1]
+
+    @classmethod
+    def highest(cls, *labels: str) -> "Label":
+        return max(map(cls, labels), key=lambda label: label.rank, default=cls.PUBLIC)
 
 
 class Organization(models.Model):
@@ -31,6 +45,7 @@ class Organization(models.Model):
     sign_on_domains = ArrayField(models.CharField(max_length=253), default=list)
     decay = models.JSONField(default=dict)  # by tier, where it is not the default
     channels = models.JSONField(default=dict)  # by channel, likewise
+    perimeter = models.JSONField(default=dict)  # by label, likewise
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -4,14 +4,15 @@ The ORM takes longer to turn a queryset into SQL than PostgreSQL takes to answer
 marked `@compiled_once` pays for that on its first call only.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID, uuid4
 
-from django.db import DEFAULT_DB_ALIAS, connections
+import psycopg
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model, QuerySet
 
 from apps.core.tenancy import current_tenant
@@ -83,3 +84,9 @@ def _stand_in(argument: Any, position: int) -> Any:
 def id_array(ids: Iterable[UUID]) -> str:
     """Any number of ids as one argument, to be cast to `uuid[]`."""
     return "{" + ",".join(map(str, ids)) + "}"
+
+
+def fetch_binary(sql: str, parameters: Sequence[Any]) -> tuple[Any, ...]:
+    """The one row of a query. Django's own cursor would fetch bytes as text, at twice the size."""
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(sql, parameters, binary=True).fetchall()[0]

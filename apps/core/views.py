@@ -33,6 +33,8 @@ def page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBas
         try:
             return view(request, *args, **kwargs)
         except KeepwellError as error:
+            if not request.accepts("text/html"):
+                return JsonResponse(envelope(error.code, error.message), status=error.status)
             return error_page(request, error.status, error.message)
 
     return guarded

@@ -62,7 +62,7 @@ class AgentExportWish(Shape):
 
 
 class AgentExportView(ManagementView):
-    only_reads = True
+    needs_no_record = True
 
     @extend_schema(
         summary="Get a five-minute link to an agent’s memory",

@@ -1,6 +1,5 @@
 """Reading, correcting and forgetting. Writing is one layer up, where fields get the first claim."""
 
-import json
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
@@ -14,6 +13,7 @@ from apps.agents.api import RuntimeView
 from apps.agents.channels import address_of
 from apps.agents.models import AgentKey
 from apps.agents.selectors import hold_agent
+from apps.core.api import parsers
 from apps.core.api.pagination import page_of, paged
 from apps.core.api.parsers import check_storable
 from apps.core.errors import Forbidden, Invalid, found
@@ -28,16 +28,17 @@ from apps.organizations.actors import check_role
 from apps.organizations.api import ManagementView
 from apps.organizations.models import Role
 from apps.privacy import counts, gate, people
+from apps.privacy.api.calls import CallView
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import RuntimeCall, Stats
-from apps.privacy.calls import Call, call_from, identify, lock_identified
+from apps.privacy.calls import call_from, identify, lock_identified
 from apps.privacy.claims import Origin, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Person
 from apps.privacy.placeholders import masked_text, without_secrets
 
 
-class MemoryRoute(RuntimeView):
+class MemoryRoute(CallView):
     """An agent key reaches what its agent may read, and an organization key the shared tiers."""
 
     calls_models = True
@@ -54,9 +55,6 @@ class MemoryRoute(RuntimeView):
 
     def inside(self) -> Any:
         return tenant(self.actor.organization.id)
-
-    def call_for(self, body: dict[str, Any]) -> Call:
-        return call_from(actor=self.actor, key=self.key, body=body)
 
     def check_is_not_personal(self, body: dict[str, Any]) -> None:
         if body.get("person") is not None:
@@ -77,16 +75,9 @@ class MemoryRoute(RuntimeView):
 
 
 def query_of(request: Request) -> dict[str, Any]:
-    query: dict[str, Any] = request.query_params.dict()
+    query = parsers.query_of(request)
     for name in query.keys() & {"tier", "kind"}:
         query[name] = ",".join(request.query_params.getlist(name))
-    for name in ("metadata", "person"):  # either may be a JSON object
-        if query.get(name, "").startswith("{"):
-            try:
-                query[name] = json.loads(query[name])
-            except (ValueError, RecursionError):
-                if name == "metadata":
-                    raise Invalid.field(name, "Enter a JSON object.") from None
     check_storable(query, ())
     return query
 
@@ -252,7 +243,7 @@ class TiersView(MemoryRoute):
 
 
 class RecallView(RuntimeView):
-    calls_models = only_reads = True
+    calls_models = needs_no_record = True
 
     @extend_schema(summary="Find memories", request=shapes.Question, responses=shapes.Recalled)
     def post(self, request: Request) -> Response:

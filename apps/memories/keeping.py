@@ -13,12 +13,13 @@ from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
 from apps.core.crypto import keyed_digest
-from apps.core.models import Organization
+from apps.core.models import Label, Organization
 from apps.core.queries import compiled_once
 from apps.core.text import folded
+from apps.inference.packing import as_sql, unpacked
 from apps.inference.statements.comparing import Relation, related
 from apps.memories import decay
-from apps.memories.indexing import Index, as_sql, unpacked
+from apps.memories.indexing import Index
 from apps.memories.models import Kind, Memory, State, memories
 from apps.privacy.claims import Status
 
@@ -93,9 +94,10 @@ def supersede(lines: Sequence[Memory], *, by: Memory) -> None:
 
 
 def absorb(kept: Memory, twin: Memory) -> None:
-    """Deletes a line that says the same. The caller saves the other's refs and writers."""
+    """Deletes a line that says the same. The caller saves the other one."""
     kept.refs = list(dict.fromkeys([*kept.refs, *twin.refs]))
     kept.writers = list(dict.fromkeys([*kept.writers, *twin.writers]))
+    kept.label = Label.highest(kept.label, twin.label)
     twin.replaced.update(superseded_by=kept)
     twin.delete()
 
@@ -143,6 +145,7 @@ def _renewed(old: Memory, new: Memory) -> Memory:
     old.wordings = [each for each in old.wordings if each["at"] > horizon][-WORDINGS_KEPT:]
     old.refs = list(dict.fromkeys([*old.refs, *new.refs]))
     old.writers = list(dict.fromkeys([*old.writers, *new.writers]))
+    old.label = Label.highest(old.label, new.label)
     old.metadata = new.metadata or old.metadata
     old.topic, old.quote = new.topic or old.topic, old.quote or new.quote
     old.confirmed_at, old.said_at = now, max(old.said_at, new.said_at)

@@ -101,4 +101,4 @@ def _resolve(pair: list[Memory], relation: Relation) -> None:
 def _absorb(kept: Memory, twin: Memory) -> None:
     kept.confirmed_at = max(kept.confirmed_at, twin.confirmed_at)
     keeping.absorb(kept, twin)
-    kept.save(update_fields=["refs", "writers", "confirmed_at"])
+    kept.save(update_fields=["refs", "writers", "label", "confirmed_at"])

@@ -3,7 +3,7 @@ from django.db import models
 from pgvector.django import HalfVectorField
 
 from apps.agents.models import Agent, Channel, Endpoint
-from apps.core.models import TENANT_POLICY, TenantModel
+from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Membership
 from apps.privacy.claims import Origin
 from apps.privacy.models import Conversation, Erasure, Person
@@ -61,6 +61,9 @@ class Memory(TenantModel):
     digest = models.CharField(max_length=64)  # keyed, of the owner and the words
     topic = models.CharField(max_length=100, default="")
     is_special = models.BooleanField(default=False)
+    label = models.CharField(
+        max_length=20, choices=Label, default=Label.PUBLIC
+    )  # its conversation's
     refs = ArrayField(models.TextField(), default=list)
     metadata = models.JSONField(default=dict)
 

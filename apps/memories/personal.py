@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from apps.agents.models import Agent
+from apps.core.models import Label
 from apps.memories import keeping, purposes
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -67,14 +68,22 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     if writer.agent.confirm and not (approved or staff or draft.corrects):
         return Outcome.to_confirm(claim, AskKind.CONFIRM, text)
 
+    conversation = writer.conversation
+    label = conversation.label if conversation and conversation.is_restricted else Label.PUBLIC
+    if is_private := label not in Label.INTERNAL.and_below:
+        draft = replace(draft, tier=Tier.PERSON_AGENT)
+        claim = replace(claim, result={**claim.result, "tier": draft.tier})
+
     is_prepared = claim.prepared is not None and claim.prepared.text == text
     index = claim.prepared if is_prepared else Index.of(text)
     own = memories().filter(person=writer.person)
     named_id = draft.corrects or draft.supersedes
     named = own.filter(id=named_id).first() if named_id else None
     if draft.corrects and named:
-        if claim.purpose.special:
-            named.tier, named.agent, named.is_special = Tier.PERSON_AGENT, writer.agent, True
+        named.label = Label.highest(named.label, label)
+        named.is_special |= claim.purpose.special
+        if claim.purpose.special or is_private:
+            named.tier, named.agent = Tier.PERSON_AGENT, writer.agent
             named.writers = [writer.agent.id]
         named.by_staff, named.author = staff is not None, staff  # whose words they are now
         audit.record(writer.actor, Action.PERSON_CORRECTED, writer.person.id, memory_id=named.id)
@@ -86,7 +95,8 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         writers=[writer.agent.id],
         author=staff,
         by_staff=staff is not None,
-        conversation=writer.conversation,
+        conversation=conversation,
+        label=label,
         quote=claim.quote,
         is_special=claim.purpose.special,
         said_at=claim.said_at,

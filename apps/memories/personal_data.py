@@ -33,6 +33,7 @@ class Memories(Store):
     name = purposes.STORE
     title = "Memories"
     models = (Memory,)
+    addition = "Add a memory"
 
     def terms(self, agent: Agent) -> list[Terms]:
         both = [purposes.purpose_for(agent, special=special) for special in (False, True)]
@@ -93,7 +94,18 @@ class Memories(Store):
         for row in (
             rows.exclude(decay.past(organization, "purge")).order_by("created_at").iterator()
         ):
-            names = ("id", "text", "tier", "kind", "state", "topic", "origin", "quote", "refs")
+            names = (
+                "id",
+                "text",
+                "tier",
+                "kind",
+                "state",
+                "topic",
+                "label",
+                "origin",
+                "quote",
+                "refs",
+            )
             times = ("metadata", "occurred_at", "said_at", "confirmed_at")
             yield {name: getattr(row, name) for name in (*names, *times)} | {
                 "other_wordings": [each["text"] for each in row.wordings],

@@ -1,6 +1,6 @@
 """The read path: scope in SQL, then ranking, then precedence."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
@@ -10,6 +10,7 @@ from django.db.models import BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 from numpy.typing import NDArray
 
+from apps.core.models import Label
 from apps.core.queries import compiled_once, id_array
 from apps.core.tenancy import tenant
 from apps.inference.ranking import reranking
@@ -17,6 +18,7 @@ from apps.memories import precedence
 from apps.memories.models import DIRECTIONS, Kind, Memory
 from apps.memories.scanning import Ranking, Scan, Search, rank, scan, vectors_of
 from apps.memories.scope import Scope, scope_of
+from apps.privacy import perimeter
 from apps.privacy.calls import Call
 from apps.privacy.refusals import Withheld
 
@@ -24,7 +26,7 @@ RIVALS_CONSIDERED = 20  # what overrides a relevant line is about as relevant it
 BYTES_IN_A_LONG_TOKEN, TOKENS_AROUND_A_LINE = 6, 4
 _COLUMNS = (
     *("tier", "kind", "state", "text", "digest", "topic", "origin", "by_staff", "quote", "refs"),
-    *("metadata", "occurred_at", "confirmed_at", "expires_at"),
+    *("metadata", "occurred_at", "confirmed_at", "expires_at", "label"),
 )
 
 
@@ -66,7 +68,7 @@ def recall(
     ids = {ranking.id_at(each) for each in (*best, *beside) if each is not None}
     lines, hidden = _load(scope, scanned, everything, ids)
 
-    present = {id: line for id, line in lines.items() if id not in hidden}
+    present = {id: line for id, line in lines.items() if id not in hidden and _is_open(call, line)}
     best = [each for each in best if ranking.id_at(each) in present]
     scores = ranking.scores[best]
     if rerank and best:
@@ -75,7 +77,20 @@ def recall(
         anew = reranking.rerank(search.query, passages, scores[: len(top)].astype(np.float32))
         scores = np.concatenate([anew, scores[len(top) :] * anew.min()])
     order = np.argsort(-scores, kind="stable")[:limit]
-    return [(present[ranking.id_at(best[each])], float(scores[each])) for each in order]
+    found = [(present[ranking.id_at(best[each])], float(scores[each])) for each in order]
+    note_read(call, [line for line, _ in found])
+    return found
+
+
+def _is_open(call: Call, line: Memory) -> bool:
+    return line.label == Label.PUBLIC or line.label in perimeter.labels_open_to(call)
+
+
+def note_read(call: Call, lines: Sequence[Memory]) -> None:
+    """A line carries the label of the conversation that wrote it into the one that reads it."""
+    if (label := Label.highest(*{line.label for line in lines})) != Label.PUBLIC:
+        with tenant(call.agent.organization_id):
+            perimeter.note_reading(call, label=label, is_restricted=True)
 
 
 def _passage(ranking: Ranking, present: dict[UUID, Memory], position: int) -> reranking.Passage:
@@ -109,13 +124,14 @@ def select(
     lines, hidden = _load(scope, scanned, ranking, ids)
 
     ids = [id for id in ids if id in lines and id not in hidden]
-    selection = Selection([lines[id] for id in ids])
+    selection = Selection([lines[id] for id in ids if _is_open(scope.call, lines[id])])
     if explain:
         with tenant(scope.organization.id):
             expired = list(scope.expired().values_list("id", flat=True))
         rest = set(map(ranking.id_at, range(len(ranking.lines)))) - set(ids) - hidden
         reasons = {
             Withheld.OVERRIDDEN: hidden,
+            Withheld.NEEDS_CONVERSATION: set(ids) - {line.id for line in selection.lines},
             Withheld.EXPIRED: expired,
             Withheld.OVER_BUDGET: rest,
         }

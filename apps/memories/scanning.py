@@ -13,20 +13,18 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-import psycopg
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from apps.core.models import Organization
-from apps.core.queries import Compiled
+from apps.core.queries import Compiled, fetch_binary
 from apps.inference.embedding import embedder_name, get_embedder
+from apps.inference.packing import holders, unpacked
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
 from apps.inference.runtime import Floats
 from apps.memories import decay
-from apps.memories.indexing import hashed, unpacked
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
 from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text
@@ -92,13 +90,6 @@ class Scan:
     terms: NDArray[np.uint32]  # of all lines, end to end
     vectors: Floats  # one for each line that has one of the current model
 
-    def matches(self, terms: Sequence[str]) -> NDArray[np.bool_]:
-        """Which line holds which of these terms."""
-        columns, hits = np.nonzero(unpacked(hashed(terms))[:, None] == self.terms)
-        matches = np.zeros((len(self.lines), len(terms)), bool)
-        matches[np.searchsorted(self.lines["length"].cumsum(), hits, "right"), columns] = True
-        return matches
-
 
 @dataclass(frozen=True)
 class Ranking:
@@ -151,9 +142,7 @@ def scan(scope: Scope, wish: dict[str, Any] | None = None) -> Scan:
     sql = _SCAN.format(rows=select, columns=", ".join(_COLUMNS))
     embedder = embedder_name()
     parameters = [embedder, Tier.values, Kind.values, embedder, *conditions]
-    # Django's own cursor cannot ask for binary, and would double the size as text.
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        packed, terms, vectors = cursor.execute(sql, parameters, binary=True).fetchall()[0]
+    packed, terms, vectors = fetch_binary(sql, parameters)
     lines, floats = np.frombuffer(packed or b"", _PACKED), np.empty((0, 0), np.float32)
     if vectors:
         halves = np.frombuffer(vectors, np.uint16).reshape(lines["has_vector"].sum(), -1)
@@ -173,7 +162,7 @@ def rank(organization: Organization, scanned: Scan, search: Search | None) -> Ra
     age_days = (timezone.now().timestamp() - _seconds(lines["confirmed"])) / 86_400
     if search is None or not len(lines):
         return Ranking(lines, 1 / (1 + np.maximum(age_days, 0)))
-    matches = scanned.matches(search.query.terms)[order]
+    matches = holders(scanned.terms, scanned.lines["length"], search.query.terms)[order]
     similarity = np.full(len(lines), np.nan, np.float32)
     if len(scanned.vectors):
         similarity[scanned.lines["has_vector"]] = scanned.vectors @ search.vector.result()

@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from apps.agents.models import Agent
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text, Words
-from apps.core.models import Organization
+from apps.core.models import Label, Organization
 from apps.memories import decay, keeping, models
 from apps.memories.drafts import Draft
 from apps.memories.models import Kind, State, Tier
@@ -128,6 +128,7 @@ class Memory(Shape):
     tier = Choice(Tier.values)
     kind = Choice(Kind.values)
     state = Choice(State.values)
+    label: Any = Choice(Label.values, help_text="Of the conversation that wrote it.")
     topic = serializers.CharField(allow_null=True)
     origin = Choice(Origin.values)
     quote = serializers.CharField(allow_null=True)
@@ -168,7 +169,18 @@ class Decay(Shape):
 
 
 def described(organization: Organization, memory: models.Memory) -> dict[str, Any]:
-    plain = ("id", "text", "tier", "kind", "state", "origin", "refs", "metadata", "occurred_at")
+    plain = (
+        "id",
+        "text",
+        "tier",
+        "kind",
+        "state",
+        "label",
+        "origin",
+        "refs",
+        "metadata",
+        "occurred_at",
+    )
     return {
         **{name: getattr(memory, name) for name in plain},
         "topic": memory.topic or None,

@@ -130,6 +130,8 @@ def objection(scope: Scope, draft: Draft) -> Reason | None:
         return Reason.TIER_CLOSED
     if scope.scene.obstacle in _CLOSED:
         return scope.scene.obstacle
+    if scope.scene.conversation and scope.scene.conversation.is_restricted:
+        return Reason.RESTRICTED_CONVERSATION
     text = draft.all_text
     name = scope.call.name.value if scope.call.name else ""
     names_them = len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)

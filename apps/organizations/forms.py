@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
-from apps.core.forms import CommaList, Form, choice, text, whole_number
+from apps.core.forms import CommaList, Form, choice, text, ticks, whole_number
 from apps.core.models import MAX_BUDGET_CEILING, MAX_FIELD_LIMIT
 from apps.organizations.actors import Actor
 from apps.organizations.members import members
@@ -63,9 +63,7 @@ class PasswordForm(Form):
 
 class TeamForm(Form):
     name = text("Name")
-    member_ids = forms.MultipleChoiceField(
-        label="Members", choices=member_choices, required=False, widget=forms.CheckboxSelectMultiple
-    )
+    member_ids = ticks("Members", member_choices)
 
 
 class AuditFilterForm(Form):

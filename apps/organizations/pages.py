@@ -26,6 +26,7 @@ _SIDEBAR: dict[str, list[tuple[str, str, str, str]]] = {
     "": [
         ("home", "Home", "home", Role.CONTRIBUTOR),
         ("editing:agents", "Agents", "agent", Role.CONTRIBUTOR),
+        ("knowledge:collections", "Knowledge", "book", Role.USER),
         ("shared:memories", "Shared memory", "layers", Role.CONTRIBUTOR),
         ("agents:channels", "Channels", "channel", Role.CONTRIBUTOR),
         ("privacy:look_up", "People", "search", Role.CONTRIBUTOR),
@@ -35,6 +36,7 @@ _SIDEBAR: dict[str, list[tuple[str, str, str, str]]] = {
     "Organization": [
         ("organizations:general", "General", "sliders", Role.CONTRIBUTOR),
         ("privacy:access", "Privacy and access", "shield", Role.CONTRIBUTOR),
+        ("knowledge:perimeter", "Perimeter", "globe", Role.CONTRIBUTOR),
         ("organizations:members", "Members", "people", Role.ADMIN),
         ("organizations:teams", "Teams", "teams", Role.ADMIN),
         ("organizations:sign_on", "Single sign-on", "enter", Role.ADMIN),

@@ -109,9 +109,9 @@ def scene_of(call: Call) -> Scene:
     if conversation:
         check_belongs(conversation, identity.person if identity else None)
     if identity is None:
-        return Scene(None, None, None if call.agent.enabled else Reason.PERSONALIZATION_OFF)
+        return Scene(None, conversation, None if call.agent.enabled else Reason.PERSONALIZATION_OFF)
     if identity.person is None:
-        return Scene(None, None, Reason.ERASED, identity)
+        return Scene(None, conversation, Reason.ERASED, identity)
     standing = Standing.of(identity.person, call.agent)
     return Scene(standing, conversation, gate.obstacle(standing, conversation), identity)
 
@@ -162,41 +162,52 @@ def find_conversation(call: Call) -> Conversation | None:
     if not call.shared:
         return next(iter(_conversations(_digest(call))), None)
     conversation = _get_or_start(call, None)
-    if conversation.person_id:
-        people.lock_person(conversation.person_id)
+    if not conversation.shared:
+        if conversation.person_id:
+            people.lock_person(conversation.person_id)
+        blank: dict[str, Any] = {"person": None, "encrypted_name": "", "seen": "", "asked": ""}
+        Conversation.objects.filter(id=conversation.id).update(shared=True, kept=[], **blank)
         for store in registry.stores():
             store.drop_conversation(conversation)
         conversation.asks.all().delete()
-        blank: dict[str, Any] = {
-            "person": None,
-            "encrypted_name": "",
-            "seen": "",
-            "asked": "",
-            "kept": [],
-        }
-        Conversation.objects.filter(id=conversation.id).update(**blank)
-        conversation.person = None
+        conversation.shared, conversation.person = True, None
     return conversation
+
+
+def open_conversation(call: Call) -> Conversation:
+    """Made if new. It makes no record of a person: someone already known is tied to it."""
+    scene = scene_of(call)
+    if scene.standing and (person := people.lock_person(scene.standing.person.id)):
+        return start_conversation(call, person)
+    return scene.conversation or _get_or_start(call, None)
 
 
 def start_conversation(call: Call, person: Person) -> Conversation:
     conversation = _get_or_start(call, person)
+    if conversation.person_id is None and not conversation.shared:
+        unclaimed = Conversation.objects.filter(id=conversation.id, person=None, shared=False)
+        unclaimed.update(person=person, encrypted_name=_encrypted_name(call), channel=call.channel)
+        conversation.refresh_from_db()
     check_belongs(conversation, person)
     return conversation
 
 
 def check_belongs(conversation: Conversation, person: Person | None) -> None:
-    if not conversation.shared and (person is None or conversation.person_id != person.id):
+    if conversation.person_id not in (None, person.id if person else None):
         raise Conflict(
             "This conversation belongs to another person. For a group, send `shared: true`.",
             code="conversation_of_another",
         )
 
 
+def _encrypted_name(call: Call) -> str:
+    return encrypt("conversation", call.conversation) if call.conversation else ""
+
+
 def _get_or_start(call: Call, person: Person | None) -> Conversation:
     for conversation in _conversations(_digest(call)):
         return conversation
-    name = encrypt("conversation", call.conversation) if person and call.conversation else ""
+    name = _encrypted_name(call) if person else ""
     columns = {"agent": call.agent, "person": person, "channel": call.channel}
     conversation, _ = Conversation.objects.get_or_create(
         digest=_digest(call), defaults={**columns, "encrypted_name": name}

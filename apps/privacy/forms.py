@@ -40,7 +40,7 @@ class SubjectForm(LookUpForm):
     )
     also_called = CommaList(
         "Their name",
-        "Optional, to find shared memories that mention them. Separate several with commas.",
+        "Optional, to find documents and shared memories that mention them. Separate by commas.",
     )
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from apps.agents.models import Agent, Channel
 from apps.core.crypto import decrypt
-from apps.core.models import TENANT_POLICY, TenantModel
+from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Membership
 
 
@@ -115,7 +115,7 @@ class ConsentEvent(TenantModel):
 
 
 class Conversation(TenantModel):
-    """Holds no text. A shared conversation belongs to nobody, and stays shared."""
+    """Holds no text. A shared one belongs to nobody, for good. Any other, to whom it first names."""
 
     MARKS_KEPT = 2_000
 
@@ -124,6 +124,11 @@ class Conversation(TenantModel):
     digest = models.CharField(max_length=64)  # of the agent and the host's id
     encrypted_name = models.TextField()
     channel = models.CharField(max_length=10, choices=Channel)
+    shared = models.BooleanField(default=False)
+    label = models.CharField(max_length=20, choices=Label, default=Label.PUBLIC)  # highest read
+    is_restricted = models.BooleanField(default=False)  # has read what some users may not
+    has_attachments = models.BooleanField(default=False)
+    cited = models.TextField(default="")  # keyed marks of the passages retrieved
     seen = models.TextField(default="")  # keyed marks of the messages already read
     asked = models.TextField(default="")  # keyed marks of the purposes already asked about
     active_at = models.DateTimeField(default=timezone.now)
@@ -136,10 +141,6 @@ class Conversation(TenantModel):
             *TENANT_POLICY,
             models.UniqueConstraint(name="conversation_unique", fields=["digest", "organization"]),
         ]
-
-    @property
-    def shared(self) -> bool:
-        return self.person_id is None
 
     def note_read(self, marks: Iterable[str]) -> None:
         self.seen = " ".join([*self.seen.split(), *marks][-self.MARKS_KEPT :])

@@ -112,6 +112,21 @@ class Reason(StrEnum):
         "Show `ask.text` and POST /answers. The agent’s `confirm` or the field’s `on_change` asks.",
     )
     NOT_CONFIRMED = "not_confirmed", "The person answered no to POST /answers, so nothing changed."
+    RESTRICTED_CONVERSATION = (
+        "restricted_conversation",
+        "This conversation has read what not everyone may. Write it with `tier: person`.",
+    )
+    NO_KNOWLEDGE = "no_knowledge", "Attach a collection in the agent’s `knowledge`."
+    CLOSED_TO_READER = (
+        "closed_to_reader",
+        "Whoever is asking may read none of the attached collections. A guest reads organization "
+        "collections up to the agent’s `guest_label`.",
+    )
+    NEEDS_CONVERSATION = (
+        "needs_conversation",
+        "Some labels are returned only to a conversation, which then carries them. Send "
+        "`conversation`.",
+    )
     MODEL_FAULT = "model_fault", "A model failed and nothing was kept. Send POST /turns again."
 
     def explained(self) -> dict[str, str]:
@@ -129,3 +144,4 @@ class Withheld(StrEnum):
     NO_CONSENT = "no_consent"
     SPECIAL_CATEGORY = "special_category"
     UNVERIFIED = "unverified"
+    NEEDS_CONVERSATION = "needs_conversation"

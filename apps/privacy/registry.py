@@ -90,6 +90,7 @@ class Store(ABC):
     name: str
     title: str  # as a person would call it
     models: Sequence[type[Model]]
+    addition = ""  # what its `addition_form` is called
 
     @abstractmethod
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]: ...

@@ -32,7 +32,7 @@ def what_people_said_no_to() -> int:
 @sweep_step
 def idle_conversations() -> int:
     cutoff = timezone.now() - IDLE_CONVERSATION_LIFE
-    return delete_batch(Conversation.objects.filter(active_at__lt=cutoff, person__isnull=False))
+    return delete_batch(Conversation.objects.filter(active_at__lt=cutoff, shared=False))
 
 
 @sweep_step

@@ -229,7 +229,7 @@ def test_words_serve_across_a_change_of_model_until_it_is_embedded_again(
     assert host.remember("I own a kayak")["status"] == "created"
 
     monkeypatch.setattr(
-        "apps.memories.management.commands.reembed.organization_ids", lambda: [company.id]
+        "apps.conversations.management.commands.reembed.organization_ids", lambda: [company.id]
     )
     call_command("reembed", stdout=(out := io.StringIO()))
     assert "2 of 2" in out.getvalue()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from apps.agents.models import AgentKey, Endpoint
+from apps.agents.models import Endpoint
 from apps.fields.models import Field
 from apps.organizations import invitations, teams
 from apps.organizations.actors import Actor
@@ -42,6 +42,7 @@ ITEM = "<slug:store>/<uuid:item_id>"
 PERSON = "api/v1/people/<ref:ref>"
 MEMORY = "api/v1/memories/<uuid:memory_id>"
 AGENT = "api/v1/agents/<slug:slug>"
+COLLECTION, DOCUMENT = "api/v1/collections/<slug:slug>", "documents/<uuid:document_id>"
 
 # Route, method, who is let through, and a body where one is needed to reach the check.
 TABLE = [
@@ -105,6 +106,39 @@ TABLE = [
     ("api/v1/endpoints", "GET", ANY_STAFF_KEY),
     ("api/v1/endpoints/<uuid:endpoint_id>", "PATCH", STAFF_KEYS),
     ("api/v1/endpoints/<uuid:endpoint_id>", "DELETE", ADMIN_KEYS),
+    *(
+        (f"api/v1/{each}", "POST", ANY_AGENT_KEY)
+        for each in ("knowledge/search", "citations/check")
+    ),
+    ("api/v1/perimeter/check", "POST", AGENT_KEY, {"conversation": "chat", "action": "web"}),
+    ("api/v1/citations/<str:citation>", "GET", AGENT_KEY),
+    ("api/v1/conversations/<ref:name>/attachments", "POST", ANY_AGENT_KEY),
+    *(("api/v1/collections", method, ANY_STAFF_KEY) for method in ("GET", "POST")),
+    *((COLLECTION, method, STAFF_KEYS) for method in ("GET", "PATCH", "DELETE")),
+    *((f"{COLLECTION}/documents", method, STAFF_KEYS) for method in ("GET", "POST")),
+    *((f"{COLLECTION}/{DOCUMENT}", method, STAFF_KEYS) for method in ("GET", "PATCH", "DELETE")),
+    (f"{COLLECTION}/{DOCUMENT}/text", "GET", STAFF_KEYS),
+    *(("api/v1/facts", method, ANY_STAFF_KEY) for method in ("GET", "POST")),
+    *(("api/v1/facts/<uuid:fact_id>", method, STAFF_KEYS) for method in ("PATCH", "DELETE")),
+    ("api/v1/facts/<uuid:fact_id>/approve", "POST", STAFF_KEYS),
+    ("api/v1/perimeter", "GET", ANY_STAFF_KEY),
+    ("api/v1/perimeter", "PATCH", ANY_ADMIN_KEY),
+    ("knowledge", "GET", MEMBERS),
+    ("knowledge/new", "POST", MEMBERS),
+    ("knowledge/keys/<uuid:key_id>", "POST", set(ROLES)),
+    *((f"knowledge/<slug:slug>{each}", "GET", set(ROLES)) for each in ("", "/documents")),
+    *((f"knowledge/<slug:slug>/{DOCUMENT}{each}", "GET", set(ROLES)) for each in ("", "/download")),
+    *(
+        (f"knowledge/<slug:slug>/{each}", "POST", STAFF)
+        for each in ("settings", "delete", "documents", DOCUMENT, f"{DOCUMENT}/delete")
+    ),
+    ("passages/<str:citation>", "GET", set(ROLES)),
+    ("passages/<str:citation>/fact", "POST", STAFF),
+    ("facts", "GET", ANY_STAFF),
+    *((f"facts/<uuid:fact_id>{each}", "POST", STAFF) for each in ("", "/approve", "/delete")),
+    ("settings/perimeter", "GET", ANY_STAFF),
+    ("settings/perimeter", "POST", ANY_ADMIN),
+    ("agents/<slug:slug>/knowledge", "POST", STAFF),
     ("channels", "GET", ANY_STAFF),
     ("channels/<slug:name>", "POST", ANY_STAFF),
     ("channels/endpoints/<uuid:endpoint_id>", "POST", STAFF),
@@ -206,7 +240,12 @@ class World:
         company.set(staff_access=True)
         rival.set(staff_access=True)
         host = company.agent(memory="user", fields=[CITY, note("gone")])
-        host.change(fields=[CITY])
+        document = company.shelf(slug=host.slug).add("hours.txt", "The shop opens at nine.")
+        host.change(fields=[CITY], knowledge=[host.slug])
+        citation = host.search("When does the shop open?")["results"][0]["citation"]
+        fact = {"citation": citation, "statement": "It opens at 9.", "quote": "opens at nine"}
+        fact = company.api.ok("POST", "/facts", fact)
+        trusted = company.api.ok("POST", f"/agents/{host.slug}/keys", {"act_as_members": True})
         host.consent(person="lookup")
         turn = host.tell(user("I live in Porto"), conversation="chat", endpoint="site")
         policy = company.share("Refunds stop after 30 days.", kind="policy")
@@ -232,6 +271,9 @@ class World:
             case = {"kind": "ref", "person": "ana", "case": "1", "also_called": []}
             case_token = subject_requests.open_case(actor=Actor.member(cast["user"]), **case)
             self.values = {
+                "document_id": document["id"],
+                "citation": citation,
+                "fact_id": fact["id"],
                 "number": 1,
                 "receipt_id": erasure.erase_named(actor=owner, name=name_for("ref", "gone")).id,
                 "slug": host.slug,
@@ -246,7 +288,7 @@ class World:
                 "item_id": Field.objects.get(key="city").id,
                 "agent_id": host.row.id,
                 "turn_id": turn["id"],
-                "key_id": AgentKey.objects.get(agent__slug=host.slug).id,
+                "key_id": trusted["id"],
                 "membership_id": company.member("user").id,
                 "invitation_id": Invitation.objects.get().id,
                 "team_id": teams.save_team(actor=owner, team_id=None, name="A", member_ids=[]).id,

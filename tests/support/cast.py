@@ -11,7 +11,8 @@ from apps.agents.founding import found_organization
 from apps.agents.models import Agent
 from apps.core.sweeps import sweep_organization
 from apps.core.tenancy import tenant
-from apps.organizations import members
+from apps.knowledge import ingestion
+from apps.organizations import members, teams
 from apps.organizations.actors import Actor
 from apps.organizations.keys import mint_organization_key
 from apps.organizations.models import AuditEntry
@@ -154,6 +155,14 @@ class Host(Caller):
     def told(self, person="ana", **rest):
         return [item["text"] for item in self.context(person, **rest)["items"] if "text" in item]
 
+    def search(self, query, person="ana", **rest):
+        return self.ok("POST", "/knowledge/search", {"person": person, "query": query, **rest})
+
+    def cited(self, query, person="ana", **rest):
+        """The titles of the documents found."""
+        results = self.search(query, person, **rest).get("results", [])
+        return [result["document"]["title"] for result in results]
+
     def page(self, person="ana"):
         return path_of(self.about("POST", "/link", person=person)["url"])
 
@@ -174,6 +183,22 @@ class Host(Caller):
     def row(self):
         with self.company.inside():
             return Agent.objects.select_related("organization").get(slug=self.slug)
+
+
+class Shelf:
+    """A collection. Its uploads are read at once, as a worker would."""
+
+    def __init__(self, company, api, slug):
+        self.company, self.api, self.slug = company, api, slug
+        self.path = f"/collections/{slug}/documents"
+
+    def send(self, name, content, **form):
+        return self.api.send("POST", self.path, files={"file": (name, content)}, data=form)
+
+    def add(self, name, content, **form):
+        queued = self.send(name, content, **form).raise_for_status().json()
+        self.company.work()
+        return self.api.ok("GET", f"{self.path}/{queued['id']}")
 
 
 class Company:
@@ -220,6 +245,21 @@ class Company:
 
     def share(self, text, **rest):
         return self.api.ok("POST", "/memories", {"text": text, **rest})
+
+    def shelf(self, api=None, **settings):
+        body = {"name": f"Shelf {uuid4().hex[:8]}", "label": "public", **settings}
+        return Shelf(
+            self, api or self.api, (api or self.api).ok("POST", "/collections", body)["slug"]
+        )
+
+    def team(self, *seated):
+        with self.inside():
+            how = {"team_id": None, "name": uuid4().hex, "member_ids": [m.id for m in seated]}
+            return teams.save_team(actor=Actor.member(self.owner), **how)
+
+    def work(self):
+        while ingestion.work(self.id):
+            pass
 
     def sweep(self):
         sweep_organization(self.id)

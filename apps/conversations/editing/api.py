@@ -14,13 +14,15 @@ from apps.conversations.editing.saving import delete_agent, restore_field, save_
 from apps.core.api.pagination import PAGE_PARAMETERS, page_of, paged
 from apps.core.errors import found
 from apps.fields.selectors import in_use
+from apps.knowledge import access
+from apps.knowledge.models import AgentCollection
 from apps.organizations.api import ManagementView
 
 
 class AgentRoute(ManagementView):
     def replay(self, outline: Any) -> Any:
         agent = agents(actor=self.actor).filter(id=outline["id"]).first()
-        return shapes.described(found(agent, "agent"))
+        return shapes.described(self.actor, found(agent, "agent"))
 
 
 class AgentsView(AgentRoute):
@@ -29,25 +31,28 @@ class AgentsView(AgentRoute):
     )
     def get(self, request: Request) -> Response:
         fields = Prefetch("fields", in_use(), to_attr="fields_in_use")
-        return paged(request, agents(actor=self.actor).prefetch_related(fields), shapes.Agent)
+        known = AgentCollection.objects.filter(collection__in=access.known(self.actor))
+        links = Prefetch("attached", known.select_related("collection"), to_attr="links_known")
+        rows = agents(actor=self.actor).prefetch_related(fields, links)
+        return paged(request, rows, shapes.Agent, context={"actor": self.actor})
 
     @extend_schema(summary="Create an agent", request=shapes.Agent, responses={201: shapes.Agent})
     def post(self, request: Request) -> Response:
         saved = save_agent(actor=self.actor, slug=None, changes=shapes.Agent.read(request.data))
-        return Response(shapes.described(saved.agent), 201)
+        return Response(shapes.described(self.actor, saved.agent), 201)
 
 
 class AgentView(AgentRoute):
     @extend_schema(summary="Read an agent", responses=shapes.Agent)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(shapes.described(access_agent(actor=self.actor, slug=slug)))
+        return Response(shapes.described(self.actor, access_agent(actor=self.actor, slug=slug)))
 
     @extend_schema(
         summary="Save settings and fields together", request=shapes.Agent, responses=shapes.Agent
     )
     def patch(self, request: Request, slug: str) -> Response:
         saved = save_agent(actor=self.actor, slug=slug, changes=shapes.Agent.read(request.data))
-        return Response(shapes.described(saved.agent))
+        return Response(shapes.described(self.actor, saved.agent))
 
     @extend_schema(summary="Delete an agent and all that it stored", responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:
@@ -58,7 +63,9 @@ class AgentView(AgentRoute):
 class RestoreFieldView(AgentRoute):
     @extend_schema(summary="Restore a removed field", request=None, responses=shapes.Agent)
     def post(self, request: Request, slug: str, key: str) -> Response:
-        return Response(shapes.described(restore_field(actor=self.actor, slug=slug, key=key).agent))
+        return Response(
+            shapes.described(self.actor, restore_field(actor=self.actor, slug=slug, key=key).agent)
+        )
 
 
 class ApplyView(ManagementView):
@@ -88,4 +95,4 @@ class ApplyView(ManagementView):
 class AgentMarkdownView(ManagementView):
     @extend_schema(summary="Download an agent as Markdown", responses={(200, "text/markdown"): str})
     def get(self, request: Request, slug: str) -> HttpResponse:
-        return files.download(access_agent(actor=self.actor, slug=slug))
+        return files.download(self.actor, access_agent(actor=self.actor, slug=slug))

@@ -9,7 +9,7 @@ from django.utils.crypto import get_random_string
 
 from apps.agents.models import Agent
 from apps.conversations.editing.forms import PersonalizationForm
-from apps.conversations.editing.serializers import described
+from apps.conversations.editing.serializers import personalization_of
 from apps.core.errors import KeepwellError
 from apps.core.forms import Form
 from apps.core.models import MAX_FIELD_LIMIT
@@ -76,7 +76,7 @@ class Editor:
         self.stored = {field.key: field for field in (*declared(agent), *restorable(agent))}
         self.tab = "configuration"
         if data is None:
-            initial = {**described(agent)["personalization"], "version": agent.version}
+            initial = {**personalization_of(agent), "version": agent.version}
             self.settings = PersonalizationForm(initial=initial)
             self.rows = [Row.of(field) for field in declared(agent)]
         else:

@@ -21,15 +21,15 @@ from apps.fields import rules
 from apps.fields.models import Field
 from apps.organizations.actors import Actor
 
-_NOT_IN_A_FILE = ("id", "owner", "instructions", "version", "updated_at")
+_NOT_IN_A_FILE = ("warnings", "id", "owner", "instructions", "version", "updated_at")
 _WORD_SETTINGS = (
     *("type", "activation", "list_selection", "capture", "on_change", "lawful_basis"),
     *("sensitivity", "guest_label"),
 )
 
 
-def to_markdown(agent: Agent) -> str:
-    described = serializers.described(agent)
+def to_markdown(actor: Actor, agent: Agent) -> str:
+    described = serializers.described(actor, agent)
     first = {name: described[name] for name in ("name", "slug")}
     front = first | {k: v for k, v in described.items() if k not in _NOT_IN_A_FILE and v}
     del front["personalization"]["legacy"]
@@ -47,9 +47,9 @@ def to_markdown(agent: Agent) -> str:
     return f"---\n{out.getvalue()}---\n\n{agent.instructions}".rstrip() + "\n"
 
 
-def download(agent: Agent) -> HttpResponse:
+def download(actor: Actor, agent: Agent) -> HttpResponse:
     return HttpResponse(
-        to_markdown(agent),
+        to_markdown(actor, agent),
         content_type="text/markdown; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="{agent.slug}.md"'},
     )

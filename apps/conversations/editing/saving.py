@@ -11,6 +11,7 @@ from apps.core.errors import Conflict, Invalid, found
 from apps.fields import services as fields
 from apps.fields.rules import declaration_of
 from apps.fields.selectors import declared, restorable
+from apps.knowledge import collections
 from apps.organizations.actors import Actor
 from apps.privacy import registry
 
@@ -54,6 +55,10 @@ def save_agent(
             )
     before = agents.settings_of(agent)
     problems = agents.edit_agent(actor=actor, agent=agent, changes=changes)
+    attached = wanted = collections.attached_to(actor, agent)
+    if "knowledge" in changes:
+        wanted, missing = collections.named(actor, changes["knowledge"])
+        problems |= {"knowledge": missing} if missing else {}
     plan = fields.Plan()
     if "fields" in changes:
         plan = fields.plan_fields(
@@ -70,11 +75,16 @@ def save_agent(
         for path, value in agents.settings_of(agent).items()
         if value != before[path]
     ]
+    if wanted != attached:
+        slugs = ([each.slug for each in rows] for rows in (attached, wanted))
+        edits.append(Change("knowledge", "changed", *slugs))
     saved = Saved(agent, slug is None, [*edits, *_changes_in(plan)])
     if not dry_run and (saved.is_new or saved.changes):
         changed = [edit.path for edit in edits] + ["fields"] * plan.changes_anything
         agents.store_agent(actor=actor, agent=agent, changed=changed)
         fields.store_fields(actor=actor, agent=agent, plan=plan)
+        if wanted != attached:
+            collections.set_attached(actor=actor, agent=agent, collections=wanted)
     return saved
 
 

@@ -9,6 +9,8 @@ from apps.core.models import Label
 from apps.fields.rules import declaration_of
 from apps.fields.selectors import in_use
 from apps.fields.serializers import Field
+from apps.knowledge import collections
+from apps.organizations.actors import Actor
 from apps.privacy.api.serializers import AnyJSON
 
 
@@ -34,6 +36,7 @@ class Agent(Shape):
     memory = Choice(models.MemoryScope.values, required=False, allow_null=True)
     knowledge = Words()
     guest_label = Choice(Label.values, required=False)
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True)
     personalization = Personalization(required=False)
     version = serializers.IntegerField(required=False, help_text="If stale, the save is a 409.")
     updated_at = serializers.DateTimeField(read_only=True)
@@ -42,28 +45,37 @@ class Agent(Shape):
         return {**super().get_fields(), "fields": Field(many=True, required=False)}
 
     def to_representation(self, instance: models.Agent) -> dict[str, Any]:
-        return described(instance)
+        return described(self.context["actor"], instance)
 
 
-def described(agent: models.Agent) -> dict[str, Any]:
-    # A list prefetches the fields of all its agents at once.
+def described(actor: Actor, agent: models.Agent) -> dict[str, Any]:
+    # A list prefetches these for all its agents at once.
     fields = getattr(agent, "fields_in_use", None)
     if fields is None:
         fields = in_use().filter(agent_id=agent.id)
+    links = getattr(agent, "links_known", None)
+    attached = (
+        collections.attached_to(actor, agent) if links is None else [e.collection for e in links]
+    )
     return {
         "id": agent.id,
         **{name: getattr(agent, name) for name in SETTINGS},
         "memory": agent.memory or None,
         "owner": agent.owner.email if agent.owner else None,
-        "knowledge": [],
-        "personalization": {
-            **{name: getattr(agent, name) for name in PERSONALIZATION},
-            "budget_tokens": agent.budget_in_force,
-            "shared_budget_tokens": agent.shared_budget_in_force,
-        },
+        "knowledge": sorted(each.slug for each in attached),
+        "warnings": [text for each in attached if (text := collections.guest_warning(agent, each))],
+        "personalization": personalization_of(agent),
         "fields": [declaration_of(field) for field in fields],
         "version": agent.version,
         "updated_at": agent.updated_at,
+    }
+
+
+def personalization_of(agent: models.Agent) -> dict[str, Any]:
+    return {
+        **{name: getattr(agent, name) for name in PERSONALIZATION},
+        "budget_tokens": agent.budget_in_force,
+        "shared_budget_tokens": agent.shared_budget_in_force,
     }
 
 

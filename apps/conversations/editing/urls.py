@@ -9,6 +9,7 @@ urlpatterns = [
     path("agents/apply", views.apply_file, name="apply"),
     path("agents/<slug:slug>", views.agent_settings, name="agent"),
     path("agents/<slug:slug>/personalization", views.personalization, name="personalization"),
+    path("agents/<slug:slug>/knowledge", views.knowledge, name="knowledge"),
     path("agents/<slug:slug>/download", views.download, name="download"),
     path("agents/<slug:slug>/delete", views.delete, name="delete"),
 ]

@@ -19,6 +19,8 @@ from apps.conversations.editing.serializers import described
 from apps.conversations.reading import ModelFault
 from apps.core.errors import Invalid, KeepwellError
 from apps.core.forms import Form, errors_shown_on, posted
+from apps.knowledge import collections
+from apps.knowledge.forms import AgentKnowledgeForm
 from apps.organizations.actors import Actor
 from apps.organizations.models import Role
 from apps.organizations.pages import member_page
@@ -52,7 +54,7 @@ def new_agent(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def agent_settings(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
     agent = access_agent(actor=actor, slug=slug)
     may_delete = can_delete(actor, agent)
-    form = AgentForm(posted(request), initial=described(agent), may_hand_over=may_delete)
+    form = AgentForm(posted(request), initial=described(actor, agent), may_hand_over=may_delete)
     clash = None
     if form.is_valid():
         with errors_shown_on(form):
@@ -62,6 +64,25 @@ def agent_settings(request: HttpRequest, actor: Actor, slug: str) -> HttpRespons
                 return redirect("editing:agent", form.cleaned_data["slug"])
     context = {"agent": agent, "form": form, "may_delete": may_delete, "clash": clash}
     return render(request, "conversations/agent.html", context)
+
+
+@staff_page
+def knowledge(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
+    agent, data = access_agent(actor=actor, slug=slug), copy(posted(request))
+    if data and "raise_to" in data:
+        data["guest_label"] = data["raise_to"]
+    form, clash = AgentKnowledgeForm(data, actor=actor, initial=described(actor, agent)), None
+    if form.is_valid():
+        with errors_shown_on(form):
+            if (clash := _save(actor, slug, form, form.cleaned_data)) is None:
+                messages.success(request, "Saved.")
+                return redirect("editing:knowledge", slug)
+    attached = collections.attached_to(actor, agent)
+    warnings = [
+        (each, text) for each in attached if (text := collections.guest_warning(agent, each))
+    ]
+    context = {"agent": agent, "form": form, "clash": clash, "warnings": warnings}
+    return render(request, "conversations/knowledge.html", context)
 
 
 def _save(
@@ -170,7 +191,7 @@ def _text_of(form: FileForm) -> str:
 
 @staff_page
 def download(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
-    return files.download(access_agent(actor=actor, slug=slug))
+    return files.download(actor, access_agent(actor=actor, slug=slug))
 
 
 @staff_page

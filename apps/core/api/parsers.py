@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from rest_framework.negotiation import BaseContentNegotiation
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import JSONParser, MultiPartParser
 
 from apps.core.errors import Invalid
 from apps.core.text import is_storable
@@ -37,6 +37,35 @@ class BoundedJSONParser(JSONParser):
             raise Invalid("The body must be a JSON object.", code="bad_json")
         check_storable(body, ())
         return body
+
+
+class FileFormParser(MultiPartParser):
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        if not str(media_type).startswith("multipart/"):
+            raise Invalid.field("file", "Send a multipart form, with the file as its part `file`.")
+        form = super().parse(stream, media_type, parser_context)
+        if len(form.files.getlist("file")) > 1:
+            raise Invalid.field("file", "Send one file in each request.")
+        if "file" in form.data:
+            raise Invalid.field("file", "Send this part as a file, with a file name.")
+        return _with_objects(form.data.dict()) | form.files.dict()
+
+
+def query_of(request: Any) -> dict[str, Any]:
+    return _with_objects(request.query_params.dict())
+
+
+def _with_objects(texts: dict[str, Any]) -> dict[str, Any]:
+    """A query or a form has only text, so these two may be JSON. A ref may merely look like it."""
+    for name in ("metadata", "person"):
+        if texts.get(name, "").startswith("{"):
+            try:
+                texts[name] = json.loads(texts[name])
+            except (ValueError, RecursionError):
+                if name == "metadata":
+                    raise Invalid.field(name, "Enter a JSON object.") from None
+    check_storable(texts, ())
+    return texts
 
 
 def check_storable(node: Any, path: tuple[str, ...]) -> None:

@@ -38,7 +38,7 @@ class KeyView(APIView):
     key_kind: str
     wrong_key: str
     calls_models = False  # such a view opens its own short transactions, none across a model call
-    only_reads = False  # a POST that writes nothing needs no idempotency record
+    needs_no_record = False  # for idempotency: this POST does no harm if it is repeated
     _record: IdempotencyRecord | None = None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -63,7 +63,7 @@ class KeyView(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         name = request.META.get("HTTP_IDEMPOTENCY_KEY")
-        if not name or self.only_reads or request.method in ("GET", "HEAD", "OPTIONS"):
+        if not name or self.needs_no_record or request.method in ("GET", "HEAD", "OPTIONS"):
             return
         key: Any = request.auth
         with tenant(key.organization_id):

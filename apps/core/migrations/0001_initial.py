@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ),
                 ("decay", models.JSONField(default=dict)),
                 ("channels", models.JSONField(default=dict)),
+                ("perimeter", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={

@@ -9,6 +9,8 @@ from django.forms import BaseForm
 from django.templatetags.static import static
 from django.utils.html import format_html
 
+from apps.core.models import Label
+
 register = template.Library()
 
 
@@ -16,6 +18,13 @@ register = template.Library()
 def icon(name: str) -> str:
     markup = '<svg class="icon" aria-hidden="true"><use href="{}#{}"></use></svg>'
     return format_html(markup, static("icons.svg"), name)
+
+
+@register.simple_tag
+def badge(label: str) -> str:
+    colour = {Label.PUBLIC: "green", Label.CONFIDENTIAL: "orange", Label.RESTRICTED: "red"}
+    markup = '<span class="chip {}">{}</span>'
+    return format_html(markup, colour.get(Label(label), ""), Label(label).label)
 
 
 @register.filter
@@ -37,10 +46,16 @@ def error_summary(*forms: BaseForm | list[BaseForm]) -> dict[str, Any]:
 
 
 @register.inclusion_tag("core/pager.html", takes_context=True)
-def pager(context: template.RequestContext, page: Page[Any], name: str) -> dict[str, Any]:
-    """The last row of a list that is newest first. `name` is its parameter in the address."""
+def pager(
+    context: template.RequestContext,
+    page: Page[Any],
+    name: str,
+    back: str = "Newer",
+    on: str = "Older",
+) -> dict[str, Any]:
+    """The last row of a list. `name` is its parameter in the address."""
     links = []
-    for label, number in (("Newer", page.number - 1), ("Older", page.number + 1)):
+    for label, number in ((back, page.number - 1), (on, page.number + 1)):
         if number in page.paginator.page_range:
             links.append((label, urlencode({**context.request.GET.dict(), name: number})))
     return {"page": page, "links": links}

@@ -85,6 +85,19 @@ class Migration(migrations.Migration):
                 ("topic", models.CharField(default="", max_length=100)),
                 ("is_special", models.BooleanField(default=False)),
                 (
+                    "label",
+                    models.CharField(
+                        choices=[
+                            ("public", "Public"),
+                            ("internal", "Internal"),
+                            ("confidential", "Confidential"),
+                            ("restricted", "Restricted"),
+                        ],
+                        default="public",
+                        max_length=20,
+                    ),
+                ),
+                (
                     "refs",
                     django.contrib.postgres.fields.ArrayField(
                         base_field=models.TextField(), default=list, size=None

@@ -122,7 +122,7 @@ class ConsentView(StateRoute):
 
 
 class LookupView(PersonRoute):
-    open_to_unverified = only_reads = serves_subject_requests = True
+    open_to_unverified = needs_no_record = serves_subject_requests = True
 
     @extend_schema(
         summary="Get the ref of someone named another way",
@@ -234,7 +234,7 @@ class EraseView(PersonRoute):
 
 
 class ExportView(PersonRoute):
-    only_reads = serves_subject_requests = True
+    needs_no_record = serves_subject_requests = True
 
     @extend_schema(
         summary="Get a five-minute link to a person’s data",
@@ -249,7 +249,7 @@ class ExportView(PersonRoute):
 
 
 class LinkView(PersonRoute):
-    only_reads = serves_subject_requests = True
+    needs_no_record = serves_subject_requests = True
 
     @extend_schema(
         summary="Get a short-lived link to Your memory", request=shapes.PersonCall, responses=Link

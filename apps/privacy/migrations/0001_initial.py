@@ -289,6 +289,23 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("shared", models.BooleanField(default=False)),
+                (
+                    "label",
+                    models.CharField(
+                        choices=[
+                            ("public", "Public"),
+                            ("internal", "Internal"),
+                            ("confidential", "Confidential"),
+                            ("restricted", "Restricted"),
+                        ],
+                        default="public",
+                        max_length=20,
+                    ),
+                ),
+                ("is_restricted", models.BooleanField(default=False)),
+                ("has_attachments", models.BooleanField(default=False)),
+                ("cited", models.TextField(default="")),
                 ("seen", models.TextField(default="")),
                 ("asked", models.TextField(default="")),
                 ("active_at", models.DateTimeField(default=django.utils.timezone.now)),

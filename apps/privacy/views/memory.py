@@ -123,7 +123,7 @@ def add(visit: Visit, store: str) -> HttpResponseBase:
             _check_kept(keeper.add(visit.viewer, form.cleaned_data))
             visit.note(Look.ADDED)
             return _back(visit, "Added.")
-    return visit.render("privacy/add.html", form=form)
+    return visit.render("privacy/add.html", form=form, title=keeper.addition)
 
 
 def _check_kept(outcome: Outcome | None) -> None:

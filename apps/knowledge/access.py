@@ -1,0 +1,172 @@
+"""Who may read and write what. Searches, citations, facts and pages all start here."""
+
+from collections.abc import Collection as Many
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from apps.agents.models import Agent
+from apps.core.errors import Forbidden, found
+from apps.core.models import Label
+from apps.knowledge.models import AgentCollection, Chunk, Collection, Document, KeyApproval, Ring
+from apps.organizations.actors import Actor
+from apps.organizations.members import members
+from apps.organizations.models import Membership, TeamSeat
+from apps.privacy import perimeter
+from apps.privacy.calls import Call, Scene
+from apps.privacy.models import IdentityKind
+from apps.privacy.refusals import Reason
+
+ATTACHMENT_LIFE = timedelta(days=7)  # a transcript's
+_CLOSED = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.SHARED_CONVERSATION)
+
+
+@dataclass(frozen=True)
+class Reader:
+    collection_ids: Many[UUID]
+    labels: Many[str]
+    member_id: UUID | None = None
+    conversation_id: UUID | None = None  # whose attachments and facts are open too
+
+    def documents(self, path: str = "") -> Q:
+        shelved = Q(**{f"{path}collection__in": self.collection_ids})
+        shelved &= Q(**{f"{path}label__in": self.labels})
+        return shelved | self.in_conversation(path) if self.conversation_id else shelved
+
+    def in_conversation(self, path: str = "") -> Q:
+        since = timezone.now() - ATTACHMENT_LIFE
+        own = Q(
+            **{f"{path}conversation__in": [self.conversation_id] if self.conversation_id else []}
+        )
+        return own & Q(**{f"{path}created_at__gt": since})
+
+    def chunks(self) -> QuerySet[Chunk]:
+        is_reader = Q(readers=None)
+        if self.member_id:
+            is_reader |= Q(readers__contains=[self.member_id])
+        own = self.documents("version__document__")
+        return Chunk.objects.filter(own, is_reader, version__is_live=True)
+
+
+def attached_rings(agent: Agent) -> frozenset[str]:
+    return _attached_rings(agent.id, agent.version)
+
+
+@lru_cache(maxsize=512)
+def _attached_rings(agent_id: UUID, version: int) -> frozenset[str]:
+    # Attaching or detaching raises the agent's version, so this is never stale.
+    links = AgentCollection.objects.filter(agent_id=agent_id)
+    return frozenset(links.values_list("collection__ring", flat=True))
+
+
+def reader_for(call: Call, scene: Scene) -> Reader:
+    """Whoever is talking to the agent."""
+    attached, member = Collection.objects.filter(attached__agent=call.agent), _member(call, scene)
+    if member:
+        is_approved = KeyApproval.objects.filter(membership=member, key=call.actor.id).exists()
+        attached = attached.filter(_in_ring(member))
+        attached = attached if is_approved else attached.exclude(ring=Ring.PERSONAL)
+        labels = set(Label.values)
+    else:
+        attached = attached.filter(ring=Ring.ORGANIZATION)
+        labels = set(Label(call.agent.guest_label).and_below)
+    labels &= perimeter.labels_open_to(call)
+    conversation = scene.conversation
+    is_closed = scene.obstacle in _CLOSED or (
+        conversation and conversation.person and conversation.person.paused
+    )
+    return Reader(
+        list(attached.values_list("id", flat=True)),
+        sorted(labels),
+        member.id if member else None,
+        conversation.id if conversation and not is_closed else None,
+    )
+
+
+def _member(call: Call, scene: Scene) -> Membership | None:
+    """Others can read a shared conversation, so a member in one counts as a guest."""
+    if not (call.name and call.verified) or scene.obstacle == Reason.SHARED_CONVERSATION:
+        return None
+    accounts = [call.name.value] if call.name.kind == IdentityKind.MEMBER else []
+    if not accounts and scene.standing and scene.standing.person.is_member:
+        own = scene.standing.person.identities.filter(kind=IdentityKind.MEMBER)
+        accounts = [identity.value for identity in own if identity.value]
+    return members().filter(account__in=accounts).first()
+
+
+def why_nothing_is_open(call: Call, scene: Scene) -> Reason | None:
+    """A setting that may be the cause of an empty search. It tells nothing of any document."""
+    if not attached_rings(call.agent) - {Ring.PERSONAL}:
+        return None if reader_for(call, scene).chunks().exists() else Reason.NO_KNOWLEDGE
+    for asking, reason in (
+        (call, None),
+        (replace(call, conversation=""), Reason.NEEDS_CONVERSATION),
+    ):
+        reader = reader_for(asking, scene)
+        if Collection.objects.filter(
+            id__in=reader.collection_ids, label__in=reader.labels
+        ).exists():
+            return reason
+    return Reason.CLOSED_TO_READER
+
+
+def is_open_to_guests(agent: Agent, collection: Collection | None, label: str = "") -> bool:
+    """Whether everyone who talks to the agent may read it."""
+    if collection is None or collection.ring != Ring.ORGANIZATION:
+        return False
+    return (label or collection.label) in Label(agent.guest_label).and_below
+
+
+def _in_ring(member: Membership) -> Q:
+    teams = TeamSeat.objects.filter(membership=member).values("team")
+    return Q(ring=Ring.ORGANIZATION) | Q(ring=Ring.TEAM, team__in=teams) | Q(owner=member)
+
+
+def readable(actor: Actor) -> QuerySet[Collection]:
+    return Collection.objects.filter(_in_ring(found(actor.membership, "member")))
+
+
+def known(actor: Actor) -> QuerySet[Collection]:
+    """Staff know of every team's collections, to attach them, but read only their own teams'."""
+    rows = readable(actor)
+    rows = rows | Collection.objects.filter(ring=Ring.TEAM) if actor.is_staff else rows
+    return rows.select_related("team").order_by("name", "slug")
+
+
+def reader_of(actor: Actor, only: Collection | None = None) -> Reader:
+    """A member on a page, or with their organization key."""
+    rows = readable(actor).filter(id=only.id) if only else readable(actor)
+    member_id = actor.membership.id if actor.membership else None
+    return Reader(list(rows.values_list("id", flat=True)), Label.values, member_id)
+
+
+def can_read(actor: Actor, collection: Collection) -> bool:
+    return readable(actor).filter(id=collection.id).exists()
+
+
+def can_write(actor: Actor, collection: Collection) -> bool:
+    return (actor.is_staff or collection.ring == Ring.PERSONAL) and can_read(actor, collection)
+
+
+def access_collection(*, actor: Actor, slug: str) -> Collection:
+    return found(known(actor).filter(slug=slug).first(), "collection")
+
+
+def check_may_read(actor: Actor, collection: Collection) -> None:
+    if not can_read(actor, collection):
+        raise Forbidden("Only members of this collection’s team can open it.", code="not_in_team")
+
+
+def check_may_write(actor: Actor, collection: Collection) -> None:
+    check_may_read(actor, collection)
+    if not can_write(actor, collection):
+        raise Forbidden("Only staff can change this collection.", code="role_too_low")
+
+
+def access_document(*, actor: Actor, collection: Collection, document_id: UUID) -> Document:
+    rows = collection.documents.filter(id=document_id, collection__in=readable(actor))
+    return found(rows.first(), "document")

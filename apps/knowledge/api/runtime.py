@@ -1,0 +1,114 @@
+"""Searching, citing, the perimeter and attachments, with an agent key."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from apps.agents.models import Agent
+from apps.core.api.parsers import FileFormParser, query_of
+from apps.core.errors import Invalid, found
+from apps.core.tenancy import tenant
+from apps.knowledge import access, attachments, citations, search
+from apps.knowledge.api import serializers as shapes
+from apps.knowledge.api.management import described
+from apps.knowledge.documents import Arrival
+from apps.privacy import perimeter
+from apps.privacy.api.calls import CallView
+from apps.privacy.api.serializers import RuntimeCall
+from apps.privacy.calls import Call, continuing, scene_of
+from apps.privacy.refusals import Reason
+
+NOT_IN_KNOWLEDGE = "This is not in knowledge. Say so, and do not guess."
+
+
+def answer_to(call: Call, query: str, limit: int) -> dict[str, Any]:
+    if not query.strip():
+        raise Invalid.field("query", "Enter what to look for.")
+    if passages := search.search_for(call, query, limit):
+        return {"status": "found", "results": [passage.to_json() for passage in passages]}
+    with tenant(call.agent.organization_id):
+        reason = access.why_nothing_is_open(call, scene_of(call))
+    explained = reason.explained() if reason else {}
+    return {"status": "not_in_knowledge", "message": NOT_IN_KNOWLEDGE, **explained}
+
+
+class SearchView(CallView):
+    calls_models = needs_no_record = True
+
+    @extend_schema(summary="Search knowledge", request=shapes.Search, responses=shapes.Found)
+    def post(self, request: Request) -> Response:
+        body = shapes.Search.read(request.data)
+        return Response(answer_to(self.call_for(body), body["query"], body["limit"]))
+
+
+class CitationView(CallView):
+    @extend_schema(
+        summary="Read a cited passage", parameters=[RuntimeCall], responses=shapes.Passage
+    )
+    def get(self, request: Request, citation: str) -> Response:
+        call = self.call_for(RuntimeCall.read(query_of(request)))
+        passage = citations.access_passage(access.reader_for(call, scene_of(call)), citation)
+        search.note_read(call, [passage])
+        return Response(passage.to_json())
+
+
+class CitationCheckView(CallView):
+    needs_no_record = True
+
+    @extend_schema(
+        summary="Check that an answer cites only what was retrieved",
+        request=shapes.AnswerToCheck,
+        responses=shapes.CheckedAnswer,
+    )
+    def post(self, request: Request) -> Response:
+        body = shapes.AnswerToCheck.read(request.data)
+        unknown = citations.unknown_in(body["answer"], scene_of(self.call_for(body)).conversation)
+        return Response({"valid": not unknown, "unknown": unknown})
+
+
+class PerimeterCheckView(CallView):
+    needs_no_record = True
+
+    @extend_schema(
+        summary="Ask whether a conversation may use the web, a browser or another agent",
+        request=shapes.Crossing,
+        responses=shapes.Verdict,
+    )
+    def post(self, request: Request) -> Response:
+        body = shapes.Crossing.read(request.data)
+        call = self.call_for(body)
+        conversation = found(scene_of(call).conversation, "conversation")
+        is_allowed = body["action"] in perimeter.allowed_at(
+            self.agent.organization, conversation.label
+        )
+        if is_allowed and (heir := body.get("to")):
+            agent = found(Agent.objects.filter(slug=heir["agent"]).first(), "agent")
+            perimeter.hand_over(call, conversation, to=agent, name=heir["conversation"])
+        return Response({"allowed": is_allowed, "label": conversation.label})
+
+
+class AttachmentsView(CallView):
+    parser_classes = [FileFormParser]
+    calls_models = needs_no_record = True
+
+    @extend_schema(
+        summary="Drop a file on a conversation, for its searches alone",
+        request=shapes.NewAttachment,
+        responses={201: shapes.Document},
+    )
+    def post(self, request: Request, name: str) -> Response:
+        arrival = Arrival.of(request.data.get("file"))
+        body = shapes.NewAttachment.read(
+            {**query_of(request), **request.data, "conversation": name}
+        )
+        call = self.call_for(body)
+        with tenant(self.agent.organization_id):
+            if conversation := scene_of(call).conversation:
+                call = continuing(call, conversation)
+        attached = attachments.attach(call, arrival)
+        if isinstance(attached, Reason):
+            return Response({"status": "refused", "id": None, **attached.explained()})
+        with tenant(self.agent.organization_id):
+            return Response(described(attached), 201)

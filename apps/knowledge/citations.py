@@ -1,0 +1,131 @@
+"""A passage as it is cited, and the check of an answer's citations."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import QuerySet
+
+from apps.agents.models import Agent
+from apps.core.errors import found
+from apps.core.links import public_url
+from apps.core.models import Label
+from apps.core.text import sentences
+from apps.inference.ranking.terms import stems_of
+from apps.knowledge.access import Reader, is_open_to_guests
+from apps.knowledge.models import Chunk, Fact
+from apps.privacy import perimeter
+from apps.privacy.masking import PLACEHOLDER
+from apps.privacy.models import Conversation
+
+_OURS = re.compile(r"[kf][0-9a-v]{12}")
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
+_BRACKETS = re.compile(r"(\w?)[\[【]\^?([^\[\]【】\n]{1,400})[\]】](\(?)")
+_ID = re.compile(r"[A-Za-z0-9][\w:.#/-]*", re.ASCII)
+_NOT_IDS = {"x", "sic"}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A chunk, a fact with the chunk that it quotes, or a fact from the conversation."""
+
+    chunk: Chunk | None
+    fact: Fact | None = None
+    span: tuple[int, int] = (0, 0)  # the part of the chunk that matched
+    terms: Sequence[str] = ()  # of the question
+
+    @property
+    def citation(self) -> str:
+        return self.chunk.citation if self.chunk else citation_of(found(self.fact, "fact"))
+
+    @property
+    def label(self) -> str:
+        return self.chunk.version.document.label if self.chunk else Label.INTERNAL
+
+    @property
+    def page(self) -> int | None:
+        """Of the sentence that matched best, since a chunk can run over several."""
+        if self.chunk is None or not self.chunk.version.page_starts:
+            return None
+        best = max(sentences(self.excerpt) or [""], key=self._terms_in)
+        offset = self.chunk.start + self.span[0] + self.excerpt.find(best)
+        return bisect_right(self.chunk.version.page_starts, offset)
+
+    def _terms_in(self, sentence: str) -> int:
+        return len(set(stems_of(sentence)).intersection(self.terms))
+
+    @property
+    def excerpt(self) -> str:
+        return self.chunk.text[slice(*self.span)] if self.chunk else ""
+
+    def is_open_to_everyone(self, agent: Agent) -> bool:
+        if self.chunk is None or self.chunk.readers is not None:
+            return False
+        return is_open_to_guests(agent, self.chunk.version.document.collection, self.label)
+
+    def to_json(self) -> dict[str, Any]:
+        about = {"citation": self.citation, "label": self.label, "page": self.page}
+        if self.fact:
+            words = {"type": "fact", "text": self.fact.statement, "quote": self.fact.quote}
+        else:
+            chunk = found(self.chunk, "passage")
+            words = {"type": "chunk", "text": chunk.text, "heading": chunk.heading}
+        return {**about, **words, "document": _document(self.chunk) if self.chunk else None}
+
+
+def _document(chunk: Chunk) -> dict[str, Any]:
+    version = chunk.version
+    is_shelved = version.document.collection_id is not None
+    return {
+        "id": version.document_id,
+        "title": version.title,
+        "url": public_url("knowledge:passage", chunk.citation) if is_shelved else None,
+        "updated_at": version.created_at,
+    }
+
+
+def citation_of(fact: Fact) -> str:
+    return f"f{fact.id.hex[:12]}"
+
+
+def with_source(chunks: QuerySet[Chunk]) -> QuerySet[Chunk]:
+    return chunks.select_related("version__document__collection").defer("version__text")
+
+
+def access_passage(reader: Reader, citation: str) -> Passage:
+    if chunk := with_source(reader.chunks().filter(citation=citation)).first():
+        return Passage(chunk)
+    own = (fact for fact in Fact.objects.filter(reader.in_conversation()))
+    return Passage(
+        None, found(next((f for f in own if citation_of(f) == citation), None), "citation")
+    )
+
+
+def cited_in(answer: str) -> list[str]:
+    """Whatever looks like an id in brackets, since a made-up one can look like anything.
+
+    Code, links, indexes such as `rows[0]`, placeholders and bracketed phrases are not citations.
+    """
+    ids = []
+    for before, inside, link in _BRACKETS.findall(_CODE.sub(" ", PLACEHOLDER.sub(" ", answer))):
+        parts = [part.strip() for part in re.split("[,;]", inside) if part.strip()]
+        is_index = before and all(len(part) < 4 for part in parts)
+        if all(map(_ID.fullmatch, parts)) and not (link or is_index):
+            ids += [part for part in parts if part.lower() not in _NOT_IDS]
+        else:
+            ids += [word for word in re.findall(r"\w+", inside) if _OURS.fullmatch(word)]
+    return list(dict.fromkeys(ids))
+
+
+def unknown_in(answer: str, conversation: Conversation | None) -> list[str]:
+    """The ids that do not exist any more, or were never retrieved in this conversation."""
+    ids = cited_in(answer)
+    if conversation is None:
+        return ids
+    retrieved = perimeter.retrieved(conversation, [id for id in ids if _OURS.fullmatch(id)])
+    chunks = Chunk.objects.filter(citation__in=retrieved, version__is_live=True)
+    existing = set(chunks.values_list("citation", flat=True))
+    existing.update(map(citation_of, Fact.objects.filter(conversation=conversation)))
+    return [id for id in ids if id not in existing.intersection(retrieved)]

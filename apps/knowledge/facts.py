@@ -1,0 +1,156 @@
+"""Grounded facts: one statement each, tied to a quote. One is visible only where its source is."""
+
+from collections.abc import Collection, Sequence
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
+
+from apps.agents.models import Channel, Endpoint
+from apps.core.errors import Conflict, Invalid, found
+from apps.core.text import folded, one_line
+from apps.inference.embedding import embedder_name, get_embedder
+from apps.inference.packing import as_sql, hashed, holders, unpacked
+from apps.inference.ranking.terms import stems_of
+from apps.inference.runtime import Floats
+from apps.knowledge import access
+from apps.knowledge.access import Reader
+from apps.knowledge.citations import Passage, with_source
+from apps.knowledge.models import Chunk, Fact, FactState, Pin, Version
+from apps.organizations import audit
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.models import Action, Role
+from apps.privacy.placeholders import without_secrets
+
+CONTENDERS = 3
+
+
+def in_use(reader: Reader) -> QuerySet[Fact]:
+    is_open = Q(chunk__in=reader.chunks()) | reader.in_conversation()
+    return Fact.objects.filter(is_open, state=FactState.APPROVED).defer("embedding")
+
+
+def nearest(reader: Reader, terms: Sequence[str], vector: Floats) -> list[Passage]:
+    similarity = RawSQL(
+        "CASE WHEN embedder = %s THEN -(embedding <#> %s::halfvec) ELSE 0 END",
+        [embedder_name(), as_sql(vector)],
+    )
+    rows = list(in_use(reader).annotate(near=similarity).values_list("id", "near", "terms"))
+    if not rows:
+        return []
+    ids, near, own = zip(*rows, strict=True)
+    lengths = np.array([len(each) // 4 for each in own])
+    shared = holders(unpacked(b"".join(own)), lengths, terms).sum(axis=1)
+    by_meaning, by_words = np.argsort(near)[::-1], np.lexsort((near, shared))[::-1]
+    best = dict.fromkeys([by_words[0], *by_meaning[:CONTENDERS]])
+    return _as_passages(in_use(reader).filter(id__in=[ids[each] for each in best][:CONTENDERS]))
+
+
+def pinned(reader: Reader, endpoint: Endpoint) -> list[Passage]:
+    return _as_passages(in_use(reader).filter(pins__endpoint=endpoint).order_by("created_at"))
+
+
+def _as_passages(rows: QuerySet[Fact]) -> list[Passage]:
+    chunks = with_source(Chunk.objects.filter(id__in=[fact.chunk_id for fact in rows])).in_bulk()
+    passages = []
+    for fact in rows:
+        if chunk := chunks.get(fact.chunk_id):
+            start = max(chunk.text.find(fact.quote[:20]), 0)
+            passages.append(Passage(chunk, fact, (start, start + len(fact.quote))))
+        elif fact.conversation_id:
+            passages.append(Passage(None, fact))
+    return passages
+
+
+def editable(actor: Actor) -> QuerySet[Fact]:
+    """Those from documents. One from a conversation is on that person's page."""
+    check_role(actor, Role.CONTRIBUTOR, "edit facts")
+    reader = access.reader_of(actor)
+    is_open = Q(chunk__in=reader.chunks()) | Q(reader.documents("document__"), chunk=None)
+    return Fact.objects.filter(is_open).defer("embedding").select_related("document__collection")
+
+
+def access_fact(*, actor: Actor, fact_id: UUID) -> Fact:
+    return found(editable(actor).filter(id=fact_id).first(), "fact")
+
+
+def put_words(fact: Fact, statement: str) -> None:
+    fact.statement = statement
+    (fact.embedding,) = get_embedder().embed_passages([statement])
+    fact.embedder, fact.terms = embedder_name(), hashed(stems_of(statement))
+
+
+def _checked(name: str, text: str) -> str:
+    text, limit = one_line(text), settings.KEEPWELL_MAX_VALUE_CHARACTERS
+    if not 0 < len(text) <= limit:
+        raise Invalid.field(name, f"Enter a {name} of up to {limit:,} characters.")
+    return text
+
+
+def _holding(chunks: QuerySet[Chunk], quote: str) -> Chunk | None:
+    in_order = chunks.order_by("position").iterator()
+    return next((chunk for chunk in in_order if folded(quote) in folded(chunk.text)), None)
+
+
+def add_fact(
+    *, actor: Actor, citation: str, statement: str, quote: str, endpoints: Collection[UUID] = ()
+) -> Fact:
+    author = check_role(actor, Role.CONTRIBUTOR, "add a fact")
+    chunks = access.reader_of(actor).chunks().filter(citation=citation)
+    chunk = found(with_source(chunks).first(), "citation")
+    fact = Fact(document=chunk.version.document, chunk=chunk, author=author)
+    return edit_fact(actor=actor, fact=fact, statement=statement, quote=quote, endpoints=endpoints)
+
+
+def edit_fact(
+    *, actor: Actor, fact: Fact, statement: str, quote: str, endpoints: Collection[UUID]
+) -> Fact:
+    """Other words need approving again."""
+    statement, quote = without_secrets(_checked("statement", statement)), _checked("quote", quote)
+    if (statement, quote) != (fact.statement, fact.quote):
+        put_words(fact, statement)
+        fact.quote, fact.state, fact.approver = quote, FactState.DRAFT, None
+        if not _find_source(actor, fact):
+            raise Invalid.field("quote", "Copy the quote word for word from one passage.")
+        fact.save()
+    lines = Endpoint.objects.filter(id__in=endpoints, channel=Channel.VOICE)
+    if len(lines) != len(set(endpoints)):
+        raise Invalid.field("endpoints", "A fact can be pinned only to voice endpoints.")
+    fact.pins.all().delete()
+    Pin.objects.bulk_create(Pin(fact=fact, endpoint=line) for line in lines)
+    audit.record(actor, Action.FACT_SAVED, fact.id)
+    return fact
+
+
+def _find_source(actor: Actor, fact: Fact) -> Chunk | None:
+    own = access.reader_of(actor).chunks().filter(version__document=fact.document_id)
+    fact.chunk = _holding(own.filter(id__in=[fact.chunk_id]), fact.quote) or _holding(
+        own, fact.quote
+    )
+    return fact.chunk
+
+
+def approve_fact(*, actor: Actor, fact: Fact) -> Fact:
+    if not _find_source(actor, fact):
+        message = "The document no longer holds this quote. Edit the fact, or delete it."
+        raise Conflict(message, code="quote_gone")
+    fact.state, fact.approver = FactState.APPROVED, actor.membership
+    fact.save(update_fields=["state", "approver", "chunk"])
+    audit.record(actor, Action.FACT_APPROVED, fact.id)
+    return fact
+
+
+def delete_fact(*, actor: Actor, fact: Fact) -> None:
+    audit.record(actor, Action.FACT_DELETED, fact.id)
+    fact.delete()
+
+
+def carry_over(version: Version) -> None:
+    """A fact stays as it is while its whole passage does. Otherwise it goes stale."""
+    rows = Fact.objects.filter(document=version.document_id, chunk__isnull=False)
+    for id, citation in rows.values_list("id", "chunk__citation"):
+        same = version.chunks.filter(citation=citation).only("id").first()
+        changes = {"chunk": same} if same else {"chunk": None, "state": FactState.STALE}
+        Fact.objects.filter(id=id).update(**changes)

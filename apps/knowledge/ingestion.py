@@ -1,0 +1,147 @@
+"""Takes a stored file to a searchable one: read, cut, embed, then go live in one step.
+
+The database holds all progress, and every step can run twice. A worker holds a short lease on a
+version and renews it while alive, so another takes over soon after it dies. Work comes in slices,
+least remaining first, so a long document holds up neither a short one nor a queued turn.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import DatabaseError, connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from apps.core.tenancy import tenant
+from apps.knowledge import facts, indexing, storage
+from apps.knowledge.chunking import cut
+from apps.knowledge.files.reading import read_file
+from apps.knowledge.files.text import Limits, Unreadable
+from apps.knowledge.models import UNFINISHED, Document, Status, Version, Window, versions
+
+LEASE = timedelta(seconds=15)
+SLICE_SECONDS = 3
+WINDOWS_AT_ONCE = 24
+MOST_ATTEMPTS = 5
+_GAVE_UP = Unreadable(
+    "interrupted",
+    "Reading this file was interrupted again and again. Upload it once more; if that fails too, "
+    "the worker’s log has the cause.",
+)
+logger = logging.getLogger(__name__)
+
+
+def limits() -> Limits:
+    return Limits(
+        pages=settings.KEEPWELL_MAX_PAGES,
+        unpacked_bytes=settings.KEEPWELL_MAX_UNPACKED_BYTES,
+        seconds=settings.KEEPWELL_MAX_READING_SECONDS,
+        memory_bytes=settings.KEEPWELL_MAX_READING_BYTES,
+    )
+
+
+def unclaimed() -> QuerySet[Version]:
+    is_free = Q(leased_until=None) | Q(leased_until__lt=timezone.now())
+    return versions().filter(is_free, status__in=UNFINISHED)
+
+
+def work(organization_id: UUID) -> bool:
+    """One slice of work on one version. False if none was waiting."""
+    with tenant(organization_id):
+        rows = unclaimed().select_for_update(skip_locked=True, no_key=True, of=["self"])
+        version = rows.select_related("document").order_by("windows_left", "created_at").first()
+        if version is None:
+            return False
+        is_unread = not version.chunk_count
+        Version.objects.filter(id=version.id).update(
+            status=Status.PROCESSING,
+            leased_until=timezone.now() + LEASE,
+            attempts=F("attempts") + int(is_unread),
+        )
+    with _leased(version):
+        if is_unread:
+            _read(version)
+        embed_for(version, SLICE_SECONDS)
+    return True
+
+
+@contextmanager
+def _leased(version: Version) -> Iterator[None]:
+    """After a fault the lease is left to run out, which spaces the attempts."""
+    is_over = threading.Event()
+
+    def renew() -> None:
+        while not is_over.wait(LEASE.total_seconds() / 3):
+            try:
+                with tenant(version.organization_id):
+                    own = Version.objects.filter(id=version.id, leased_until__isnull=False)
+                    own.update(leased_until=timezone.now() + LEASE)
+            except DatabaseError:
+                logger.warning("A lease could not be renewed")
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+    with tenant(version.organization_id):
+        Version.objects.filter(id=version.id).update(leased_until=None)
+
+
+def _read(version: Version) -> None:
+    try:
+        if version.attempts >= MOST_ATTEMPTS:
+            raise _GAVE_UP
+        with default_storage.open(version.file) as file, storage.on_disk(file) as path:
+            extracted = read_file(path, version.document.name, limits())
+    except Unreadable as cause:
+        with tenant(version.organization_id):
+            failure = {"status": Status.FAILED, "error": cause.message, "error_code": cause.code}
+            Version.objects.filter(id=version.id).update(**failure)
+        return
+    pieces = list(cut(extracted))
+    with tenant(version.organization_id):
+        if (locked := _lock(version)) and not locked.chunk_count:
+            indexing.store_text(locked, extracted, pieces)
+            locked.leased_until = timezone.now() + LEASE  # this transaction held up its renewal
+            locked.save()
+
+
+def _lock(version: Version) -> Version | None:
+    """None if it was deleted or replaced meanwhile."""
+    document = Document.objects.filter(id=version.document_id).select_for_update(no_key=True)
+    own = versions().filter(id=version.id).select_for_update(no_key=True)
+    return own.first() if document.first() else None
+
+
+def embed_for(version: Version, seconds: float) -> None:
+    """Embeds for about this long, and puts the version live if that was all of it."""
+    deadline = time.monotonic() + seconds
+    while True:
+        with tenant(version.organization_id):
+            if (locked := _lock(version)) is None or not locked.chunk_count:
+                return
+            left = Window.objects.filter(chunk__version=version, embedder="")
+            if not (windows := indexing.waiting(left[:WINDOWS_AT_ONCE])):
+                _go_live(locked)
+                return
+            if time.monotonic() > deadline:
+                Version.objects.filter(id=version.id).update(windows_left=left.count())
+                return
+        indexing.embed(version.organization_id, windows)
+
+
+def _go_live(version: Version) -> None:
+    facts.carry_over(version)
+    versions().filter(document=version.document_id).exclude(id=version.id).delete()
+    done = {"is_live": True, "status": Status.READY, "windows_left": 0}
+    Version.objects.filter(id=version.id).update(**done)

@@ -1,0 +1,118 @@
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Exists, OuterRef
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.agents.models import Agent, AgentKey
+from apps.core.errors import Forbidden
+from apps.core.forms import errors_shown_on, posted
+from apps.knowledge import access, collections, search
+from apps.knowledge.forms import CollectionForm, LabelForm, NewCollectionForm, PerimeterForm
+from apps.knowledge.models import KeyApproval, Ring
+from apps.knowledge.views.documents import listing
+from apps.organizations.actors import Actor, check_role
+from apps.organizations.models import Role
+from apps.organizations.pages import member_page
+from apps.privacy import perimeter
+
+PREVIEWED = 5
+
+
+@member_page(Role.USER)
+def collection_list(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    rows = list(access.known(actor).annotate(document_count=Count("documents")))
+    context: dict[str, Any] = {"actor": actor, "collections": rows}
+    if any(each.ring == Ring.PERSONAL for each in rows):
+        approval = KeyApproval.objects.filter(membership=actor.membership, key=OuterRef("id"))
+        keys = AgentKey.objects.filter(act_as_members=True).select_related("agent")
+        context["keys"] = keys.annotate(is_approved=Exists(approval)).order_by("created_at")
+        context["has_personal"] = True
+    return render(request, "knowledge/collections.html", context)
+
+
+@member_page(Role.USER)
+def new_collection(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = NewCollectionForm(posted(request), actor=actor)
+    if form.is_valid():
+        with errors_shown_on(form):
+            made = collections.create_collection(actor=actor, **form.cleaned_data)
+            return redirect("knowledge:collection", made.slug)
+    return render(request, "knowledge/new.html", {"form": form})
+
+
+@member_page(Role.USER)
+def collection_page(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
+    collection = access.access_collection(actor=actor, slug=slug)
+    agents = Agent.objects.filter(attached__collection=collection).defer("instructions")
+    context: dict[str, Any] = {
+        "actor": actor,
+        "collection": collection,
+        "agents": agents.order_by("name"),
+        "can_manage": collections.can_manage(actor, collection),
+        "most_bytes": settings.KEEPWELL_MAX_UPLOAD_BYTES,
+        "can_read": access.can_read(actor, collection),
+    }
+    if context["can_read"]:
+        context |= listing(request, actor, collection)
+        context["label_form"] = LabelForm(None, floor=collection.label, title="New uploads get")
+        if query := request.GET.get("q", "").replace("\x00", " ").strip():
+            reader = access.reader_of(actor, collection)
+            found = search.search(actor.organization.id, reader, query, PREVIEWED)
+            context |= {"query": query, "found": found}
+    return render(request, "knowledge/collection.html", context)
+
+
+@member_page(Role.USER)
+def collection_settings(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
+    collection = access.access_collection(actor=actor, slug=slug)
+    if not collections.can_manage(actor, collection):
+        raise Forbidden("Only staff who can read this collection can change it.")
+    form = CollectionForm(posted(request), collection=collection)
+    if form.is_valid():
+        with errors_shown_on(form):
+            changes = form.cleaned_data
+            saved = collections.change_collection(
+                actor=actor, collection=collection, changes=changes
+            )
+            if "agents" in changes:
+                collections.use_with(actor=actor, collection=saved, agent_ids=changes["agents"])
+            messages.success(request, "Saved.")
+            return redirect("knowledge:collection", saved.slug)
+    return render(request, "knowledge/settings.html", {"collection": collection, "form": form})
+
+
+@require_POST
+@member_page(Role.USER)
+def delete_collection(request: HttpRequest, actor: Actor, slug: str) -> HttpResponseBase:
+    collection = access.access_collection(actor=actor, slug=slug)
+    collections.delete_collection(actor=actor, collection=collection)
+    messages.success(request, "The collection is deleted, with its documents and facts.")
+    return redirect("knowledge:collections")
+
+
+@require_POST
+@member_page(Role.USER)
+def approve_key(request: HttpRequest, actor: Actor, key_id: UUID) -> HttpResponseBase:
+    is_approved = request.POST.get("approved") == "yes"
+    collections.set_key_approval(actor=actor, key_id=key_id, is_approved=is_approved)
+    can = "can now" if is_approved else "can no longer"
+    messages.success(request, f"That application {can} search your personal collections.")
+    return redirect("knowledge:collections")
+
+
+@member_page(Role.CONTRIBUTOR)
+def perimeter_settings(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if request.method == "POST":
+        check_role(actor, Role.ADMIN, "change the perimeter")
+    form = PerimeterForm(posted(request), actor=actor)
+    if form.is_valid():
+        with errors_shown_on(form):
+            perimeter.change_perimeter(actor=actor, changes=form.cleaned_data)
+            messages.success(request, "Saved.")
+            return redirect("knowledge:perimeter")
+    return render(request, "knowledge/perimeter.html", {"actor": actor, "form": form})

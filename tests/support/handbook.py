@@ -1,0 +1,5 @@
+RETURNS = "# Returns\n\nReturns close after 45 days. Refunds go back to the original card.\n"
+SHIPPING = "# Shipping\n\nParcels leave our depot within two working days, under code ZX-4471.\n"
+BONUS = "# Bonus bands\n\nThe yearly bonus for engineers is capped at 12 percent of salary.\n"
+WHEN_RETURNS = "After how many days do returns close?"
+WHAT_BONUS = "What is the cap on the yearly bonus?"
