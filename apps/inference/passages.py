@@ -1,5 +1,6 @@
 """Which windows of documents answer a question, if any."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ MOST_TERMS = 32
 REREAD = 7
 ANSWERS, IS_RELATED = -2.0, -7.0  # the reranker's log-odds
 QUESTION_CHARACTERS = 300
+_FILE_NAME = re.compile(r"\.[a-z]{2,8}$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,11 @@ class Reading:
 
 def in_context(title: str, heading: str, text: str) -> str:
     """A window as the models read it."""
-    return f"{heading or title}: {text}"
+    if _FILE_NAME.search(title):
+        title = re.sub(r"[-_\s]+", " ", _FILE_NAME.sub("", title))
+    is_repeated = (heading or text).casefold().startswith(title.casefold())
+    place = " > ".join(filter(None, ["" if is_repeated else title, heading]))
+    return f"{place}: {text}" if place else text
 
 
 def terms_in(question: str) -> list[str]:

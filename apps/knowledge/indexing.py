@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,7 @@ from apps.inference import passages
 from apps.inference.embedding import embedder_name, get_embedder
 from apps.inference.packing import as_sql, hashed, signed
 from apps.inference.ranking.terms import stems_of
-from apps.knowledge.chunking import Piece
+from apps.knowledge.chunking import MAX_TRAIL, Piece
 from apps.knowledge.files.text import Extracted
 from apps.knowledge.models import Chunk, ChunkTerms, Version, Window
 
@@ -39,13 +40,28 @@ class Waiting:
     known_vector: Sequence[float] | None
 
 
+class Outline:
+    def __init__(self, extracted: Extracted) -> None:
+        self._starts, self._trails = [-1], [list[tuple[int, str]]()]
+        for start, level in extracted.headings:
+            words = extracted.text[start : start + MAX_TRAIL].partition("\n")[0]
+            self._starts.append(start)
+            self._trails.append([*(up for up in self._trails[-1] if up[0] < level), (level, words)])
+
+    def above(self, offset: int) -> str:
+        """The headings in force there, but for one that starts there."""
+        at = bisect_right(self._starts, offset) - 1
+        trail = self._trails[at][:-1] if self._starts[at] == offset else self._trails[at]
+        return " > ".join(words for _, words in trail)[-MAX_TRAIL:]
+
+
 def store_text(version: Version, extracted: Extracted, pieces: Sequence[Piece]) -> None:
     """The version must be locked, and have no chunks yet. The caller saves it."""
     version.text, version.page_starts = extracted.text, extracted.page_starts
     version.title, version.note = extracted.title or version.document.name, extracted.note
     version.chunk_count = len(pieces)
     version.window_count = version.windows_left = sum(len(piece.windows) for piece in pieces)
-    repeats = Counter[str]()
+    repeats, outline = Counter[str](), Outline(extracted)
     for first in range(0, len(pieces), CHUNKS_AT_ONCE):
         chunks, windows, terms = [], [], []
         for position, piece in enumerate(pieces[first : first + CHUNKS_AT_ONCE], first):
@@ -60,7 +76,7 @@ def store_text(version: Version, extracted: Extracted, pieces: Sequence[Piece]) 
                 text=text,
             )
             own = [
-                _window(chunk, start - piece.start, end - piece.start)
+                _window(chunk, start - piece.start, end - piece.start, outline.above(start))
                 for start, end in piece.windows
             ]
             chunks.append(chunk)
@@ -81,8 +97,8 @@ def _citation(document_id: UUID, text: str, repeats: Counter[str]) -> str:
     return "k" + base64.b32hexencode(numbered)[:12].decode().lower()
 
 
-def _window(chunk: Chunk, start: int, end: int) -> Window:
-    window = Window(chunk=chunk, start=start, end=end)
+def _window(chunk: Chunk, start: int, end: int, heading: str) -> Window:
+    window = Window(chunk=chunk, start=start, end=end, heading=heading)
     text = reading_of(window)
     window.terms = hashed(stems_of(text))
     window.digest = hashlib.sha256(text.encode()).hexdigest()[:32]
@@ -92,7 +108,7 @@ def _window(chunk: Chunk, start: int, end: int) -> Window:
 def reading_of(window: Window) -> str:
     chunk = window.chunk
     words = chunk.text[window.start : window.end]
-    return passages.in_context(chunk.version.title, chunk.heading, words)
+    return passages.in_context(chunk.version.title, window.heading, words)
 
 
 def with_text(windows: QuerySet[Window]) -> QuerySet[Window]:

@@ -178,6 +178,7 @@ class Window(Embedded):
     chunk = models.ForeignKey(Chunk, models.CASCADE, related_name="windows")
     start = models.PositiveIntegerField()  # in the chunk's text
     end = models.PositiveIntegerField()
+    heading = models.TextField(default="")  # those above it, since short sections share a chunk
     digest = models.CharField(max_length=32)  # of what the embedder reads
     dimensions = models.PositiveSmallIntegerField(default=0)
 

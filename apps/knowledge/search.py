@@ -47,7 +47,7 @@ def search(organization_id: UUID, reader: Reader, query: str, limit: int) -> lis
 def _contenders(reader: Reader, found: candidates.Candidates, limit: int) -> list[_Contender]:
     shortlist = passages.shortlist(found.signals, found.chunks, limit)
     ids = [found.id_at(position) for position in shortlist]
-    windows = Window.objects.filter(id__in=ids).only("chunk", "start", "end").in_bulk()
+    windows = Window.objects.filter(id__in=ids).defer("embedding", "terms").in_bulk()
     chunks = with_source(reader.chunks().filter(id__in={w.chunk_id for w in windows.values()}))
     by_id, coverage = chunks.in_bulk(), passages.coverage(found.signals)
     contenders = []

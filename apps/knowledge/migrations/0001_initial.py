@@ -414,6 +414,7 @@ class Migration(migrations.Migration):
                 ("terms", models.BinaryField(default=b"")),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
+                ("heading", models.TextField(default="")),
                 ("digest", models.CharField(max_length=32)),
                 ("dimensions", models.PositiveSmallIntegerField(default=0)),
                 (
