@@ -44,10 +44,19 @@ class Client:
         self._used_at = time.perf_counter()
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
+        content = None if body is None else json.dumps(body).encode()
+        return self._send(method, path, content, "application/json")
+
+    def upload(self, path: str, name: str, content: bytes) -> Any:
+        boundary = uuid4().hex
+        head = f'--{boundary}\r\nContent-Disposition: form-data; name="file"; filename="{name}"'
+        form = f"{head}\r\n\r\n".encode() + content + f"\r\n--{boundary}--\r\n".encode()
+        return self._send("POST", path, form, f"multipart/form-data; boundary={boundary}")
+
+    def _send(self, method: str, path: str, content: bytes | None, content_type: str) -> Any:
         if time.perf_counter() - self._used_at > IDLE_SECONDS:
             self._connection.close()
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        content = None if body is None else json.dumps(body).encode()
+        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": content_type}
         started = time.perf_counter()
         self._connection.request(method, f"/api/v1{path}", content, headers)
         response = self._connection.getresponse()
