@@ -8,7 +8,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from apps.agents.models import AgentKey
 from apps.core.crypto import bearer_digest, bearer_of, read_bearer
 from apps.core.queries import compiled_once
-from apps.core.tenancy import tenant
+from apps.core.tenancy import tenant_for_one_read
 from apps.organizations.actors import Actor
 from apps.organizations.models import ActorKind, Key, OrganizationKey
 
@@ -19,7 +19,7 @@ class KeyAuthentication(BaseAuthentication):
             return None
         if claimed := read_bearer(secret):
             kind, organization_id = claimed
-            with tenant(organization_id):
+            with tenant_for_one_read(organization_id):
                 if caller := _find(kind, bearer_digest(secret)):
                     return caller
         raise AuthenticationFailed("This key is not valid. It may have been revoked.", "bad_key")

@@ -11,6 +11,7 @@ from apps.agents.founding import found_organization
 from apps.agents.models import AgentKey, Channel
 from apps.agents.services import mint_agent_key
 from apps.conversations import summaries
+from apps.conversations.demo_knowledge import add_knowledge
 from apps.conversations.editing.files import apply_markdown
 from apps.conversations.editing.saving import save_agent
 from apps.conversations.remembering import remember
@@ -131,6 +132,7 @@ def build_demo() -> str | None:
     with tenant(owner.organization_id):
         _add_shared_memories(actor)
         _add_awkward_cases(actor, concierge)
+        add_knowledge(actor, concierge.key.agent.slug)
     remember(concierge.call(None), AGENTS_NOTES)
     found_organization(name="Harbour Dental", email="owner@harbour.example", password=password)
     return password
@@ -147,7 +149,7 @@ def _add_staff(actor: Actor, password: str) -> None:
         for name, role in STAFF.items()
     ]
     teams.save_team(
-        actor=actor, team_id=None, name="Bookings", member_ids=[m.id for m in staff[1:]]
+        actor=actor, team_id=None, name="Bookings", member_ids=[m.id for m in staff[:3]]
     )
 
 

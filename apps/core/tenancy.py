@@ -23,19 +23,50 @@ class TenantError(RuntimeError):
 @contextmanager
 def tenant(organization_id: UUID) -> Iterator[None]:
     """One transaction in one organization. A nested use joins the outer transaction."""
-    if (outer := _current.get()) is not None:
-        if outer != organization_id:
-            raise TenantError("One transaction cannot serve two organizations.")
+    if _is_inside(organization_id):
         yield
         return
-    with transaction.atomic():
+    with transaction.atomic(), _named(organization_id):
         with connection.cursor() as cursor:
-            cursor.execute("SELECT set_config(%s, %s, true)", [SETTING, str(organization_id)])
-        token = _current.set(organization_id)
-        try:
-            yield
-        finally:
-            _current.reset(token)
+            cursor.execute(_naming(organization_id))
+        yield
+
+
+@contextmanager
+def tenant_for_one_read(organization_id: UUID) -> Iterator[None]:
+    """Sends the tenant along with the query: one round trip, where a transaction takes four.
+
+    Statements that are sent together run as one transaction, so nothing is left on the connection.
+    """
+    if _is_inside(organization_id):
+        yield
+        return
+
+    def with_tenant(execute: Any, sql: str, parameters: Any, many: bool, context: Any) -> Any:
+        execute(f"{_naming(organization_id)}; {sql}", parameters, many, context)
+        context["cursor"].cursor.nextset()
+
+    with connection.execute_wrapper(with_tenant), _named(organization_id):
+        yield
+
+
+def _is_inside(organization_id: UUID) -> bool:
+    if (outer := _current.get()) not in (None, organization_id):
+        raise TenantError("One transaction cannot serve two organizations.")
+    return outer is not None
+
+
+def _naming(organization_id: UUID) -> str:
+    return f"SET LOCAL {SETTING} = '{UUID(int=organization_id.int)}'"
+
+
+@contextmanager
+def _named(organization_id: UUID) -> Iterator[None]:
+    token = _current.set(organization_id)
+    try:
+        yield
+    finally:
+        _current.reset(token)
 
 
 def current_tenant() -> UUID:

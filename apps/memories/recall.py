@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from apps.core.models import Label
 from apps.core.queries import compiled_once, id_array
-from apps.core.tenancy import tenant
+from apps.core.tenancy import tenant, tenant_for_one_read
 from apps.inference.ranking import reranking
 from apps.memories import precedence
 from apps.memories.models import DIRECTIONS, Kind, Memory
@@ -44,7 +44,7 @@ def _load(
     if can_conflict:
         relevant = map(ranking.id_at, ranking.best()[:RIVALS_CONSIDERED])
         ids = {*ids, *ranking.standing_rivals, *relevant}
-    with tenant(scope.organization.id):
+    with tenant_for_one_read(scope.organization.id):
         lines = {line.id: line for line in _lines(id_array(ids))}
     if not can_conflict:
         return lines, set()

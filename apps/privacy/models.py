@@ -115,7 +115,7 @@ class ConsentEvent(TenantModel):
 
 
 class Conversation(TenantModel):
-    """Holds no text. A shared one belongs to nobody, for good. Any other, to whom it first names."""
+    """Holds no text. It belongs to the first person named in it or, once shared, to nobody."""
 
     MARKS_KEPT = 2_000
 

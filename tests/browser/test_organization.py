@@ -64,6 +64,12 @@ def test_the_other_pages_pass_the_accessibility_check(company, host, open_page, 
     ]
     company.share("Refunds stop after 30 days.", kind="policy", topic="refunds")
     paths += ["/shared", "/shared/new", "/shared/fading", "/channels", "/channels/sms", "/blocks"]
+    shelf = company.shelf()
+    document = shelf.add("hours.txt", "The shop opens at nine.")
+    paths += [
+        f"/knowledge/{shelf.slug}/{each}" for each in ("settings", f"documents/{document['id']}")
+    ]
+    paths += ["/settings/perimeter"]
     for path in [*paths, "/settings/audit", f"/policy/{company.slug}"]:
         page.goto(path)
         check_access(page)

@@ -5,7 +5,7 @@ from django.apps import apps
 from django.db import DatabaseError, connection
 
 from apps.agents.models import Agent
-from apps.core.tenancy import TenantError
+from apps.core.tenancy import TenantError, tenant_for_one_read
 from apps.fields.models import Value
 from tests.support.cast import note
 
@@ -57,6 +57,13 @@ def test_raw_sql_neither_reads_nor_writes_across_organizations(company, rival):
         assert query("SELECT DISTINCT organization_id FROM agents_agent") == [(company.id,)]
     with pytest.raises(DatabaseError, match="row-level security"), company.inside():
         Agent.objects.update(organization_id=rival.id, slug="moved")
+
+
+def test_a_single_read_is_as_isolated_and_leaves_nothing_on_the_connection(company, rival):
+    with tenant_for_one_read(company.id):
+        assert query("SELECT DISTINCT organization_id FROM agents_agent") == [(company.id,)]
+    with pytest.raises(DatabaseError):
+        query("SELECT * FROM agents_agent")
 
 
 def test_one_transaction_serves_one_organization(company, rival):
