@@ -38,6 +38,8 @@ hypothesis_settings.load_profile("quick")
 
 
 def pytest_configure(config):
+    if config.option.numprocesses and not hasattr(config, "workerinput"):
+        return  # this process only hands out tests; each of its workers has services of its own
     stack = ExitStack()
     config.add_cleanup(stack.close)
     home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
@@ -62,6 +64,13 @@ def pytest_configure(config):
             patch.setenv(name, value)
         django.setup()
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps a loop in the main thread
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay in one process, since they share a browser or a running home."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 @pytest.fixture(scope="session", autouse=True)
