@@ -17,14 +17,16 @@ from apps.inference.ranking.english import FUNCTION_WORDS
 from apps.inference.ranking.terms import fold, words_of
 from apps.inference.runtime import Floats, get_model
 
-RERANKER, EMBEDDER, MATCHER, COVERAGE, READER, SIZE, BIAS = 0.41, 62, 5.9, 0.4, 0.1, -0.8, 4.7
+RERANKER, EMBEDDER, MATCHER, READER = 0.41, 62, 5.9, 0.1
+COVERAGE, SMALLNESS, BIAS = 0.4, 1.05, -0.95
 FITTED_EMBEDDER, USUAL_SIMILARITY = "e5-small-v2", 0.8
 USUAL_MARGIN, MARGINS = -4, (-16, 8)  # of the reader
 MOST_WINDOWS = 1_000  # beyond this the bar would rise above real answers
 
 SURE = 3.0
 MATCHED = 3  # how many texts the matcher reads
-NEAR_THE_BEST = 2.0
+TIE, NEAR_THE_BEST = 1.0, 2.0
+ON_THE_SUBJECT, RELATED = 0.22, -6.0  # to the matcher, and to the reranker
 QUESTION_CHARACTERS = 300
 SHARED_WORDS, SHARED_SPELLING = 0.2, -4.0  # coverage, and the reranker's log-odds
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00c0-\u024f]")
@@ -43,22 +45,28 @@ def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[
         return []
     model, question = get_model("reranker"), question[-QUESTION_CHARACTERS:]
     odds = np.array([model.run(model.encode(question, each.text))[0] for each in readings])
-    coverage = np.array([each.coverage for each in readings])
+    coverage, words = np.array([each.coverage for each in readings]), words_of(fold(question))
     nearness = _nearness(readings, odds)
     likeness = 0.4 + 0.018 * odds + 2.1 * nearness  # what the matcher tends to say
-    bar = SIZE * math.log(min(max(windows, 1), MOST_WINDOWS)) + BIAS
-    total = RERANKER * odds + EMBEDDER * nearness + MATCHER * likeness + COVERAGE * coverage + bar
-    words = words_of(fold(question))
-    total[~_trusted(words, odds, coverage)] = -np.inf
-    if -2 * SURE < total.max() < 2 * SURE:
-        best = np.argsort(-total)[:MATCHED]
-        total[best] += MATCHER * (
-            _likeness(question, [readings[at] for at in best]) - likeness[best]
-        )
-    if abs(total.max()) < SURE:
-        total += READER * (_margin(question, readings[total.argmax()].text) - USUAL_MARGIN)
+    leniency = SMALLNESS * math.log(MOST_WINDOWS / min(max(windows, 1), MOST_WINDOWS))
+    total = RERANKER * odds + EMBEDDER * nearness + MATCHER * likeness + COVERAGE * coverage
+    total = np.where(_trusted(words, odds, coverage), total + leniency + BIAS, -np.inf)
+
+    if -2 * SURE < total.max() < SURE + max(leniency, SURE):
+        best = np.argsort(-total, kind="stable")[:MATCHED]
+        matched = _likeness(question, [readings[at] for at in best])
+        total[best] += MATCHER * (matched - likeness[best])
+        total[best[(matched < ON_THE_SUBJECT) & (odds[best] < RELATED)]] = -np.inf
+        total = np.minimum(total, total[best].max())  # one that was not read cannot decide
+    first = total.argmax()
+    if abs(total[first]) < SURE:
+        total += READER * (_margin(question, readings[first].text) - USUAL_MARGIN)
+
+    # Only the best, and what ties with it, has the benefit of the doubt.
+    total[total < total[first] - TIE] -= leniency
+    total[odds < min(RELATED, odds[first] - NEAR_THE_BEST)] = -np.inf
     if FUNCTION_WORDS.isdisjoint(words):  # bare keywords ask for whatever holds them all
-        total = np.where(coverage > 0.99, np.logaddexp(total, 0), total)
+        total = np.where(coverage > 0.99, np.maximum(total, max(total[first] / 2, 0)), total)
     return total.tolist()
 
 
@@ -66,7 +74,7 @@ def answering(scores: Sequence[float]) -> list[int]:
     """Positions, best first. None unless one of them answers."""
     if (best := max(scores, default=-1)) < 0:
         return []
-    least = min(best - NEAR_THE_BEST, best / 2)
+    least = min(best - NEAR_THE_BEST, best / 4)
     return sorted((at for at, s in enumerate(scores) if s >= least), key=lambda at: -scores[at])
 
 

@@ -1,20 +1,19 @@
-"""Which windows of documents answer a question, if any."""
+"""Which windows of documents are worth reading again for a question."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from apps.inference.ranking.terms import stems_of
-from apps.inference.runtime import Floats, get_model
+from apps.inference.runtime import Floats
 
 CONSIDERED = 40  # the nearest in meaning, and as many by words
 MOST_TERMS = 32
+WORDS_WEIGHT = 0.7  # against 1 for meaning
 REREAD = 7
-ANSWERS, IS_RELATED = -2.0, -7.0  # the reranker's log-odds
-QUESTION_CHARACTERS = 300
+REREAD_FREELY = 4  # after these, only windows of chunks that have none yet
 _FILE_NAME = re.compile(r"\.[a-z]{2,8}$", re.IGNORECASE)
 
 
@@ -24,15 +23,8 @@ class Signals:
 
     similarity: Floats  # NaN without a vector of the current model
     matches: NDArray[np.bool_]  # windows x the question's terms
-    lengths: NDArray[np.integer]
     counts: NDArray[np.integer]  # for each term, the chunks that hold it
     chunks: int  # that the reader may see
-
-
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    coverage: float
 
 
 def in_context(title: str, heading: str, text: str) -> str:
@@ -52,17 +44,25 @@ def rarity(counts: NDArray[np.integer], chunks: int) -> Floats:
     return np.log(1 + (chunks - counts + 0.5) / (counts + 0.5)).astype(np.float32)
 
 
-def coverage(signals: Signals) -> Floats:
+def coverage(signals: Signals, matches: NDArray[np.bool_] | None = None) -> Floats:
     """The share of the question's terms that each window holds, weighed by their rarity."""
     weights = rarity(signals.counts, signals.chunks)
-    return signals.matches @ weights / (weights.sum() or 1)
+    return (signals.matches if matches is None else matches) @ weights / (weights.sum() or 1)
 
 
 def shortlist(signals: Signals, chunks: NDArray[np.void], limit: int) -> list[int]:
     """The windows to read again, best first."""
-    fused = _above_the_rest(signals.similarity) + _above_the_rest(coverage(signals))
-    order = np.argsort(-fused, kind="stable")[: max(REREAD, limit)]
-    return order[fused[order] > 0].tolist()
+    by_words = _above_the_rest(shares := coverage(signals))
+    # Where every window holds the words, and none has a vector, none stands out.
+    fused = _above_the_rest(signals.similarity) + WORDS_WEIGHT * by_words + shares / 1000
+    chosen, seen = list[int](), set[bytes]()
+    for at in np.argsort(-fused, kind="stable").tolist():
+        if fused[at] <= 0 or len(chosen) >= max(REREAD, limit):
+            break
+        if len(chosen) < REREAD_FREELY or chunks[at].tobytes() not in seen:
+            chosen.append(at)
+            seen.add(chunks[at].tobytes())
+    return chosen
 
 
 def _above_the_rest(scores: Floats) -> Floats:
@@ -72,13 +72,3 @@ def _above_the_rest(scores: Floats) -> Floats:
         return np.zeros_like(scores)
     floor = known[CONSIDERED] if len(known) > CONSIDERED else known[-1] - 0.01
     return np.nan_to_num(np.maximum(scores - floor, 0) / max(known[0] - floor, 1e-6))
-
-
-def answering(question: str, readings: Sequence[Reading], *, chunks: int) -> list[int]:
-    """Positions, best first. None unless one of them answers."""
-    model, question = get_model("reranker"), question[-QUESTION_CHARACTERS:]
-    odds = np.array([model.run(model.encode(question, each.text))[0] for each in readings])
-    odds = np.maximum(odds, [ANSWERS if each.coverage > 0.99 else -np.inf for each in readings])
-    if not len(odds) or odds.max() < ANSWERS:
-        return []
-    return [at for at in np.argsort(-odds, kind="stable").tolist() if odds[at] >= IS_RELATED]

@@ -62,6 +62,11 @@ class Candidates:
     chunks: NDArray[np.void]
     signals: passages.Signals
 
+    @property
+    def windows(self) -> int:
+        """At least this many are open to the reader."""
+        return max(len(self.ids), self.signals.chunks)
+
     def id_at(self, position: int) -> UUID:
         return UUID(bytes=self.ids[position].tobytes())
 
@@ -97,7 +102,7 @@ def _scan(
     if counts is None:
         counts = np.array([len(np.unique(rows["chunk"][column])) for column in matches.T], int)
     similarity = rows["similarity"].astype(np.float32)
-    signals = passages.Signals(similarity, matches, lengths, counts, total)
+    signals = passages.Signals(similarity, matches, counts, total)
     return Candidates(rows["id"], rows["chunk"], signals)
 
 

@@ -1,17 +1,21 @@
 """Search by meaning and by words, with a second look that can say "none of these"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from uuid import UUID
+
+import numpy as np
 
 from apps.core.models import Label
 from apps.core.tenancy import tenant
-from apps.inference import passages
+from apps.inference import answers, passages, wordings
 from apps.inference.embedding import get_embedder
+from apps.inference.ranking.terms import stems_of
 from apps.knowledge import access, candidates, facts, indexing
 from apps.knowledge.access import Reader
 from apps.knowledge.citations import Passage, with_source
-from apps.knowledge.models import Window
+from apps.knowledge.models import Fact, Window
 from apps.privacy import perimeter
 from apps.privacy.calls import Call, scene_of
 from apps.privacy.placeholders import masked_text
@@ -20,43 +24,82 @@ QUERY_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True)
-class _Contender:
-    passage: Passage
-    reading: passages.Reading
+class _Wording:
+    question: str  # masked, as the models read it
+    terms: list[str]
+    guesses: frozenset[str] = frozenset()  # terms that nobody typed
 
 
 def search(organization_id: UUID, reader: Reader, query: str, limit: int) -> list[Passage]:
     """Approved facts, then chunks, each best first. Empty if nothing answers."""
-    # Documents are not masked, so the words are looked for as typed. No model reads them so.
-    terms = passages.terms_in(query := query[-QUERY_CHARACTERS:])
-    question = masked_text(query)
-    (vector,) = get_embedder().embed_queries([question])
+    scored = list[tuple[Passage, float]]()
+    for wording in _wordings(query[-QUERY_CHARACTERS:]):
+        scored += _scored(organization_id, reader, wording, limit)
+        if any(score >= answers.SURE for _, score in scored):
+            break
+    best = dict[tuple[str, UUID | None], Passage]()
+    for at in answers.answering([score for _, score in scored]):
+        passage, score = scored[at]
+        if score >= 0 or not passage.fact:  # a fact goes first, so being related is not enough
+            best.setdefault((passage.citation, passage.fact and passage.fact.id), passage)
+    return sorted(best.values(), key=lambda passage: not passage.fact)[:limit]
+
+
+def _wordings(query: str) -> Iterator[_Wording]:
+    """Documents are not masked, so terms are looked for as typed. No model reads them so."""
+    message = masked_text(query)
+    typed, masked = passages.terms_in(query), set(stems_of(message))
+    asked = wordings.asked_in(message)
+    is_asked = set(stems_of(asked)).__contains__
+    terms = [term for term in stems_of(query) if is_asked(term) or term not in masked]
+    yield _Wording(asked, sorted(terms, key=len, reverse=True)[: passages.MOST_TERMS])
+    if guesses := frozenset(stems_of(mended := wordings.respelled(asked))) - masked:
+        yield _Wording(mended, passages.terms_in(mended), guesses)
+    if asked != message:
+        yield _Wording(message, typed)
+
+
+def _scored(
+    organization_id: UUID, reader: Reader, wording: _Wording, limit: int
+) -> list[tuple[Passage, float]]:
+    (vector,) = get_embedder().embed_queries([wording.question])
     with tenant(organization_id):
-        found = candidates.find(reader, terms, vector)
-        contenders = _contenders(reader, found, limit)
-        stated = facts.nearest(reader, terms, vector)
-    total = found.signals.chunks
-    readings = [passages.Reading(each.fact.statement, 0) for each in stated if each.fact]
-    first = [stated[at] for at in passages.answering(question, readings, chunks=total)]
-    order = passages.answering(question, [each.reading for each in contenders], chunks=total)
-    by_chunk = {contenders[at].passage.citation: None for at in order}
-    best = {contenders[at].passage.citation: contenders[at].passage for at in reversed(order)}
-    return [*first, *(replace(best[citation], terms=terms) for citation in by_chunk)][:limit]
+        found = candidates.find(reader, wording.terms, vector)
+        held = set(compress(wording.terms, found.signals.matches.any(axis=0)))
+        if wording.guesses and wording.guesses.isdisjoint(held):
+            return []
+        contenders = _windows(reader, found, limit)
+        for each in facts.nearest(reader, wording.terms, vector):
+            contenders += [(each, _reading_of(each.fact, wording, found))] if each.fact else []
+    readings = [reading for _, reading in contenders]
+    scores = answers.scores(wording.question, readings, windows=found.windows)
+    return [
+        (replace(passage, terms=wording.terms), score)
+        for (passage, _), score in zip(contenders, scores, strict=True)
+    ]
 
 
-def _contenders(reader: Reader, found: candidates.Candidates, limit: int) -> list[_Contender]:
+def _windows(
+    reader: Reader, found: candidates.Candidates, limit: int
+) -> list[tuple[Passage, answers.Reading]]:
     shortlist = passages.shortlist(found.signals, found.chunks, limit)
     ids = [found.id_at(position) for position in shortlist]
     windows = Window.objects.filter(id__in=ids).defer("embedding", "terms").in_bulk()
     chunks = with_source(reader.chunks().filter(id__in={w.chunk_id for w in windows.values()}))
     by_id, coverage = chunks.in_bulk(), passages.coverage(found.signals)
     contenders = []
-    for position, id in zip(shortlist, ids, strict=True):
+    for at, id in zip(shortlist, ids, strict=True):
         if (window := windows.get(id)) and (chunk := by_id.get(window.chunk_id)):
             window.chunk = chunk
-            reading = passages.Reading(indexing.reading_of(window), float(coverage[position]))
-            contenders.append(_Contender(Passage(chunk, span=(window.start, window.end)), reading))
+            text = indexing.reading_of(window)
+            reading = answers.Reading(text, coverage[at], found.signals.similarity[at])
+            contenders.append((Passage(chunk, span=(window.start, window.end)), reading))
     return contenders
+
+
+def _reading_of(fact: Fact, wording: _Wording, found: candidates.Candidates) -> answers.Reading:
+    matches = np.isin(wording.terms, stems_of(fact.statement))
+    return answers.Reading(fact.statement, float(passages.coverage(found.signals, matches)))
 
 
 def search_for(call: Call, query: str, limit: int) -> list[Passage]:

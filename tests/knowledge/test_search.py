@@ -25,11 +25,30 @@ def test_it_finds_by_meaning_and_by_words_and_says_when_nothing_answers(shelf, h
         ("c.txt", "我每周三晚上练习大提琴。"),
     ):
         shelf.add(name, text)
-    assert host.cited("How long do I have to return something?")[:1] == ["returns.md"]
-    assert host.cited("ZX-4471") == ["shipping.md"]
+    assert host.cited("How long do I have to return something?") == ["returns.md"]
+    assert host.cited("retrun policy") == ["returns.md"]
+    assert host.cited("Hello! My aunt is ill. How are refunds paid? Thanks.") == ["returns.md"]
+    assert host.cited("ZX-4471") == host.cited("zx4471") == ["shipping.md"]
+    assert host.cited("QB-9902") == host.cited("明天北京的天气怎么样？") == host.cited("?!") == []
     assert host.cited("大提琴") == ["c.txt"]
     absent = host.search("Who painted the ceiling of the Sistine Chapel?")
     assert (absent["status"], set(absent)) == ("not_in_knowledge", {"status", "message"})
+
+
+def test_a_window_is_read_under_its_own_headings(company, shelf):
+    words = "Staff must write to their manager well ahead, and say how long they will be away. " * 2
+    shelf.add("h.md", f"# Handbook\n\n## Holidays\n\n{words}\n\n## Sabbaticals\n\n{words * 5}")
+    with company.inside():
+        headings = list(Window.objects.order_by("start").values_list("heading", flat=True))
+    assert headings == ["", "Handbook", "Handbook > Sabbaticals"]
+
+
+def test_a_keyword_finds_an_approved_fact_first(company, host, returns):
+    citation = host.search(WHEN_RETURNS)["results"][0]["citation"]
+    body = {"citation": citation, "statement": "Rule RP45 gives 45 days.", "quote": "45 days"}
+    company.api.ok("POST", f"/facts/{company.api.ok('POST', '/facts', body)['id']}/approve")
+    assert host.search("rp45")["results"][0]["type"] == "fact"
+    assert [each["type"] for each in host.search("refunds card")["results"]] == ["chunk"]
 
 
 def test_a_citation_opens_its_passage_on_its_page(company, shelf, host):
