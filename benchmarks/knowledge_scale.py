@@ -145,7 +145,8 @@ def main() -> None:
             mixed = [each for each in articles.questions if each.kind != "unanswerable"]
             compare_times(Client(server.port, loaded["keys"][-1]), articles, mixed[::5])
             for at in range(len(SHARES)):
-                compare_results(server.port, loaded, at, asked)
+                # An exact scan of everything takes seconds.
+                compare_results(server.port, loaded, at, asked[:: 2 if SHARES[at] == 100 else 1])
 
 
 if __name__ == "__main__":

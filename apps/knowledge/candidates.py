@@ -50,8 +50,13 @@ _NEAREST_EXACTLY = f"""
     SELECT chunk_id FROM {_WINDOWS} WHERE embedder = %s AND chunk_id IN ({{visible}})
     ORDER BY embedding <#> %s::halfvec LIMIT %s
 """
+_HOLDING = f"""
+    SELECT CASE WHEN cardinality(ids) < %s THEN array_to_string(ids, ' ') END FROM (
+        SELECT {WORD_SEARCH}(term, %s::uuid[], %s) AS ids FROM unnest(%s::int[]) term OFFSET 0
+    ) AS holding
+"""
 _THROUGH_THE_INDEX = """
-    SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 100;
+    SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 300;
     SET LOCAL enable_sort = off
 """
 
@@ -126,22 +131,19 @@ def _by_words(
     """The chunks with most of the rarer terms, and in how many chunks each term stands."""
     numbers = [signed(hashed([term]))[0] for term in terms]
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT {WORD_SEARCH}(term, %s::uuid[], %s)::text[] FROM unnest(%s::int[]) term",
-            [list(reader.collection_ids), COMMON_TERM_CHUNKS, numbers],
-        )
-        holding = [chunk_ids for (chunk_ids,) in cursor.fetchall()]
-    counts = np.array([len(each) for each in holding], int)
-    counts[counts >= COMMON_TERM_CHUNKS] = max(COMMON_TERM_CHUNKS, total // 10)
+        common = COMMON_TERM_CHUNKS
+        cursor.execute(_HOLDING, [common, list(reader.collection_ids), common, numbers])
+        holding = [ids if ids is None else ids.split() for (ids,) in cursor.fetchall()]
+    guess = max(common, total // 10)
+    counts = np.array([guess if ids is None else len(ids) for ids in holding], int)
     scores = Counter[str]()
-    for chunk_ids, weight in zip(holding, passages.rarity(counts, total).tolist(), strict=True):
-        scores.update(
-            dict.fromkeys(chunk_ids, weight) if len(chunk_ids) < COMMON_TERM_CHUNKS else {}
-        )
-    best, ranked = list[UUID](), [UUID(chunk_id) for chunk_id, _ in scores.most_common()]
-    for start in range(0, len(ranked), 10 * CHUNKS_BY_WORDS):
-        some = ranked[start : start + 10 * CHUNKS_BY_WORDS]
+    for ids, weight in zip(holding, passages.rarity(counts, total).tolist(), strict=True):
+        scores.update(dict.fromkeys(ids or (), weight))
+    best, ranked = list[UUID](), [chunk_id for chunk_id, _ in scores.most_common()]
+    start, end = 0, CHUNKS_BY_WORDS
+    while start < len(ranked) and len(best) < CHUNKS_BY_WORDS:
+        some = [UUID(each) for each in ranked[start:end]]
         visible = set(reader.chunks().filter(id__in=some).values_list("id", flat=True))
-        if len(best := best + [each for each in some if each in visible]) >= CHUNKS_BY_WORDS:
-            break
+        best += [each for each in some if each in visible]
+        start, end = end, 8 * end  # this reader sees few of them
     return best[:CHUNKS_BY_WORDS], counts
