@@ -72,7 +72,9 @@ class Bridge:
 
 def _limit_for(scope: Any) -> tuple[int, int]:
     """In bytes, with what a form may add to it."""
-    is_multipart = dict(scope["headers"]).get(b"content-type", b"").startswith(b"multipart/")
+    is_multipart = (
+        dict(scope["headers"]).get(b"content-type", b"").lower().startswith(b"multipart/")
+    )
     if is_multipart and _TAKES_A_FILE.fullmatch(scope["path"]):
         return settings.KEEPWELL_MAX_UPLOAD_BYTES, _FORM_OVERHEAD_BYTES
     return settings.KEEPWELL_MAX_BODY_BYTES, 0

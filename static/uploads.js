@@ -35,7 +35,7 @@ function send(file, label, onProgress) {
     request.onload = () => {
       try {
         const answer = JSON.parse(request.responseText);
-        answer.error ? reject(new Error(answer.error.message)) : resolve(answer.news);
+        answer.error ? reject(new Error(answer.error.message)) : resolve(answer);
       } catch {
         reject(new Error("It was refused. Reload the page, and try again."));
       }
@@ -62,9 +62,9 @@ function upload(files) {
     queue = queue.then(async () => {
       try {
         if (file.size > Number(form.dataset.mostBytes)) throw new Error("It is over the size limit.");
-        const news = await send(file, label, (percent) => (state.textContent = `Sending, ${percent}%`));
+        const { news, is_new: isNew } = await send(file, label, (percent) => (state.textContent = `Sending, ${percent}%`));
         state.textContent = `It was ${news}.`;
-        if (news === "added") row.remove();
+        if (isNew) row.remove();
         list.hidden = !list.children.length;
         await refresh();
       } catch (error) {

@@ -21,6 +21,7 @@ from apps.inference.ranking.terms import stems_of
 from apps.inference.statements.comparing import related
 from apps.inference.wishes.reading import Action, Wish
 from apps.inference.wishes.targets import meant_by
+from apps.knowledge import attachments
 from apps.memories import personal, purposes, recall
 from apps.memories.drafts import Draft
 from apps.privacy import asks, gate, people, registry
@@ -179,6 +180,7 @@ def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
 def _forget_words(writer: Writer, conversation: Conversation, wish: Wish) -> bool:
     """The words themselves, which may stand in the transcript or the summary and nowhere else."""
     if wish.is_whole_conversation:
+        attachments.drop_with_transcript(conversation.id)
         return bool(
             conversation.messages.all().delete()[0] + conversation.summary.all().delete()[0]
         )

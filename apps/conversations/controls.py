@@ -11,10 +11,11 @@ from apps.conversations.models import Speaker
 from apps.conversations.prompt import without_our_blocks
 from apps.conversations.replies import Control
 from apps.conversations.taking import Skip, Taken
+from apps.core.models import Label
 from apps.core.tenancy import tenant
 from apps.inference.wishes.reading import Action, Wish, wish_in
 from apps.inference.wishes.retracting import taken_back
-from apps.privacy import asks, consent, links, people, questions
+from apps.privacy import asks, consent, links, people, perimeter, questions
 from apps.privacy.calls import Call, Scene, admit, scene_of
 from apps.privacy.claims import AskKind, Writer
 from apps.privacy.consent import Standing
@@ -112,7 +113,10 @@ def _apply(call: Call, taken: Taken, writer: Writer, wish: Wish, plan: Plan) -> 
     match wish.action:
         case Action.SHOW:
             page = links.link(links.PAGE, actor=call.actor, person=person)["url"]
-            return replies.shown(plan.items_now(writer), about=wish.about, page=page)
+            items = plan.items_now(writer)
+            if (label := Label.highest(*(item.label for item in items))) != Label.PUBLIC:
+                perimeter.note_reading(call, label=label, is_restricted=True)
+            return replies.shown(items, about=wish.about, page=page)
         case Action.EXPORT:
             file = links.link(links.EXPORT, actor=call.actor, person=person, format="markdown")
             return replies.exported(file["url"])

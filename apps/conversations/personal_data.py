@@ -10,6 +10,7 @@ from apps.conversations import summaries, transcripts
 from apps.conversations.models import Message, Speaker, SummaryLine, Turn
 from apps.core.errors import found
 from apps.inference.wishes.retracting import touches
+from apps.knowledge import attachments
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import fingerprints, registry
@@ -58,6 +59,7 @@ class Transcripts(Store):
             messages = _messages(viewer).filter(conversation_id=item_id)
             found(next((each for each in messages if _may_read(viewer, each)), None), "entry")
             messages.delete()
+            attachments.drop_with_transcript(item_id)
             audit.record(viewer.actor, Action.PERSON_FORGOT, viewer.person.id, conversation=item_id)
 
 

@@ -13,10 +13,10 @@ from apps.privacy import questions, screens
 from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
 from apps.privacy.fingerprints import GAP
-from apps.privacy.models import ConsentStatus, Conversation
+from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
 
-LIFE = timedelta(days=7)
+LIFE = TRANSCRIPT_LIFE
 PURPOSE = Purpose(
     "transcript",
     "Our conversation",

@@ -4,6 +4,7 @@ import re
 from string import ascii_lowercase
 
 from apps.inference.lexicon import get_lexicon
+from apps.inference.ranking.terms import stems_of
 
 CHATTY_WORDS = 20
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\w))+[.!?。！？]*")
@@ -25,6 +26,13 @@ def asked_in(message: str) -> str:
         if indirect := [match[0] for each in clauses if (match := _INDIRECT.search(each))]:
             return indirect[-1]
     return message
+
+
+def in_order(message: str) -> list[str]:
+    """The message and its question. A short one, or "How much is it?", needs the rest."""
+    asked = asked_in(message)
+    stands_alone = len(message.split()) >= CHATTY_WORDS and len(stems_of(asked)) > 1
+    return list(dict.fromkeys([asked, message] if stands_alone else [message, asked]))
 
 
 def respelled(question: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection as Many
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import lru_cache
 from uuid import UUID
 
@@ -15,14 +14,11 @@ from apps.core.models import Label
 from apps.knowledge.models import AgentCollection, Chunk, Collection, Document, KeyApproval, Ring
 from apps.organizations.actors import Actor
 from apps.organizations.members import members
-from apps.organizations.models import Membership, TeamSeat
+from apps.organizations.models import ActorKind, Membership, TeamSeat
 from apps.privacy import perimeter
 from apps.privacy.calls import Call, Scene
-from apps.privacy.models import IdentityKind
+from apps.privacy.models import TRANSCRIPT_LIFE, IdentityKind
 from apps.privacy.refusals import Reason
-
-ATTACHMENT_LIFE = timedelta(days=7)  # a transcript's
-_CLOSED = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.SHARED_CONVERSATION)
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class Reader:
         return shelved | self.in_conversation(path) if self.conversation_id else shelved
 
     def in_conversation(self, path: str = "") -> Q:
-        since = timezone.now() - ATTACHMENT_LIFE
+        since = timezone.now() - TRANSCRIPT_LIFE
         own = Q(
             **{f"{path}conversation__in": [self.conversation_id] if self.conversation_id else []}
         )
@@ -58,7 +54,7 @@ def attached_rings(agent: Agent) -> frozenset[str]:
 
 @lru_cache(maxsize=512)
 def _attached_rings(agent_id: UUID, version: int) -> frozenset[str]:
-    # Attaching or detaching raises the agent's version, so this is never stale.
+    # Attaching or detaching raises the agent's version, so only a personal ring can linger here.
     links = AgentCollection.objects.filter(agent_id=agent_id)
     return frozenset(links.values_list("collection__ring", flat=True))
 
@@ -76,15 +72,23 @@ def reader_for(call: Call, scene: Scene) -> Reader:
         labels = set(Label(call.agent.guest_label).and_below)
     labels &= perimeter.labels_open_to(call)
     conversation = scene.conversation
-    is_closed = scene.obstacle in _CLOSED or (
-        conversation and conversation.person and conversation.person.paused
-    )
+    is_anothers = conversation and conversation.person_id and scene.standing is None
+    is_closed = is_anothers or is_shut(scene)
     return Reader(
         list(attached.values_list("id", flat=True)),
         sorted(labels),
         member.id if member else None,
         conversation.id if conversation and not is_closed else None,
     )
+
+
+def is_shut(scene: Scene) -> Reason | None:
+    """Why a conversation holds no files now. They do not depend on the agent's memory being on."""
+    if scene.standing and scene.standing.person.paused:
+        return Reason.PAUSED
+    if scene.standing and scene.standing.is_declined:
+        return Reason.CONSENT_DECLINED
+    return scene.obstacle if scene.obstacle in (Reason.SHARED_CONVERSATION, Reason.ERASED) else None
 
 
 def _member(call: Call, scene: Scene) -> Membership | None:
@@ -140,6 +144,8 @@ def known(actor: Actor) -> QuerySet[Collection]:
 def reader_of(actor: Actor, only: Collection | None = None) -> Reader:
     """A member on a page, or with their organization key."""
     rows = readable(actor).filter(id=only.id) if only else readable(actor)
+    if actor.kind == ActorKind.ORGANIZATION_KEY:  # it never returns personal content
+        rows = rows.exclude(ring=Ring.PERSONAL)
     member_id = actor.membership.id if actor.membership else None
     return Reader(list(rows.values_list("id", flat=True)), Label.values, member_id)
 

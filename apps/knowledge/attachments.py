@@ -6,17 +6,20 @@ searched at once; what a short wait does not embed is left to a worker.
 
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from uuid import UUID
+
+from django.utils import timezone
 
 from apps.core.errors import Invalid
 from apps.core.models import Label
 from apps.core.tasks import send_on_commit
 from apps.core.tenancy import tenant
-from apps.knowledge import indexing, ingestion, storage, tasks
+from apps.knowledge import access, indexing, ingestion, storage, tasks
 from apps.knowledge.chunking import cut
 from apps.knowledge.documents import Arrival
 from apps.knowledge.files.reading import read_file
 from apps.knowledge.files.text import Extracted, Unreadable
-from apps.knowledge.models import Document, Status, Version, versions
+from apps.knowledge.models import Document, Fact, Status, Version, delete_documents, versions
 from apps.privacy import perimeter
 from apps.privacy.calls import Call, lock_named, scene_of
 from apps.privacy.placeholders import without_secrets
@@ -24,14 +27,13 @@ from apps.privacy.refusals import Reason
 
 READING_SECONDS, EMBEDDING_SECONDS = 30, 2
 MOST_CHARACTERS = 2_000_000
-_REFUSING = (Reason.SHARED_CONVERSATION, Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.ERASED)
 
 
 def attach(call: Call, arrival: Arrival) -> Document | Reason:
     organization_id = call.agent.organization_id
     with tenant(organization_id):
         scene = scene_of(call)
-        if reason := _objection(call):
+        if reason := access.is_shut(scene):
             return reason
     extracted = _masked(_read(arrival))
     pieces = list(cut(extracted))
@@ -39,14 +41,15 @@ def attach(call: Call, arrival: Arrival) -> Document | Reason:
         known_as = scene.standing.person.id if scene.standing else None
         if call.name and lock_named(call, known_as) is None:
             return Reason.ERASED
-        if reason := _objection(call):
+        if reason := access.is_shut(scene_of(call)):
             return reason
         conversation = perimeter.lock_conversation(call)
         conversation.has_attachments = True
         conversation.save(update_fields=["has_attachments"])
         own = versions().filter(document__conversation=conversation)
         if same := own.filter(content_hash=arrival.content_hash).first():
-            Document.objects.filter(id=same.document_id).delete()  # its week starts again
+            Document.objects.filter(id=same.document_id).update(created_at=timezone.now())
+            return same.document
         document = Document.objects.create(
             conversation=conversation,
             name=without_secrets(arrival.name)[:255],
@@ -62,17 +65,15 @@ def attach(call: Call, arrival: Arrival) -> Document | Reason:
     return document
 
 
+def drop_with_transcript(conversation_id: UUID) -> None:
+    delete_documents(Document.objects.filter(conversation=conversation_id))
+    Fact.objects.filter(conversation=conversation_id).delete()
+
+
 def _stored(version: Version) -> Version:
     version.is_live, version.status = True, Status.PROCESSING
     version.save(force_insert=True)
     return version
-
-
-def _objection(call: Call) -> Reason | None:
-    scene = scene_of(call)
-    if scene.standing and scene.standing.person.paused:
-        return Reason.PAUSED
-    return scene.obstacle if scene.obstacle in _REFUSING else None
 
 
 def _read(arrival: Arrival) -> Extracted:

@@ -1,5 +1,6 @@
 """Making and changing collections, and attaching them to agents."""
 
+import secrets
 from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID
@@ -11,7 +12,7 @@ from apps.agents.services import slug_for, slug_problem
 from apps.core.errors import Conflict, Forbidden, Invalid, found
 from apps.core.models import Label
 from apps.knowledge import access
-from apps.knowledge.models import AgentCollection, Collection, KeyApproval, Ring
+from apps.knowledge.models import AgentCollection, Collection, KeyApproval, Ring, delete_documents
 from apps.organizations import audit
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Action, Role, Team
@@ -40,6 +41,9 @@ def create_collection(
         if collection.person is None:
             message = "Your memory was erased. Opt in again under Your memory first."
             raise Conflict(message, code="erased")
+    if not slug and (is_personal or not slug_for(collection.name)):
+        # Slugs are unique among all members, so a personal one must not be easy to guess.
+        slug = f"{slug_for(collection.name)[:50] or 'collection'}-{secrets.token_hex(3)}"
     _save_as(actor, collection, slug or slug_for(collection.name))
     audit.record(actor, Action.COLLECTION_CREATED, collection.id, ring=ring, label=label)
     return collection
@@ -115,6 +119,7 @@ def delete_collection(*, actor: Actor, collection: Collection) -> None:
     _check_may_manage(actor, collection)
     _outdate(lock(collection).attached.values_list("agent", flat=True))
     audit.record(actor, Action.COLLECTION_DELETED, collection.id)
+    delete_documents(collection.documents.all())
     collection.delete()
 
 

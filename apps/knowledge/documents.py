@@ -14,7 +14,15 @@ from apps.core.tasks import send_on_commit
 from apps.core.tenancy import current_tenant
 from apps.core.text import one_line
 from apps.knowledge import access, collections, storage, tasks
-from apps.knowledge.models import Collection, Document, Status, Version, versions
+from apps.knowledge.models import (
+    Collection,
+    Document,
+    Status,
+    Version,
+    delete_documents,
+    lock_documents,
+    versions,
+)
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
@@ -39,11 +47,14 @@ class Arrival:
     @classmethod
     def of(cls, file: "File[bytes] | None") -> "Arrival":
         if file is None:
-            raise Invalid.field("file", "Send a file, as the part `file` of a multipart form.")
+            raise Invalid.field(
+                "file", "Send a file, as the part `file` of a multipart form, named in UTF-8."
+            )
         if file.size > (limit := settings.KEEPWELL_MAX_UPLOAD_BYTES):
             raise TooLarge(f"The file is larger than the limit of {limit:,} bytes.")
         name = one_line(_UNPRINTABLE.sub(" ", file.name or ""))[-255:] or "Untitled"
-        return cls(file, name, storage.hash_of(file))
+        # Wrapped, or a storage would move the temporary file from under its owner.
+        return cls(File(file), name, storage.hash_of(file))
 
     def version_of(self, document: Document) -> Version:
         return Version(document=document, size=self.file.size, content_hash=self.content_hash)
@@ -60,31 +71,34 @@ def upload(
     access.check_may_write(actor, collection)
     collection = collections.lock(collection)
     label = _checked(collection, label or collection.label)
-    own = versions().filter(document__collection=collection).select_related("document")
-    namesake = collection.documents.filter(name__iexact=arrival.name).first()
-    if same := own.filter(content_hash=arrival.content_hash).first():
-        outcome, document = Upload.UNCHANGED, same.document
-        if same.is_live and document == namesake:  # going back to it ends the newer one
-            document.versions.filter(is_live=False).defer("text").delete()
-        elif same.status == Status.FAILED:  # the cause, or a limit, may have been mended since
-            _queue(same)
+    document = _known_as(collection, arrival)
+    outcome = Upload.REPLACED if document else Upload.CREATED
+    document = document or collection.documents.create(name=arrival.name, label=label)
+    own = versions().filter(document=document)
+    # A failed one is tried anew, since its cause or a limit may have been mended.
+    if same := own.filter(content_hash=arrival.content_hash).exclude(status=Status.FAILED).first():
+        outcome = Upload.UNCHANGED
+        own.filter(is_live=False).exclude(id=same.id).delete()  # going back ends the newer one
     else:
-        outcome = Upload.REPLACED if namesake else Upload.CREATED
-        document = namesake or collection.documents.create(name=arrival.name, label=label)
-        document.versions.filter(is_live=False).defer("text").delete()
+        own.filter(is_live=False).delete()
         version = arrival.version_of(document)
         version.file = storage.store(arrival.file, version.id)
         version.save(force_insert=True)
-        _queue(version)
+        send_on_commit(tasks.work_on_documents, current_tenant())
         audit.record(actor, Action.DOCUMENT_UPLOADED, document.id, collection_id=collection.id)
     relabel(actor=actor, document=document, label=Label.highest(document.label, label))
     return outcome, document
 
 
-def _queue(version: Version) -> None:
-    fresh = {"status": Status.QUEUED, "error": "", "error_code": "", "attempts": 0}
-    Version.objects.filter(id=version.id).update(**fresh)
-    send_on_commit(tasks.work_on_documents, current_tenant())
+def _known_as(collection: Collection, arrival: Arrival) -> Document | None:
+    """The one with its name or, failing that, the one whose latest upload it is. Locked."""
+    for namesake in lock_documents(collection.documents.filter(name__iexact=arrival.name)):
+        return namesake
+    twins = lock_documents(collection.documents.filter(versions__content_hash=arrival.content_hash))
+    for twin in with_versions(Document.objects.filter(id__in=[each.id for each in twins])):
+        if twin.latest.content_hash == arrival.content_hash:
+            return twin
+    return None
 
 
 def _checked(collection: Collection, label: str) -> str:
@@ -108,4 +122,4 @@ def relabel(*, actor: Actor, document: Document, label: str) -> None:
 def delete_document(*, actor: Actor, document: Document) -> None:
     access.check_may_write(actor, collections.lock(found(document.collection, "collection")))
     audit.record(actor, Action.DOCUMENT_DELETED, document.id)
-    document.delete()
+    delete_documents(Document.objects.filter(id=document.id))

@@ -30,10 +30,9 @@ LEASE = timedelta(seconds=15)
 SLICE_SECONDS = 3
 WINDOWS_AT_ONCE = 24
 MOST_ATTEMPTS = 5
-_GAVE_UP = Unreadable(
-    "interrupted",
-    "Reading this file was interrupted again and again. Upload it once more; if that fails too, "
-    "the worker’s log has the cause.",
+_INTERRUPTED = (
+    "Work on this file was interrupted again and again. Upload it once more; if that fails too, "
+    "the worker’s log has the cause."
 )
 logger = logging.getLogger(__name__)
 
@@ -63,12 +62,19 @@ def work(organization_id: UUID) -> bool:
         Version.objects.filter(id=version.id).update(
             status=Status.PROCESSING,
             leased_until=timezone.now() + LEASE,
-            attempts=F("attempts") + int(is_unread),
+            attempts=F("attempts") + 1,
         )
     with _leased(version):
-        if is_unread:
-            _read(version)
-        embed_for(version, SLICE_SECONDS)
+        try:
+            if version.attempts >= MOST_ATTEMPTS:
+                raise Unreadable("interrupted", _INTERRUPTED)
+            if is_unread:
+                _read(version)
+            embed_for(version, SLICE_SECONDS)
+        except Unreadable as cause:
+            with tenant(organization_id):
+                failure = {"error": cause.message, "error_code": cause.code}
+                Version.objects.filter(id=version.id).update(status=Status.FAILED, **failure)
     return True
 
 
@@ -94,20 +100,12 @@ def _leased(version: Version) -> Iterator[None]:
     finally:
         is_over.set()
     with tenant(version.organization_id):
-        Version.objects.filter(id=version.id).update(leased_until=None)
+        Version.objects.filter(id=version.id).update(leased_until=None, attempts=0)
 
 
 def _read(version: Version) -> None:
-    try:
-        if version.attempts >= MOST_ATTEMPTS:
-            raise _GAVE_UP
-        with default_storage.open(version.file) as file, storage.on_disk(file) as path:
-            extracted = read_file(path, version.document.name, limits())
-    except Unreadable as cause:
-        with tenant(version.organization_id):
-            failure = {"status": Status.FAILED, "error": cause.message, "error_code": cause.code}
-            Version.objects.filter(id=version.id).update(**failure)
-        return
+    with default_storage.open(version.file) as file, storage.on_disk(file) as path:
+        extracted = read_file(path, version.document.name, limits())
     pieces = list(cut(extracted))
     with tenant(version.organization_id):
         if (locked := _lock(version)) and not locked.chunk_count:

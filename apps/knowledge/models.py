@@ -116,7 +116,7 @@ class Version(TenantModel):
     error = models.TextField(default="")
     error_code = models.CharField(max_length=40, default="")
     note = models.TextField(default="")
-    attempts = models.PositiveSmallIntegerField(default=0)  # at reading the file
+    attempts = models.PositiveSmallIntegerField(default=0)  # since a slice of work last finished
     leased_until = models.DateTimeField(null=True)  # while a worker is alive and at it
 
     title = models.CharField(max_length=255, default="")
@@ -243,3 +243,15 @@ class Pin(TenantModel):
 def versions() -> models.QuerySet[Version]:
     """Without the text, which can be many megabytes."""
     return Version.objects.defer("text")
+
+
+def lock_documents(rows: models.QuerySet[Document]) -> list[Document]:
+    """Locks go from collection to document to version. A worker holds the last two as it writes."""
+    return list(rows.order_by("id").select_for_update(of=["self"]))
+
+
+def delete_documents(rows: models.QuerySet[Document]) -> int:
+    ids = [document.id for document in lock_documents(rows)]
+    versions().filter(document__in=ids).delete()
+    Document.objects.filter(id__in=ids).delete()
+    return len(ids)

@@ -7,21 +7,29 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.agents.models import Agent
 from apps.core.errors import Invalid, found
 from apps.core.forms import Form
 from apps.core.text import folded, mentions, one_line
 from apps.knowledge import access, facts, models
-from apps.knowledge.access import ATTACHMENT_LIFE
 from apps.knowledge.citations import with_source
 from apps.knowledge.forms import SpokenFactForm
-from apps.knowledge.models import Collection, Document, Fact, FactState, Version
+from apps.knowledge.models import (
+    Collection,
+    Document,
+    Fact,
+    FactState,
+    Version,
+    delete_documents,
+    lock_documents,
+)
 from apps.organizations import audit
 from apps.organizations.actors import Actor
 from apps.organizations.models import Action
 from apps.privacy import gate, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
-from apps.privacy.models import Conversation, Person
+from apps.privacy.models import TRANSCRIPT_LIFE, Conversation, Person
 from apps.privacy.registry import Item, Mention, Store
 from apps.privacy.viewers import Viewer
 
@@ -29,7 +37,7 @@ _TRANSCRIPTS = "transcripts"
 
 
 def _in_conversations(viewer: Viewer) -> Q:
-    own = Q(conversation__person=viewer.person, created_at__gt=timezone.now() - ATTACHMENT_LIFE)
+    own = Q(conversation__person=viewer.person, created_at__gt=timezone.now() - TRANSCRIPT_LIFE)
     return own & viewer.sees("conversation__agent")
 
 
@@ -63,7 +71,7 @@ class Documents(Store):
 
     def erase(self, person: Person) -> int:
         own = Document.objects.filter(Q(conversation__person=person) | Q(collection__person=person))
-        count = own.delete()[1].get(Document._meta.label, 0)
+        count = delete_documents(own)
         Collection.objects.filter(person=person).delete()
         return count
 
@@ -71,7 +79,10 @@ class Documents(Store):
         Collection.objects.filter(person=old).update(person=new)
 
     def drop_conversation(self, conversation: Conversation) -> None:
-        Document.objects.filter(conversation=conversation).delete()
+        delete_documents(Document.objects.filter(conversation=conversation))
+
+    def drop_agent(self, agent: Agent) -> None:
+        delete_documents(Document.objects.filter(conversation__agent=agent))
 
     def show(self, viewer: Viewer) -> list[Item]:
         rows = Document.objects.filter(_in_conversations(viewer)).order_by("-created_at")
@@ -84,14 +95,16 @@ class Documents(Store):
                 row.name,
                 purpose="To answer questions in that one conversation.",
                 origin="You attached this",
-                expires_at=row.created_at + ATTACHMENT_LIFE,
+                expires_at=row.created_at + TRANSCRIPT_LIFE,
                 is_labelled=True,
             )
             for row in (() if viewer.is_staff else rows.select_related("conversation__agent"))
         ]
 
     def forget(self, viewer: Viewer, item_ids: Many[UUID]) -> None:
-        _forget(viewer, Document.objects.filter(_in_conversations(viewer), id__in=item_ids))
+        rows = Document.objects.filter(_in_conversations(viewer), id__in=item_ids)
+        lock_documents(rows)
+        _forget(viewer, rows)
 
     def mentions(self, actor: Actor, names: Sequence[str]) -> list[Mention]:
         readable = set(access.readable(actor).values_list("id", flat=True))
@@ -165,7 +178,7 @@ class SpokenFacts(Store):
                 purpose="To answer questions in that one conversation.",
                 quotes=[row.quote],
                 origin=origin,
-                expires_at=row.created_at + ATTACHMENT_LIFE,
+                expires_at=row.created_at + TRANSCRIPT_LIFE,
             )
             for row in rows.order_by("-created_at")
         ]
@@ -197,7 +210,7 @@ class SpokenFacts(Store):
             purpose=terms.purpose,
             value=statement,
             origin=Origin.BY_HAND,
-            said_at=found(source.expires_at, "transcript") - ATTACHMENT_LIFE,
+            said_at=found(source.expires_at, "transcript") - TRANSCRIPT_LIFE,
             result={"type": "fact"},
             quote=quote,
         )

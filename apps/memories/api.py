@@ -17,6 +17,7 @@ from apps.core.api import parsers
 from apps.core.api.pagination import page_of, paged
 from apps.core.api.parsers import check_storable
 from apps.core.errors import Forbidden, Invalid, found
+from apps.core.models import Label
 from apps.core.tenancy import tenant
 from apps.memories import blocks, decay, personal, recall, shared
 from apps.memories import serializers as shapes
@@ -63,7 +64,8 @@ class MemoryRoute(CallView):
     def readable(self, place: dict[str, Any]) -> tuple[QuerySet[Memory], Scope | None]:
         if not self.is_staff:
             scope = scope_of(self.call_for(place))
-            return scope.held(), scope
+            # A host that lists or tidies has no conversation, and shows no model what it reads.
+            return scope.held().filter(label__in=recall.labels_for(scope.call)), scope
         self.check_is_not_personal(place)
         owners = {"agent__slug": "agent", "channel": "channel", "endpoint__address": "endpoint"}
         named = {path: place[name] for path, name in owners.items() if place.get(name)}
@@ -146,9 +148,10 @@ class MemoryView(MemoryRoute):
     )
     def get(self, request: Request, memory_id: UUID) -> Response:
         with self.inside():
-            return Response(
-                self.shown(self.access(memory_id, shapes.Place.read(query_of(request)))[0])
-            )
+            memory, scope = self.access(memory_id, shapes.Place.read(query_of(request)))
+            if scope:
+                recall.note_read(scope.call, [memory])
+            return Response(self.shown(memory))
 
     @extend_schema(
         summary="Correct a memory in place",
@@ -166,7 +169,8 @@ class MemoryView(MemoryRoute):
             )
             if person:
                 claim = personal.claim_for(self.agent, draft, indexed=False).with_prepared(index)
-                writer = Writer(self.actor, self.agent, person)
+                conversation = scope.scene.conversation if scope else None
+                writer = Writer(self.actor, self.agent, person, conversation)
                 reason = gate.write(writer, Standing.of(person, self.agent), [claim])[0].reason
             elif not (reason := shared.objection(scope, draft) if scope else None):
                 shared.correct_shared(actor=self.actor, memory=memory, index=index)
@@ -234,7 +238,9 @@ class TiersView(MemoryRoute):
         by_tier: dict[str, list[Any]] = {tier: [] for tier in Tier.values}
         with self.inside():
             place = shapes.Place.read(query_of(request))
-            rows, _ = self.readable(place)
+            rows, scope = self.readable(place)
+            if scope:
+                recall.note_read(scope.call, list(rows.exclude(label=Label.PUBLIC)))
             if self.is_staff:
                 rows = shared_memories(self.actor.organization).filter(_reaching(place))
             for memory in rows.filter(state=State.LIVE).order_by("created_at"):

@@ -69,7 +69,9 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return Outcome.to_confirm(claim, AskKind.CONFIRM, text)
 
     conversation = writer.conversation
-    label = conversation.label if conversation and conversation.is_restricted else Label.PUBLIC
+    label = Label.PUBLIC
+    if conversation and conversation.is_restricted:  # a team's Public is not everyone's
+        label = Label.highest(conversation.label, Label.INTERNAL)
     if is_private := label not in Label.INTERNAL.and_below:
         draft = replace(draft, tier=Tier.PERSON_AGENT)
         claim = replace(claim, result={**claim.result, "tier": draft.tier})

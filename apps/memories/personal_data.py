@@ -268,6 +268,7 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         origin=origin.told_to_staff if viewer.is_staff else origin.label,
         expires_at=min(purged_at, row.expires_at or purged_at),
         unused_because=unused,
+        label=row.label,
         is_replaced=row.state == State.SUPERSEDED,
         row_ids=[row.id],
         is_special=row.is_special,

@@ -82,8 +82,15 @@ def recall(
     return found
 
 
+def labels_for(call: Call) -> list[str]:
+    """Whoever may not be who they say gets no more than a guest would."""
+    return Label.values if call.verified else Label(call.agent.guest_label).and_below
+
+
 def _is_open(call: Call, line: Memory) -> bool:
-    return line.label == Label.PUBLIC or line.label in perimeter.labels_open_to(call)
+    if line.label == Label.PUBLIC:
+        return True
+    return line.label in labels_for(call) and line.label in perimeter.labels_open_to(call)
 
 
 def note_read(call: Call, lines: Sequence[Memory]) -> None:

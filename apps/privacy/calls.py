@@ -165,8 +165,7 @@ def find_conversation(call: Call) -> Conversation | None:
     if not conversation.shared:
         if conversation.person_id:
             people.lock_person(conversation.person_id)
-        blank: dict[str, Any] = {"person": None, "encrypted_name": "", "seen": "", "asked": ""}
-        Conversation.objects.filter(id=conversation.id).update(shared=True, kept=[], **blank)
+        Conversation.objects.filter(id=conversation.id).update(shared=True, **Conversation.NOBODYS)
         for store in registry.stores():
             store.drop_conversation(conversation)
         conversation.asks.all().delete()
@@ -175,9 +174,10 @@ def find_conversation(call: Call) -> Conversation | None:
 
 
 def open_conversation(call: Call) -> Conversation:
-    """Made if new. It makes no record of a person: someone already known is tied to it."""
+    """Made if new, and tied to whom the call names, so that nobody else can take it over."""
     scene = scene_of(call)
-    if scene.standing and (person := people.lock_person(scene.standing.person.id)):
+    is_named = call.name and scene.obstacle != Reason.SHARED_CONVERSATION
+    if is_named and (person := lock_named(call)):
         return start_conversation(call, person)
     return scene.conversation or _get_or_start(call, None)
 

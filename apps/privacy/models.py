@@ -1,4 +1,6 @@
 from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
@@ -9,6 +11,8 @@ from apps.agents.models import Agent, Channel
 from apps.core.crypto import decrypt
 from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Membership
+
+TRANSCRIPT_LIFE = timedelta(days=7)  # and that of all that goes with one
 
 
 class Person(TenantModel):
@@ -118,6 +122,13 @@ class Conversation(TenantModel):
     """Holds no text. It belongs to the first person named in it or, once shared, to nobody."""
 
     MARKS_KEPT = 2_000
+    NOBODYS: dict[str, Any] = {
+        "person": None,
+        "encrypted_name": "",
+        "seen": "",
+        "asked": "",
+        "kept": [],
+    }
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="conversations")

@@ -75,7 +75,14 @@ class Conversations(Store):
             }
 
     def erase(self, person: Person) -> int:
-        return person.conversations.all().delete()[1].get(models.Conversation._meta.label, 0)
+        count = person.conversations.count()
+        models.Ask.objects.filter(conversation__person=person).delete()
+        # The host's model still holds what such a one read, so its label stays, with nothing else.
+        person.conversations.filter(is_restricted=True).update(
+            **models.Conversation.NOBODYS, cited=""
+        )
+        person.conversations.all().delete()
+        return count
 
     def merge(self, old: Person, new: Person) -> None:
         models.Ask.objects.filter(conversation__person=old).delete()  # their tokens name the old id

@@ -18,6 +18,7 @@ from django.db.models import Model
 from apps.agents.models import Agent
 from apps.core.errors import NotFound
 from apps.core.forms import Form
+from apps.core.models import Label
 from apps.organizations.actors import Actor
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
 from apps.privacy.fingerprints import Forgotten
@@ -49,6 +50,7 @@ class Item:
     is_special: bool = False
     is_correctable: bool = False
     is_labelled: bool = False  # the title says what the text is: “Home city”
+    label: str = Label.PUBLIC
     is_replaced: bool = False
     row_ids: Sequence[UUID] = ()  # as a turn's results name it
     is_closed: bool = False  # forgotten, and not recorded until the person reopens it

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from apps.core.sweeps import delete_batch, sweep_step
@@ -46,7 +46,7 @@ def passers_by() -> int:
         Consent.objects.all(),
         Opening.objects.all(),
         Fingerprint.objects.all(),
-        Conversation.objects.filter(active_at__gte=cutoff),
+        Conversation.objects.filter(Q(active_at__gte=cutoff) | Q(is_restricted=True)),
     ):
         idle = idle.exclude(Exists(rows.filter(person=OuterRef("id"))))
     return delete_batch(idle)

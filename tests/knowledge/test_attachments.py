@@ -67,3 +67,12 @@ def test_an_unreadable_one_is_refused_with_its_cause(company, host):
     refusal = attach(host, b"\x89PNG\r\n\x1a\n" + bytes(200))
     assert (refusal.status_code, company.count(Document)) == (400, 0)
     assert "file" in refusal.json()["error"]["fields"]
+
+
+def test_it_needs_its_person_keeps_its_citations_and_goes_with_a_forgotten_transcript(host, client):
+    host.tell("Good morning", conversation="c")
+    assert attach(host).json()["id"] == attach(host).json()["id"]
+    assert host.cited(WHEN_DUE, None, conversation="c") == []
+    (transcript,) = client.get(page := host.page()).context["transcripts"]
+    client.post(f"{page}/forget", {"item": transcript.address})
+    assert host.cited(WHEN_DUE, conversation="c") == []

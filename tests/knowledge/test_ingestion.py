@@ -1,5 +1,5 @@
 import hashlib
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from datetime import timedelta
 
@@ -187,3 +187,42 @@ def test_files_can_live_in_s3(company, shelf, host, settings):
         assert company.count(Document) == 0
     finally:
         server.stop()
+
+
+def test_bytes_held_elsewhere_do_not_swallow_an_upload(company, shelf):
+    shelf.send("a.md", RETURNS)
+    outdated = shelf.add("b.md", SHIPPING)
+    assert shelf.send("b.md", RETURNS).json()["upload"] == "replaced"
+    archived = shelf.add("b-2025.md", SHIPPING)
+    assert (archived["status"], archived["id"] == outdated["id"]) == ("ready", False)
+
+
+def test_a_repeated_upload_does_not_roll_a_document_back(company, shelf):
+    for key, text in (("1", RETURNS), ("2", SHIPPING), ("1", RETURNS)):
+        how = {"files": {"file": ("a.md", text)}, "headers": {"Idempotency-Key": key}}
+        document = company.api.ok("POST", shelf.path, **how)
+    assert document["content_hash"] == hashlib.sha256(SHIPPING.encode()).hexdigest()
+
+
+@pytest.mark.parametrize("meanwhile", ["replace", "delete"])
+def test_a_change_waits_for_the_worker_that_is_going_live(
+    company, shelf, host, returns, monkeypatch, meanwhile
+):
+    shelf.send("returns.md", RETURNS.replace("45", "60"))
+    calls = {
+        "replace": lambda: shelf.send("returns.md", b""),
+        "delete": lambda: company.api.send("DELETE", f"/collections/{shelf.slug}"),
+    }
+    go_live, racing = ingestion._go_live, []
+    with ThreadPoolExecutor(1) as pool:
+
+        def slowly(version):
+            go_live(version)
+            racing.append(pool.submit(calls[meanwhile]))
+            wait(racing, timeout=0.5)
+
+        monkeypatch.setattr(ingestion, "_go_live", slowly)
+        company.work()
+    assert racing[0].result().is_success
+    company.work()
+    assert host.cited(WHEN_RETURNS) == (["returns.md"] if meanwhile == "replace" else [])

@@ -86,3 +86,31 @@ def test_a_search_with_no_person_leaves_the_conversation_free_for_one(host, retu
     assert host.tell("I own a kayak", conversation="c")["results"][0]["status"] == "created"
     body = {"person": "ben", "conversation": "c", "query": WHEN_RETURNS}
     host.error(409, "POST", "/knowledge/search", body)
+
+
+def test_a_correction_made_there_carries_the_label_and_showing_it_passes_that_on(host, uma):
+    line = host.remember("Expects a raise", uma)
+    host.search(WHAT_BONUS, uma, conversation="c")
+    change = {"person": uma, "conversation": "c", "text": "Expects 12 percent"}
+    assert host.ok("PATCH", f"/memories/{line['id']}", change)["label"] == "confidential"
+    assert host.told(uma, conversation="d", verified=False) == []
+    host.turn("What do you remember about me?", person=uma, conversation="e")
+    assert check(host, "e") == (False, "confidential")
+
+
+def test_neither_another_person_nor_an_erasure_frees_it(host, uma):
+    host.search(WHAT_BONUS, uma, conversation="c")
+    host.error(409, "POST", "/context", {"person": "ben", "conversation": "c"})
+    host.about("POST", "/erase", person=host.ok("POST", "/people/lookup", uma)["ref"])
+    assert check(host) == (False, "confidential")
+
+
+def test_what_a_team_calls_public_does_not_reach_everyone_through_a_memory(company):
+    shelf = company.shelf(ring="team", team=company.team(company.owner).name)
+    shelf.add("bonus.md", BONUS)
+    host = company.agent(memory="user+agent", knowledge=[shelf.slug], act_as_members=True)
+    owner = {"member": company.owner.email}
+    host.search(WHAT_BONUS, owner, conversation="c")
+    host.remember("Expects 12 percent", owner, conversation="c")
+    host.recall("percent", owner, conversation="d")
+    assert host.remember(LESSON, owner, conversation="d", tier="agent")["status"] == "refused"

@@ -64,7 +64,9 @@ def test_a_teams_collection_is_read_by_its_members_alone_on_pages_too(company):
 def test_a_personal_collection_opens_to_a_key_once_its_owner_allows_it(company, host):
     uma = company.member("user")
     page = company.signed_in(uma)
-    page.post("/knowledge/new", {"name": "Mine", "ring": "personal", "label": "internal"})
+    page.post(
+        "/knowledge/new", {"name": "Mine", "slug": "mine", "ring": "personal", "label": "internal"}
+    )
     page.post(
         "/knowledge/mine/documents",
         {"label": "internal", "file": SimpleUploadedFile("bonus.md", BONUS.encode())},

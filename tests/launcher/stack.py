@@ -94,3 +94,11 @@ class Stack:
 
     def descendants(self) -> list[psutil.Process]:
         return psutil.Process(self.process.pid).children(recursive=True)
+
+
+def assert_one_line_failure(result, *expected):
+    assert result.returncode == 1
+    assert "Traceback" not in result.stderr
+    last_line = result.stderr.splitlines()[-1]
+    assert last_line.startswith("Error: ")
+    assert all(part in last_line for part in expected), last_line

@@ -1,6 +1,5 @@
 """`keepwell up` itself."""
 
-import signal
 import socket
 import stat
 from contextlib import suppress
@@ -10,15 +9,13 @@ import psutil
 
 from config.embedded.valkey import free_port
 from config.home import Home
-from tests.launcher.stack import agent_names, bootstrap, is_alive, keepwell, wait_for
-
-
-def assert_one_line_failure(result, *expected):
-    assert result.returncode == 1
-    assert "Traceback" not in result.stderr
-    last_line = result.stderr.splitlines()[-1]
-    assert last_line.startswith("Error: ")
-    assert all(part in last_line for part in expected), last_line
+from tests.launcher.stack import (
+    agent_names,
+    assert_one_line_failure,
+    bootstrap,
+    keepwell,
+    wait_for,
+)
 
 
 def test_it_prints_the_url_and_a_working_link_for_the_first_owner(stack):
@@ -76,18 +73,6 @@ def test_it_recovers_its_data_after_everything_is_killed(stack, tmp_path):
 
     assert "Concierge" in agent_names(stack.address, organization)
     assert "first owner" not in stack.output
-
-
-def test_ctrl_c_stops_everything(stack):
-    everything = stack.descendants()
-    scratch = (stack.home.run_folder / "scratch").readlink()
-    stack.process.send_signal(signal.SIGINT)
-    assert stack.process.wait(60) == 0
-    assert not any(map(is_alive, everything))
-    assert not scratch.exists()
-    assert stack.home.running_environment() == {}
-    assert "Traceback" not in stack.output
-    assert_one_line_failure(keepwell(stack.home, "bootstrap"), "not running", "keepwell up")
 
 
 def test_a_busy_port_gets_a_cause_and_a_remedy(tmp_path):

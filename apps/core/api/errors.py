@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
+from psycopg.errors import DeadlockDetected
 from rest_framework import exceptions
 from rest_framework.response import Response
 
@@ -45,6 +46,9 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     elif isinstance(error, IntegrityError):
         logger.warning("A write lost a race", exc_info=error)
         error = Conflict("Something this depends on was changed meanwhile. Try again.")
+    elif isinstance(error.__cause__, DeadlockDetected):
+        logger.warning("Two writes waited on each other", exc_info=error)
+        error = Unavailable("This collided with another change, and was undone. Try again.")
     elif isinstance(error, DATABASE_DOWN):
         error = Unavailable("The database is unreachable. Try again shortly.")
 

@@ -41,14 +41,19 @@ class BoundedJSONParser(JSONParser):
 
 class FileFormParser(MultiPartParser):
     def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
-        if not str(media_type).startswith("multipart/"):
+        if not str(media_type).lower().startswith("multipart/"):
             raise Invalid.field("file", "Send a multipart form, with the file as its part `file`.")
-        form = super().parse(stream, media_type, parser_context)
+        form = super().parse(stream, _in_lower_case(media_type), parser_context)
         if len(form.files.getlist("file")) > 1:
             raise Invalid.field("file", "Send one file in each request.")
         if "file" in form.data:
             raise Invalid.field("file", "Send this part as a file, with a file name.")
         return _with_objects(form.data.dict()) | form.files.dict()
+
+
+def _in_lower_case(media_type: str) -> str:
+    kind, semicolon, boundary = media_type.partition(";")
+    return f"{kind.lower()}{semicolon}{boundary}"
 
 
 def query_of(request: Any) -> dict[str, Any]:

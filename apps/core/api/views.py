@@ -70,7 +70,7 @@ class KeyView(APIView):
             self._record = idempotency.claim(
                 caller_id=key.id,
                 key=name,
-                request=(request.method, request.get_full_path(), request.body),
+                request=(request.method, request.get_full_path(), self.content_of(request)),
             )
         if self._record.status_code:
             raise _Repeated
@@ -97,6 +97,10 @@ class KeyView(APIView):
             with tenant(record.organization_id):
                 record.save(update_fields=["status_code", "outline"])
         return super().finalize_response(request, response, *args, **kwargs)
+
+    def content_of(self, request: Request) -> object:
+        """What a repeat must have in common with the first call."""
+        return request.body
 
     def outline(self, body: Any) -> Any:
         """What is kept of a write's answer, for a repeat."""

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from apps.core.api.pagination import PAGE_PARAMETERS, page_of, paged
 from apps.core.api.parsers import FileFormParser
-from apps.core.errors import Conflict, Invalid, found
+from apps.core.errors import Conflict, Forbidden, Invalid, found
 from apps.knowledge import access, collections, documents, facts
 from apps.knowledge.api import serializers as shapes
 from apps.knowledge.documents import Arrival, Upload
-from apps.knowledge.models import Collection, Document
+from apps.knowledge.models import Collection, Document, Ring
 from apps.organizations.api import ManagementView
 from apps.privacy import perimeter
 
@@ -72,7 +72,14 @@ def described(document: Document) -> dict[str, Any]:
 
 class DocumentsView(CollectionRoute):
     parser_classes = [FileFormParser]
-    needs_no_record = True  # the same bytes are the same document
+
+    def content_of(self, request: Request) -> object:
+        arrival = Arrival.of(request.data.get("file"))  # a form's boundary differs each time
+        return arrival.name, arrival.content_hash, request.data.get("label")
+
+    def replay(self, outline: Any) -> Any:
+        how = {"collection": self.collection(self.kwargs["slug"]), "document_id": outline["id"]}
+        return described(access.access_document(actor=self.actor, **how))
 
     @extend_schema(
         summary="List documents", parameters=PAGE_PARAMETERS, responses=page_of(shapes.Document)
@@ -132,6 +139,8 @@ class DocumentTextView(DocumentRoute):
     @extend_schema(summary="Read a document’s text, as extracted", responses=shapes.DocumentText)
     def get(self, request: Request, slug: str, document_id: UUID) -> Response:
         read = self.document(slug, document_id).versions.exclude(chunk_count=0)
+        if self.collection(slug).ring == Ring.PERSONAL:
+            raise Forbidden("An organization key never returns personal content.", code="wrong_key")
         if (version := read.order_by("-is_live").first()) is None:
             raise Conflict("This document has no text. Its `status` says why.", code="not_read")
         return Response({"text": version.text})

@@ -13,8 +13,9 @@ from django.http import FileResponse, HttpRequest, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.core.errors import Invalid, found
+from apps.core.errors import Invalid, Unavailable, found
 from apps.core.forms import errors_shown_on, posted
+from apps.core.storage import STORAGE_ERRORS
 from apps.knowledge import access, citations, documents
 from apps.knowledge.documents import Arrival, Upload
 from apps.knowledge.forms import LabelForm
@@ -62,7 +63,7 @@ def _upload(request: HttpRequest, actor: Actor, collection: Collection) -> HttpR
     how = {"actor": actor, "collection": collection, "label": form.cleaned_data["label"]}
     outcomes = Counter(documents.upload(arrival=Arrival.of(file), **how)[0] for file in files)
     if not request.accepts("text/html"):
-        return JsonResponse({"news": _NEWS[next(iter(outcomes))]})
+        return JsonResponse({"is_new": Upload.CREATED in outcomes, "news": _NEWS[max(outcomes)]})
     messages.success(request, ", ".join(f"{n} {_NEWS[each]}" for each, n in outcomes.items()) + ".")
     return redirect("knowledge:collection", collection.slug)
 
@@ -101,7 +102,10 @@ def document_page(
 @member_page(Role.USER)
 def download(request: HttpRequest, actor: Actor, slug: str, document_id: UUID) -> HttpResponseBase:
     _, document = _access(actor, slug, document_id)
-    file = default_storage.open((document.live or document.latest).file)
+    try:
+        file = default_storage.open((document.live or document.latest).file)
+    except STORAGE_ERRORS:
+        raise Unavailable("The file is missing from storage, or storage is unreachable.") from None
     # Never shown in the browser, where an uploaded page would run as one of ours.
     kind = "application/octet-stream"
     return FileResponse(file, as_attachment=True, filename=document.name, content_type=kind)
