@@ -17,13 +17,14 @@ from apps.inference.ranking.english import FUNCTION_WORDS
 from apps.inference.ranking.terms import fold, words_of
 from apps.inference.runtime import Floats, get_model
 
+# Log-odds for one unit of each signal.
 RERANKER, EMBEDDER, MATCHER, READER = 0.41, 62, 5.9, 0.1
 COVERAGE, SMALLNESS, BIAS = 0.4, 1.05, -0.95
 FITTED_EMBEDDER, USUAL_SIMILARITY = "e5-small-v2", 0.8
 USUAL_MARGIN, MARGINS = -4, (-16, 8)  # of the reader
 MOST_WINDOWS = 1_000  # beyond this the bar would rise above real answers
 
-SURE = 3.0
+SURE = 3.0  # a score that needs no second opinion
 MATCHED = 3  # how many texts the matcher reads
 TIE, NEAR_THE_BEST = 1.0, 2.0
 ON_THE_SUBJECT, RELATED = 0.22, -6.0  # to the matcher, and to the reranker
@@ -53,11 +54,11 @@ def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[
     total = np.where(_trusted(words, odds, coverage), total + leniency + BIAS, -np.inf)
 
     if -2 * SURE < total.max() < SURE + max(leniency, SURE):
-        best = np.argsort(-total, kind="stable")[:MATCHED]
+        best, rest = np.split(np.argsort(-total, kind="stable"), [MATCHED])
         matched = _likeness(question, [readings[at] for at in best])
         total[best] += MATCHER * (matched - likeness[best])
         total[best[(matched < ON_THE_SUBJECT) & (odds[best] < RELATED)]] = -np.inf
-        total = np.minimum(total, total[best].max())  # one that was not read cannot decide
+        total[rest] = np.minimum(total[rest], total[best].max() - 2 * TIE)  # unread, so behind
     first = total.argmax()
     if abs(total[first]) < SURE:
         total += READER * (_margin(question, readings[first].text) - USUAL_MARGIN)

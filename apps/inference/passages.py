@@ -1,12 +1,12 @@
 """Which windows of documents are worth reading again for a question."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from apps.inference.ranking.terms import stems_of
 from apps.inference.runtime import Floats
 
 CONSIDERED = 40  # the nearest in meaning, and as many by words
@@ -36,8 +36,8 @@ def in_context(title: str, heading: str, text: str) -> str:
     return f"{place}: {text}" if place else text
 
 
-def terms_in(question: str) -> list[str]:
-    return sorted(stems_of(question), key=len, reverse=True)[:MOST_TERMS]
+def longest(terms: Iterable[str]) -> list[str]:
+    return sorted(terms, key=len, reverse=True)[:MOST_TERMS]
 
 
 def rarity(counts: NDArray[np.integer], chunks: int) -> Floats:

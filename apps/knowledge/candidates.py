@@ -26,7 +26,7 @@ from apps.knowledge.indexes import WORD_SEARCH
 from apps.knowledge.models import Version, Window
 
 SCANNED_CHUNKS = 1_000
-COMMON_TERM_CHUNKS = 1_000  # a term in more chunks than this finds none by itself
+COMMON_TERM_CHUNKS = 600  # a term in more chunks than this finds none by itself
 CHUNKS_BY_WORDS = 40
 
 _WINDOWS = Window._meta.db_table
@@ -56,7 +56,7 @@ _HOLDING = f"""
     ) AS holding
 """
 _THROUGH_THE_INDEX = """
-    SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 300;
+    SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 200;
     SET LOCAL enable_sort = off
 """
 

@@ -48,15 +48,15 @@ def search(organization_id: UUID, reader: Reader, query: str, limit: int) -> lis
 def _wordings(query: str) -> Iterator[_Wording]:
     """Documents are not masked, so terms are looked for as typed. No model reads them so."""
     message = masked_text(query)
-    typed, masked = passages.terms_in(query), set(stems_of(message))
-    asked = wordings.asked_in(message)
-    is_asked = set(stems_of(asked)).__contains__
-    terms = [term for term in stems_of(query) if is_asked(term) or term not in masked]
-    yield _Wording(asked, sorted(terms, key=len, reverse=True)[: passages.MOST_TERMS])
-    if guesses := frozenset(stems_of(mended := wordings.respelled(asked))) - masked:
-        yield _Wording(mended, passages.terms_in(mended), guesses)
-    if asked != message:
-        yield _Wording(message, typed)
+    typed, masked = stems_of(query), set(stems_of(message))
+    questions = wordings.in_order(message)
+    for question in questions:
+        own = set(stems_of(question))
+        terms = [term for term in typed if term in own or term not in masked]
+        yield _Wording(question, passages.longest(terms))
+    mended = wordings.respelled(questions[0])
+    if guesses := frozenset(terms := stems_of(mended)) - masked:
+        yield _Wording(mended, passages.longest(terms), guesses)
 
 
 def _scored(

@@ -76,6 +76,12 @@ def test_the_question_is_taken_from_its_message(message, asked):
     assert wordings.asked_in(message) == asked
 
 
+def test_a_question_that_leans_on_its_message_is_tried_after_it():
+    talk = "I saw the blue tent in your window. " * 3
+    assert wordings.in_order(f"{talk}How much is it?")[1] == "How much is it?"
+    assert wordings.in_order(f"{talk}Do you sell stoves?")[0] == "Do you sell stoves?"
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
