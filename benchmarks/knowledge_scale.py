@@ -110,17 +110,16 @@ def compare_results(port: int, loaded: dict[str, Any], at: int, asked: Sequence[
             break
 
 
-def compare_times(crowded: Client, articles: Shelf, asked: Sequence[Question]) -> None:
+def compare_times(quiet: Server, crowded: Client, articles: Shelf) -> None:
     """The two servers take turns, so that the machine's drift falls on both alike."""
-    with served() as quiet:
-        organization = quiet.organization()
-        alone = organization.agent(knowledge=[collection_of(organization, articles.documents)])
-        few, many = list[float](), list[float]()
-        for question in asked:
-            search(alone, question.text)
-            search(crowded, question.text, person={"member": "100@example.com"})
-            few.append(alone.milliseconds)
-            many.append(crowded.milliseconds)
+    organization = quiet.organization()
+    alone = organization.agent(knowledge=[collection_of(organization, articles.documents)])
+    few, many = list[float](), list[float]()
+    for question in [each for each in articles.questions if each.kind != "unanswerable"][::5]:
+        search(alone, question.text)
+        search(crowded, question.text, person={"member": "100@example.com"})
+        few.append(alone.milliseconds)
+        many.append(crowded.milliseconds)
     ratio = statistics.median(many) / statistics.median(few)
     print(f"Articles alone {summary(few)}; with filler {summary(many)}; {ratio:.2f} times")
 
@@ -137,13 +136,13 @@ def main() -> None:
     asked = answerable[:: len(answerable) // options.questions][: options.questions]
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        with served(KEEPWELL_HOME=str(folder / "home")) as server:
+        # Both start before `join`, or the second would inherit the first one's database.
+        with served() as quiet, served(KEEPWELL_HOME=str(folder / "home")) as server:
             home, record = join(server), folder / "loaded.json"
             if not record.exists():
                 record.write_text(json.dumps(load(server, home, articles, options.chunks)))
             loaded = json.loads(record.read_text())
-            mixed = [each for each in articles.questions if each.kind != "unanswerable"]
-            compare_times(Client(server.port, loaded["keys"][-1]), articles, mixed[::5])
+            compare_times(quiet, Client(server.port, loaded["keys"][-1]), articles)
             for at in range(len(SHARES)):
                 # An exact scan of everything takes seconds.
                 compare_results(server.port, loaded, at, asked[:: 2 if SHARES[at] == 100 else 1])

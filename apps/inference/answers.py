@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from apps.inference.embedding import Embedder, get_embedder
 from apps.inference.lexicon import get_lexicon
@@ -55,7 +56,7 @@ def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[
 
     if -2 * SURE < total.max() < SURE + max(leniency, SURE):
         best, rest = np.split(np.argsort(-total, kind="stable"), [MATCHED])
-        matched = _likeness(question, [readings[at] for at in best])
+        matched = _likeness(question, [readings[at] for at in best.tolist()])
         total[best] += MATCHER * (matched - likeness[best])
         total[best[(matched < ON_THE_SUBJECT) & (odds[best] < RELATED)]] = -np.inf
         total[rest] = np.minimum(total[rest], total[best].max() - 2 * TIE)  # unread, so behind
@@ -86,7 +87,7 @@ def _nearness(readings: Sequence[Reading], odds: Floats) -> Floats:
     return np.where(is_known, similarity - USUAL_SIMILARITY, 0.033 + 0.005 * odds)
 
 
-def _trusted(words: Sequence[str], odds: Floats, coverage: Floats) -> Floats:
+def _trusted(words: Sequence[str], odds: Floats, coverage: Floats) -> NDArray[np.bool_]:
     """To the models, any two texts in a language that they do not know look alike. So do codes."""
     lexicon = get_lexicon()
     unknown = [word for word in words if word not in lexicon and word not in FUNCTION_WORDS]

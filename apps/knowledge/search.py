@@ -37,11 +37,11 @@ def search(organization_id: UUID, reader: Reader, query: str, limit: int) -> lis
         scored += _scored(organization_id, reader, wording, limit)
         if any(score >= answers.SURE for _, score in scored):
             break
-    best = dict[tuple[str, UUID | None], Passage]()
+    best = dict[tuple[str, Fact | None], Passage]()
     for at in answers.answering([score for _, score in scored]):
         passage, score = scored[at]
         if score >= 0 or not passage.fact:  # a fact goes first, so being related is not enough
-            best.setdefault((passage.citation, passage.fact and passage.fact.id), passage)
+            best.setdefault((passage.citation, passage.fact), passage)
     return sorted(best.values(), key=lambda passage: not passage.fact)[:limit]
 
 
@@ -65,7 +65,7 @@ def _scored(
     (vector,) = get_embedder().embed_queries([wording.question])
     with tenant(organization_id):
         found = candidates.find(reader, wording.terms, vector)
-        held = set(compress(wording.terms, found.signals.matches.any(axis=0)))
+        held = set(compress(wording.terms, found.signals.matches.sum(axis=0).tolist()))
         if wording.guesses and wording.guesses.isdisjoint(held):
             return []
         contenders = _windows(reader, found, limit)
