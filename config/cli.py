@@ -16,8 +16,10 @@ PASSED_THROUGH = {
     "bootstrap": "Add an organization, its owner and its starter agent.",
     "reembed": "Embed memories and knowledge again after a change of model.",
     "audit-erasure": "Check every store for what is left of an erased person.",
+    "import": "Import memories from mem0.",
     "apply": "Create or update an agent from a Markdown file.",
 }
+_MODULES = {"audit-erasure": "audit_erasure", "import": "import_memories"}
 
 
 class Commands(click.Group):
@@ -66,7 +68,7 @@ def _pass_through(name: str, summary: str) -> None:
                 "Start it with `keepwell up`, or set KEEPWELL_HOME to a running home."
             )
         # What the home runs with wins: the shell's DATABASE_URL may be the migrating superuser.
-        command = [*python_module("django"), name.replace("-", "_"), *arguments]
+        command = [*python_module("django"), _MODULES.get(name, name), *arguments]
         os.execve(command[0], command, django_environment(home, **running))
 
 

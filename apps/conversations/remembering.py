@@ -36,7 +36,7 @@ _preparing = ThreadPoolExecutor(2, thread_name_prefix="preparing")
 
 
 @dataclass(frozen=True)
-class _Ready:
+class Ready:
     """A draft once the models have seen it."""
 
     draft: Draft
@@ -49,25 +49,34 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     """One result for each draft, in order, from one transaction."""
     with tenant(call.agent.organization_id):
         fields = declared(call.agent)
-    prepare = partial(_prepared, call, fields)
-    ready = list(_preparing.map(prepare, drafts) if len(drafts) > 1 else map(prepare, drafts))
+    ready = prepare(call, fields, drafts)
     with tenant(call.agent.organization_id):
-        hold_agent(call.agent)
-        scope = scope_of(call)
-        entry = _Entry(scope)
-        results = [_shared(scope, each) if each.index else entry.write(each) for each in ready]
-        counts.add(counts.MASKED, (kind for each in ready for kind in each.masked_kinds))
-        stored = (draft for draft, result in zip(drafts, results, strict=True) if result["id"])
-        counts.add(counts.UNSCREENED, (d.origin for d in stored if d.origin == Origin.HOST))
+        return store(call, ready)
+
+
+def prepare(call: Call, fields: Sequence[Field], drafts: Sequence[Draft]) -> list[Ready]:
+    """The part that calls models."""
+    one = partial(_prepared, call, fields)
+    return list(_preparing.map(one, drafts) if len(drafts) > 1 else map(one, drafts))
+
+
+def store(call: Call, ready: Sequence[Ready], *, can_ask: bool = True) -> list[Result]:
+    hold_agent(call.agent)
+    scope = scope_of(call)
+    entry = _Entry(scope, can_ask)
+    results = [_shared(scope, each) if each.index else entry.write(each) for each in ready]
+    counts.add(counts.MASKED, (kind for each in ready for kind in each.masked_kinds))
+    stored = (each.draft for each, result in zip(ready, results, strict=True) if result["id"])
+    counts.add(counts.UNSCREENED, (draft.origin for draft in stored if draft.origin == Origin.HOST))
     return results
 
 
-def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> _Ready:
+def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> Ready:
     found_in_text = mask(given.text)
     draft = replace(replace(given, text="").masked(masked_text), text=found_in_text.text.strip())
     kinds = [str(span.kind) for span in found_in_text.spans]
     if draft.tier not in PERSONAL_TIERS:
-        return _Ready(draft, kinds, index=Index.of(draft.text))
+        return Ready(draft, kinds, index=Index.of(draft.text))
     # What a declared field would take goes to that field alone, so its settings always apply.
     if fields and not (draft.kind == Kind.EPISODE and draft.origin == Origin.HOST):
         # A model writes "The user lives in Lyon", and fields are captured from "I live in Lyon".
@@ -83,13 +92,13 @@ def _prepared(call: Call, fields: Sequence[Field], given: Draft) -> _Ready:
         claims = [each for each in heard.claims if isinstance(each, Claim)]
         if any(claim.store == capture.STORE for claim in claims):
             # A reworded text is no quote.
-            return _Ready(
+            return Ready(
                 draft, kinds, [c if c.quote in draft.text else replace(c, quote="") for c in claims]
             )
-    return _Ready(draft, kinds, [personal.claim_for(call.agent, draft)])
+    return Ready(draft, kinds, [personal.claim_for(call.agent, draft)])
 
 
-def _shared(scope: Scope, ready: _Ready) -> Result:
+def _shared(scope: Scope, ready: Ready) -> Result:
     if ready.draft.tier == Tier.ENDPOINT and scope.endpoint is None:
         raise Invalid.field("endpoint", "Name the endpoint that this memory is for.")
     written = shared.write_as_agent(scope, ready.draft, found(ready.index, "index"))
@@ -107,11 +116,11 @@ def _refusal(reason: Reason) -> Result:
 class _Entry:
     """Locks the person on the first personal write, and holds them for the rest."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.call = scope, scope.call
+    def __init__(self, scope: Scope, can_ask: bool) -> None:
+        self.scope, self.call, self.can_ask = scope, scope.call, can_ask
         self.entered: tuple[Writer, Standing] | Reason | None = None
 
-    def write(self, ready: _Ready) -> Result:
+    def write(self, ready: Ready) -> Result:
         self.entered = self.entered or self._enter()
         if isinstance(self.entered, Reason):
             counts.add(counts.REFUSED, [str(self.entered)])
@@ -119,12 +128,12 @@ class _Entry:
         writer, standing = self.entered
         if ready.draft.supersedes:
             self._check_supersedable(ready.draft)
-        outcomes = gate.write(writer, standing, ready.claims)
+        outcomes = gate.write(writer, standing, ready.claims, approved=not self.can_ask)
         if writer.conversation and ready.draft.origin != Origin.HOST:
             writer.conversation.note_kept(outcome.row_id for outcome in outcomes)
             writer.conversation.save(update_fields=["kept"])
         result, *more = results_of(outcomes)
-        if any(outcome.ask for outcome in outcomes):
+        if self.can_ask and any(outcome.ask for outcome in outcomes):
             result["ask"] = self._ask(writer, standing, outcomes)
         return {"id": None, **result, **({"also": more} if more else {})}
 

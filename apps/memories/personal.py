@@ -109,7 +109,7 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         new,
         index,
         replacing=replacing,
-        writers=agreed_writers(writer.answers),
+        writers=[*agreed_writers(writer.answers), writer.agent.id],
     )
     if settled is None:
         return Outcome.refused(claim, Reason.OLDER)

@@ -10,7 +10,7 @@ from apps.agents.models import Agent
 from apps.core.errors import found
 from apps.core.forms import Form
 from apps.core.text import mentions
-from apps.memories import decay, merging, personal, purposes
+from apps.memories import decay, legacy, merging, personal, purposes
 from apps.memories.drafts import Draft
 from apps.memories.forms import NoteForm, PersonalCorrectionForm
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Memory, State, Tier, memories
@@ -83,6 +83,13 @@ class Memories(Store):
     def drop_saying(self, person: Person, value: str, says_it: Callable[[str], bool]) -> None:
         lines = memories().filter(person=person, text__icontains=value).exclude(kind=Kind.BLOCK)
         Memory.objects.filter(id__in=[line.id for line in lines if says_it(line.text)]).delete()
+
+    def legacy_count(self, agent: Agent) -> int:
+        rows = legacy.unconsented().filter(decay.unexpired(), agent=agent, state=State.LIVE)
+        return rows.count()
+
+    def held_without_consent(self) -> QuerySet[Memory]:
+        return Memory.objects.all()
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
         organization = viewer.actor.organization
@@ -245,11 +252,16 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
     agent, organization = agents[row.writers[0]], viewer.actor.organization
     purpose = purposes.PRIVATE if row.tier == Tier.PERSON_AGENT else purposes.SHARED
     unused = ""
+    is_unasked = agent.id not in agreed and not viewer.standing(agent).is_declined
+    is_legacy = row.origin == Origin.IMPORT and is_unasked
     if row.state != State.LIVE:
         is_replaced = row.state == State.SUPERSEDED
         unused = "Something newer replaced this." if is_replaced else "This has grown old."
     elif row.is_special and not organization.special_category:
         unused = "The organization has stopped using sensitive details."
+    elif is_legacy:
+        is_in_use = legacy.is_in_use(viewer.standing(agent))
+        unused = "" if is_in_use else "It was kept without your agreement, and will be deleted."
     elif agreed.isdisjoint(row.writers) or (
         row.is_special and not viewer.standing(agent).covers(purposes.SPECIAL)
     ):
@@ -263,7 +275,7 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         agent=agent,
         title=row.get_kind_display(),
         text=row.text,
-        purpose=purpose.sentence,
+        purpose="You have not been asked about this yet." if is_legacy else purpose.sentence,
         quotes=[row.quote] if row.quote and row.quote not in row.text else [],
         origin=origin.told_to_staff if viewer.is_staff else origin.label,
         expires_at=min(purged_at, row.expires_at or purged_at),
@@ -272,7 +284,8 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         is_replaced=row.state == State.SUPERSEDED,
         row_ids=[row.id],
         is_special=row.is_special,
-        is_correctable=not unused and (viewer.is_staff or row.kind not in DIRECTIONS),
+        is_correctable=not (unused or is_legacy)
+        and (viewer.is_staff or row.kind not in DIRECTIONS),
     )
 
 

@@ -16,7 +16,7 @@ from apps.agents.channels import endpoint_for
 from apps.agents.models import Endpoint
 from apps.core.models import Organization
 from apps.core.queries import id_array
-from apps.memories import decay, purposes
+from apps.memories import decay, legacy, purposes
 from apps.memories.models import SHARED_TIERS, Kind, Memory, State, Tier, memories
 from apps.privacy.calls import Call, Scene, conversation_digest, scene_of
 from apps.privacy.consent import Standing
@@ -100,6 +100,9 @@ class Scope:
             and self.organization.special_category
             and standing.covers(purposes.SPECIAL)
         )
+        writers = agreed_writers(standing.all_answers) if standing else []
+        if standing and legacy.is_in_use(standing):
+            writers.append(agent.id)
         return _Reach(
             channel=self.call.channel,
             endpoint=self.endpoint.id if self.endpoint else _NOBODY,
@@ -107,7 +110,7 @@ class Scope:
             agent_for_lessons=agent.id if agent.remembers_its_job else _NOBODY,
             agent_for_special=agent.id if may_read_special else _NOBODY,
             person=standing.person.id if standing else _NOBODY,
-            agreed_writers=id_array(agreed_writers(standing.all_answers if standing else [])),
+            agreed_writers=id_array(writers),
         )
 
     @property

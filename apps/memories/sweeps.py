@@ -1,8 +1,9 @@
 from django.utils import timezone
 
+from apps.agents.models import Agent
 from apps.core.models import current_organization
-from apps.core.sweeps import BATCH_ROWS, delete_batch, sweep_step
-from apps.memories import decay
+from apps.core.sweeps import BATCH_ROWS, GRACE, delete_batch, sweep_step
+from apps.memories import decay, legacy
 from apps.memories.models import Memory, State
 
 
@@ -22,3 +23,9 @@ def memories_to_purge() -> int:
 @sweep_step
 def expired_memories() -> int:
     return delete_batch(Memory.objects.filter(expires_at__lte=timezone.now()))
+
+
+@sweep_step
+def switched_off_legacy_memories() -> int:
+    ended = Agent.objects.filter(legacy=False, legacy_ended_at__lte=timezone.now() - GRACE)
+    return delete_batch(legacy.unconsented().filter(agent__in=list(ended.only("id"))))

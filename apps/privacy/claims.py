@@ -27,6 +27,7 @@ class Origin(models.TextChoices):
     BY_HAND = "by_hand", "Written by staff"
     ON_REQUEST = "on_request", "Noted by the assistant"
     HOST = "host", "Recorded by the application"
+    IMPORT = "import", "Brought over from an earlier system"
 
     @property
     def told_to_staff(self) -> str:

@@ -85,7 +85,8 @@ def _admitted(writer: Writer, standing: Standing, claim: Claim) -> Claim | Outco
     consent = standing.status_of(claim.purpose)
     if consent == ConsentStatus.DECLINED:
         return Outcome.refused(claim, Reason.CONSENT_DECLINED)
-    if consent == ConsentStatus.UNASKED:
+    is_legacy = claim.origin == Origin.IMPORT and writer.agent.legacy and not claim.purpose.special
+    if consent == ConsentStatus.UNASKED and not is_legacy:
         reason = Reason.NO_SPECIAL_CONSENT if claim.purpose.special else Reason.NO_CONSENT
         return Outcome(claim, Status.NEEDS_CONSENT, reason, ask=AskKind.CONSENT)
     return claim

@@ -59,7 +59,7 @@ def _statement(organization: Organization) -> dict[str, Any]:
     return {
         "organization": organization.name,
         "agents": [
-            {"name": agent.name, "keeps": _kept_by(agent)}
+            {"name": agent.name, "keeps": _kept_by(agent), "legacy": agent.legacy}
             for agent in agents.defer("instructions").order_by("name", "slug")
         ],
         "masked": [kind.label for kind in Kind],

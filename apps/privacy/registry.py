@@ -13,7 +13,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from apps.agents.models import Agent
 from apps.core.errors import NotFound
@@ -164,6 +164,10 @@ class Store(ABC):
     def legacy_count(self, agent: Agent) -> int:
         """How many imported entries are in use with no recorded consent."""
         return 0
+
+    def held_without_consent(self) -> QuerySet[Any] | None:
+        """Rows with a `person`, who must be kept for them although they never answered."""
+        return None
 
     def show(self, viewer: Viewer) -> list[Item]:
         return []

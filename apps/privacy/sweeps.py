@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from apps.core.sweeps import delete_batch, sweep_step
-from apps.privacy import asks, people
+from apps.privacy import asks, people, registry
 from apps.privacy.consent import Standing, drop_overdue
 from apps.privacy.models import Ask, Consent, Conversation, Fingerprint, Opening, Person
 
@@ -42,10 +42,12 @@ def passers_by() -> int:
     idle = Person.objects.filter(
         created_at__lt=cutoff, paused=False, is_member=False, opted_in_at=None
     )
+    held = [store.held_without_consent() for store in registry.stores()]
     for rows in (
         Consent.objects.all(),
         Opening.objects.all(),
         Fingerprint.objects.all(),
+        *(each for each in held if each is not None),
         Conversation.objects.filter(Q(active_at__gte=cutoff) | Q(is_restricted=True)),
     ):
         idle = idle.exclude(Exists(rows.filter(person=OuterRef("id"))))

@@ -204,6 +204,7 @@ class Migration(migrations.Migration):
                             ("by_hand", "Written by staff"),
                             ("on_request", "Noted by the assistant"),
                             ("host", "Recorded by the application"),
+                            ("import", "Brought over from an earlier system"),
                         ],
                         max_length=20,
                     ),

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from apps.conversations.editing import files, front_matter
+from apps.conversations.management.arguments import organization_named
 from apps.core.errors import KeepwellError
-from apps.core.models import Organization
 from apps.core.tenancy import tenant
 from apps.organizations.actors import Actor
 from apps.organizations.members import members
@@ -23,7 +23,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         file, dry_run = options["file"], options["dry_run"]
-        organization = _organization(options["org"])
+        organization = organization_named(options["org"])
         try:
             text = front_matter.decoded(file.read_bytes())
             with tenant(organization.id):
@@ -42,14 +42,3 @@ class Command(BaseCommand):
             self.stdout.write(f"Dry run: the agent “{saved.agent.slug}” would be {status}.")
         else:
             self.stdout.write(f"The agent “{saved.agent.slug}” was {status}.")
-
-
-def _organization(slug: str | None) -> Organization:
-    known = {each.slug: each for each in Organization.objects.order_by("slug")}
-    if not known:
-        raise CommandError("There is no organization yet. Run `keepwell bootstrap` first.")
-    if slug is None and len(known) == 1:
-        return next(iter(known.values()))
-    if slug not in known:
-        raise CommandError(f"Name the organization with --org: {', '.join(known)}.")
-    return known[slug]

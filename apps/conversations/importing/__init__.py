@@ -1,0 +1,1 @@
+"""Bringing memories over from another store."""

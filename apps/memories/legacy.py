@@ -1,0 +1,38 @@
+"""Imported memories with no recorded consent. An agent's legacy flag keeps them in use.
+
+Nothing marks such a line but its origin: it is ordinary from the moment that its person agrees.
+"""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from apps.agents.models import Agent
+from apps.agents.services import store_agent
+from apps.core.errors import found
+from apps.memories import purposes
+from apps.memories.models import Memory
+from apps.organizations.actors import Actor
+from apps.privacy.claims import Origin
+from apps.privacy.consent import Standing
+from apps.privacy.models import Consent
+
+
+def is_in_use(standing: Standing) -> bool:
+    purpose = purposes.purpose_for(standing.agent, special=False)
+    return standing.agent.legacy and not standing.refuses(purpose)
+
+
+def unconsented() -> QuerySet[Memory]:
+    agreed = Consent.objects.filter(
+        person=OuterRef("person"), agent=OuterRef("agent"), agreed__has_key=purposes.STORE
+    )
+    return Memory.objects.filter(~Exists(agreed), origin=Origin.IMPORT, person__isnull=False)
+
+
+def switch_on(*, actor: Actor, agent: Agent) -> None:
+    rows = Agent.objects.filter(id=agent.id).select_for_update(no_key=True)
+    if not (locked := found(rows.first(), "agent")).legacy:
+        if locked.legacy_ended_at:  # what was switched off does not come back
+            unconsented().filter(agent=agent).only("id").delete()
+        locked.legacy, locked.legacy_ended_at = True, None
+        store_agent(actor=actor, agent=locked, changed=["personalization.legacy"])
+    agent.legacy = True
