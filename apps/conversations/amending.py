@@ -86,8 +86,9 @@ def plan(call: Call, scene: Scene, wish: Wish, message: Said, *, follows_unread:
 
 def _rows_left(conversation: Conversation | None, wish: Wish) -> set[UUID]:
     kept = conversation.kept if conversation else []
-    meant = kept if wish.is_whole_conversation else kept[-1:] * wish.is_latest
-    return {UUID(id) for ids in meant for id in ids}
+    if not wish.is_whole_conversation:
+        kept = kept[-1:] if wish.is_latest else []
+    return {UUID(id) for ids in kept for id in ids}
 
 
 def _is_spelled_out(item: Item, about: str) -> bool:
@@ -105,7 +106,8 @@ def _plan_forgetting(
         for item in (each for each in items if str(each.id) == claim.purpose.id):
             if isinstance(claim.value, list):
                 meant = [each for each in meant if each != item]
-                list_items += [claim] * mentions(item.text, claim.value[0])
+                if mentions(item.text, claim.value[0]):
+                    list_items.append(claim)
             elif item not in meant and mentions(item.text, str(claim.value)):
                 meant.append(item)
     return Plan([item.address for item in meant], about=about, list_items=list_items)

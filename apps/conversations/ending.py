@@ -43,7 +43,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
     if call.channel == Channel.VOICE and voice.is_thin(messages, unheld_words=unheld_words):
         answer["status"], reason = TurnStatus.SKIPPED, Reason.THIN_CALL
         has_wish = controls.ends_in_a_wish(given, answers_us=False)
-        messages = [{"role": "user", "content": history.last_words(given)}] * has_wish
+        messages = [{"role": "user", "content": history.last_words(given)}] if has_wish else []
     if messages:
         taken = turns.take_turn(call, messages, is_end=True)
         answer = {
