@@ -26,7 +26,9 @@ USUAL_MARGIN, MARGINS = -4, (-16, 8)  # of the reader
 MOST_WINDOWS = 1_000  # beyond this the bar would rise above real answers
 
 SURE = 3.0  # a score that needs no second opinion
-MATCHED = 3  # how many texts the matcher reads
+ALWAYS_READ = 4
+PLAINLY_YES, PLAINLY_NO, UNREAD = 3.0, -6.0, -99.0  # the reranker's log-odds
+MATCHED = 2  # how many texts the matcher reads
 TIE, NEAR_THE_BEST = 1.0, 2.0
 ON_THE_SUBJECT, RELATED = 0.22, -6.0  # to the matcher, and to the reranker
 QUESTION_CHARACTERS = 300
@@ -39,22 +41,28 @@ class Reading:
     text: str
     coverage: float
     similarity: float = math.nan
+    is_fact: bool = False
 
 
 def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[float]:
     """Above 0 is an answer. The more windows were searched, the likelier a match by chance."""
     if not readings:
         return []
-    model, question = get_model("reranker"), question[-QUESTION_CHARACTERS:]
-    odds = np.array([model.run(model.encode(question, each.text))[0] for each in readings])
+    question = question[-QUESTION_CHARACTERS:]
     coverage, words = np.array([each.coverage for each in readings]), words_of(fold(question))
+    leniency = SMALLNESS * math.log(MOST_WINDOWS / min(max(windows, 1), MOST_WINDOWS))
+    model, odds = get_model("reranker"), np.full(len(readings), UNREAD)
+    for at, reading in enumerate(readings):
+        if at >= ALWAYS_READ and not reading.is_fact and _is_settled(odds, at, leniency):
+            continue
+        odds[at] = model.run(model.encode(question, reading.text))[0]
     nearness = _nearness(readings, odds)
     likeness = 0.4 + 0.018 * odds + 2.1 * nearness  # what the matcher tends to say
-    leniency = SMALLNESS * math.log(MOST_WINDOWS / min(max(windows, 1), MOST_WINDOWS))
     total = RERANKER * odds + EMBEDDER * nearness + MATCHER * likeness + COVERAGE * coverage
-    total = np.where(_trusted(words, odds, coverage), total + leniency + BIAS, -np.inf)
+    is_trusted = _trusted(words, odds, coverage) & (odds > UNREAD)
+    total = np.where(is_trusted, total + leniency + BIAS, -np.inf)
 
-    if -2 * SURE < total.max() < SURE + max(leniency, SURE):
+    if -SURE - leniency < total.max() < SURE + leniency:
         best, rest = np.split(np.argsort(-total, kind="stable"), [MATCHED])
         matched = _likeness(question, [readings[at] for at in best.tolist()])
         total[best] += MATCHER * (matched - likeness[best])
@@ -78,6 +86,12 @@ def answering(scores: Sequence[float]) -> list[int]:
         return []
     least = min(best - NEAR_THE_BEST, best / 4)
     return sorted((at for at, s in enumerate(scores) if s >= least), key=lambda at: -scores[at])
+
+
+def _is_settled(odds: Floats, read: int, leniency: float) -> bool:
+    """The shortlist comes best first, so its tail seldom changes a plain yes or a plain no."""
+    best = odds[:read].max()
+    return bool(best > PLAINLY_YES or best + 2 * leniency < PLAINLY_NO)
 
 
 def _nearness(readings: Sequence[Reading], odds: Floats) -> Floats:

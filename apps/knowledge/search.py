@@ -99,7 +99,8 @@ def _windows(
 
 def _reading_of(fact: Fact, wording: _Wording, found: candidates.Candidates) -> answers.Reading:
     matches = np.isin(wording.terms, stems_of(fact.statement))
-    return answers.Reading(fact.statement, float(passages.coverage(found.signals, matches)))
+    coverage = float(passages.coverage(found.signals, matches))
+    return answers.Reading(fact.statement, coverage, is_fact=True)
 
 
 def search_for(call: Call, query: str, limit: int) -> list[Passage]:
