@@ -68,7 +68,7 @@ def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[
         total[best] += MATCHER * (matched - likeness[best])
         total[best[(matched < ON_THE_SUBJECT) & (odds[best] < RELATED)]] = -np.inf
         total[rest] = np.minimum(total[rest], total[best].max() - 2 * TIE)  # unread, so behind
-    first = total.argmax()
+    first = int(total.argmax())
     if abs(total[first]) < SURE:
         total += READER * (_margin(question, readings[first].text) - USUAL_MARGIN)
 
