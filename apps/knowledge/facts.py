@@ -5,7 +5,7 @@ from uuid import UUID
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from apps.agents.models import Channel, Endpoint
@@ -27,8 +27,12 @@ from apps.privacy.placeholders import without_secrets
 CONTENDERS = 3
 
 
+def _has_open_chunk(reader: Reader) -> Q:
+    return Q(Exists(reader.chunks().filter(id=OuterRef("chunk"))))
+
+
 def in_use(reader: Reader) -> QuerySet[Fact]:
-    is_open = Q(chunk__in=reader.chunks()) | reader.in_conversation()
+    is_open = _has_open_chunk(reader) | reader.in_conversation()
     return Fact.objects.filter(is_open, state=FactState.APPROVED).defer("embedding")
 
 
@@ -68,7 +72,7 @@ def editable(actor: Actor) -> QuerySet[Fact]:
     """Those from documents. One from a conversation is on that person's page."""
     check_role(actor, Role.CONTRIBUTOR, "edit facts")
     reader = access.reader_of(actor)
-    is_open = Q(chunk__in=reader.chunks()) | Q(reader.documents("document__"), chunk=None)
+    is_open = _has_open_chunk(reader) | Q(reader.documents("document__"), chunk=None)
     return Fact.objects.filter(is_open).defer("embedding").select_related("document__collection")
 
 
