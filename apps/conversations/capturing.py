@@ -66,7 +66,7 @@ def read_turn(
             said[-1] = replace(said[-1], question="")  # a yes to us states nothing else
         taken.person_id = scene.standing.person.id if scene.standing else None
         mode = _capture_mode(call, capture=capture, is_end=is_end)
-        if reason := _why_closed(call, scene):
+        if reason := blocks.why_closed(scene, call.channel):
             if reason in _NEVER_READ_LATER:
                 with suppress(Skip):
                     _pass_over(call, taken, said)
@@ -101,11 +101,6 @@ def read_turn(
         status, reason = TurnStatus.SKIPPED, skip.reason
     with tenant(call.agent.organization_id):
         return taken.end(status, reason)
-
-
-def _why_closed(call: Call, scene: Scene) -> Reason | None:
-    is_blocked = not scene.obstacle and blocks.glance(scene, call.channel).is_blocked
-    return Reason.BLOCKED if is_blocked else scene.obstacle
 
 
 def spoken(call: Call, messages: Sequence[dict[str, Any]]) -> list[Said]:

@@ -139,10 +139,8 @@ class _Entry:
 
     def _enter(self) -> tuple[Writer, Standing] | Reason:
         call, scene = self.call, self.scope.scene
-        if scene.obstacle:
-            return scene.obstacle
-        if blocks.glance(scene, call.channel).is_blocked:
-            return Reason.BLOCKED
+        if reason := blocks.why_closed(scene, call.channel):
+            return reason
         if (
             person := lock_named(call, scene.standing.person.id if scene.standing else None)
         ) is None:

@@ -20,6 +20,7 @@ from apps.privacy.calls import Scene
 from apps.privacy.claims import Origin
 from apps.privacy.models import Identity, Look
 from apps.privacy.openings import record_opening
+from apps.privacy.refusals import Reason
 
 # By hand and in one round trip, because every turn and context asks this, memories or not.
 _GLANCE = f"""
@@ -51,6 +52,11 @@ def glance(scene: Scene, channel: str) -> Glance:
     with connection.cursor() as cursor:
         cursor.execute(_GLANCE, parameters)
         return Glance(*cursor.fetchone())
+
+
+def why_closed(scene: Scene, channel: str) -> Reason | None:
+    """Why nothing may be written about this person now."""
+    return scene.obstacle or (Reason.BLOCKED if glance(scene, channel).is_blocked else None)
 
 
 def blocks_on(identity: Identity) -> QuerySet[Memory]:

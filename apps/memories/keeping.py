@@ -95,11 +95,15 @@ def supersede(lines: Sequence[Memory], *, by: Memory) -> None:
 
 def absorb(kept: Memory, twin: Memory) -> None:
     """Deletes a line that says the same. The caller saves the other one."""
+    _inherit(kept, twin)
+    twin.replaced.update(superseded_by=kept)
+    twin.delete()
+
+
+def _inherit(kept: Memory, twin: Memory) -> None:
     kept.refs = list(dict.fromkeys([*kept.refs, *twin.refs]))
     kept.writers = list(dict.fromkeys([*kept.writers, *twin.writers]))
     kept.label = Label.highest(kept.label, twin.label)
-    twin.replaced.update(superseded_by=kept)
-    twin.delete()
 
 
 def _is_later(old: Memory, new: Memory) -> bool:
@@ -143,9 +147,7 @@ def _renewed(old: Memory, new: Memory) -> Memory:
     if words_of(new.text) not in known:
         old.wordings = [*old.wordings, {"text": new.text, "at": now.isoformat()}]
     old.wordings = [each for each in old.wordings if each["at"] > horizon][-WORDINGS_KEPT:]
-    old.refs = list(dict.fromkeys([*old.refs, *new.refs]))
-    old.writers = list(dict.fromkeys([*old.writers, *new.writers]))
-    old.label = Label.highest(old.label, new.label)
+    _inherit(old, new)
     old.metadata = new.metadata or old.metadata
     old.topic, old.quote = new.topic or old.topic, old.quote or new.quote
     old.confirmed_at, old.said_at = now, max(old.said_at, new.said_at)
