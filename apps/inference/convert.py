@@ -1,7 +1,8 @@
 """Turns a BERT, RoBERTa or DeBERTa-v3 checkpoint into an int8 ONNX graph, without torch.
 
 The graph has no padding. Requests give it one text, so no result depends on another text. Its
-output follows the checkpoint's head: class logits, start and end logits, or token vectors.
+output follows the checkpoint's head: class logits, start and end logits, or token vectors. A second
+output has the token vectors after each third of the layers, for the heads that are trained here.
 """
 
 import json
@@ -26,7 +27,8 @@ class UnsupportedCheckpoint(Exception):
     pass
 
 
-def convert_checkpoint(folder: Path) -> bytes:
+def convert_checkpoint(folder: Path) -> dict[str, bytes]:
+    """The files of the graph, by name."""
     config = json.loads((folder / "config.json").read_text())
     _check_supported(config)
     weights = {
@@ -35,10 +37,13 @@ def convert_checkpoint(folder: Path) -> bytes:
     }
     graph = GraphBuilder(weights, config.get("layer_norm_eps", 1e-12))
     try:
-        output = _head(graph, config, _encoder(graph, config))
+        layers = _encoder(graph, config)
+        output = _head(graph, config, layers[-1])
     except KeyError as error:
         raise UnsupportedCheckpoint(f"it has no {error}") from error
-    return graph.serialize(["ids", "segments"], output)
+    thirds = [layers[len(layers) * third // 3 - 1] for third in (1, 2, 3)]
+    outputs = {"output": output, "layers": graph.node("Concat", *thirds, axis=-1)}
+    return graph.files(["ids", "segments"], outputs)
 
 
 def _check_supported(config: Config) -> None:
@@ -59,10 +64,11 @@ def _plain_name(name: str) -> str:
     return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
 
 
-def _encoder(graph: GraphBuilder, config: Config) -> str:
+def _encoder(graph: GraphBuilder, config: Config) -> list[str]:
+    """The token vectors after each layer."""
     length = graph.node("Shape", "ids", start=1)
     hidden = _embeddings(graph, config, length)
-    relative = None
+    layers, relative = [], None
     if config["model_type"] == DEBERTA_TYPE:
         relative = _RelativeAttention(graph, config, length)
     for number in range(config["num_hidden_layers"]):
@@ -82,11 +88,12 @@ def _encoder(graph: GraphBuilder, config: Config) -> str:
         hidden = _add_and_norm(graph, f"{layer}.attention.output", attended, hidden)
         widened = graph.gelu(graph.dense(f"{layer}.intermediate.dense", hidden))
         hidden = _add_and_norm(graph, f"{layer}.output", widened, hidden)
-    return hidden
+        layers.append(hidden)
+    return layers
 
 
 def _embeddings(graph: GraphBuilder, config: Config, length: str) -> str:
-    total = graph.lookup("embeddings.word_embeddings", "ids")
+    total = graph.look_up_words("embeddings.word_embeddings", "ids")
     if config.get("position_biased_input", True):
         # RoBERTa counts positions from just after its padding id.
         first = config.get("pad_token_id", 1) + 1 if config["model_type"] in ROBERTA_TYPES else 0

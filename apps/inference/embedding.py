@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from apps.inference.encoder import encode
 from apps.inference.runtime import Floats, Model, get_model
+from apps.inference.store import model_source
 
 
 class Embedder:
@@ -15,6 +17,7 @@ class Embedder:
         self._model = model
         self.name = model.name
         self.checksum = model.checksum
+        self._is_the_encoder = model.name == model_source("encoder")
         self.dimensions: int = model.config["hidden_size"]
         # The E5 family was trained with these prefixes and ranks worse without them.
         is_e5 = re.search(r"(?<![a-z0-9])e5(?![a-z0-9])[^/]*/?$", self.name.lower())
@@ -30,7 +33,10 @@ class Embedder:
     def _embed(self, prefix: str, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
         for row, text in enumerate(texts):
-            vectors[row] = self._model.run(self._model.encode(prefix + text)).mean(axis=0)
+            if self._is_the_encoder:  # it may have read this text already
+                vectors[row] = encode(text).vector
+            else:
+                vectors[row] = self._model.run(self._model.encode(prefix + text)).mean(axis=0)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 

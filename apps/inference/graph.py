@@ -7,11 +7,14 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from onnx.external_data_helper import set_external_data
 
 RUNTIME_DOMAIN = "com.microsoft"
 # Processors without VNNI add pairs of products in 16 bits, which a full 8-bit weight overflows.
 LARGEST_WEIGHT = 64
 LARGEST_TABLE_ENTRY = 127
+# The runtime maps this file from disk, so all processes share it and unused words cost nothing.
+WORD_TABLE_FILE = "words.bin"
 
 
 class GraphBuilder:
@@ -22,6 +25,7 @@ class GraphBuilder:
         self.norm_epsilon = norm_epsilon
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self._word_table = b""
 
     def constant(self, value: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"
@@ -36,10 +40,13 @@ class GraphBuilder:
         self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
         return name
 
-    def lookup(self, name: str, ids: str) -> str:
+    def look_up_words(self, name: str, ids: str) -> str:
         table = self.weights[f"{name}.weight"]
         levels, scales = _quantize(table, LARGEST_TABLE_ENTRY)
         rows = self.node("Gather", self.constant(levels), ids)
+        self._word_table = self._constants[-1].raw_data
+        set_external_data(self._constants[-1], WORD_TABLE_FILE)
+        self._constants[-1].ClearField("raw_data")
         return self.node(
             "Mul",
             self.node("Cast", rows, to=TensorProto.FLOAT),
@@ -75,18 +82,21 @@ class GraphBuilder:
     def gelu(self, source: str) -> str:
         return self.node("Gelu", source, domain=RUNTIME_DOMAIN)
 
-    def serialize(self, inputs: list[str], output: str) -> bytes:
-        self._nodes.append(helper.make_node("Identity", [output], ["output"]))
+    def files(self, inputs: list[str], outputs: Mapping[str, str]) -> dict[str, bytes]:
+        """The graph and its word table, by file name. `outputs` names the nodes to give out."""
+        for name, node in outputs.items():
+            self._nodes.append(helper.make_node("Identity", [node], [name]))
         shape = ["texts", "length"]
         graph = helper.make_graph(
             self._nodes,
             "encoder",
             [helper.make_tensor_value_info(name, TensorProto.INT64, shape) for name in inputs],
-            [helper.make_tensor_value_info("output", TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
+        return {"model.onnx": model.SerializeToString(), WORD_TABLE_FILE: self._word_table}
 
 
 def _quantize(

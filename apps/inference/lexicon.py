@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from apps.inference.runtime import Floats, Model
 from apps.inference.store import LEXICON_FILE, prepare_model
@@ -49,8 +50,9 @@ def get_lexicon() -> Lexicon:
     return Lexicon(prepare_model("matcher"))
 
 
-def build_lexicon(model: Model) -> bytes:
-    words = model.whole_words()[:MAX_WORDS]
+def build_lexicon(folder: Path) -> bytes:
+    model = Model(folder)
+    words = _whole_words(folder)[:MAX_WORDS]
     vectors = np.zeros((len(words) + 1, model.config["hidden_size"]), dtype=np.float16)
     for start in range(0, len(words), BATCH):
         batch = [model.encode(word) for word in words[start : start + BATCH]]
@@ -59,3 +61,17 @@ def build_lexicon(model: Model) -> bytes:
     file = io.BytesIO()
     np.savez(file, words=np.array(words), vectors=vectors)
     return file.getvalue()
+
+
+def _whole_words(folder: Path) -> list[str]:
+    """The lower-case words that are one token each, in the tokenizer's order."""
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokens = range(tokenizer.get_vocab_size())
+    words = dict.fromkeys(tokenizer.decode([token]).strip() for token in tokens)
+    length = len(tokenizer.encode("the"))
+    return [
+        word
+        for word in words
+        if word.isalpha() and word.islower() and len(tokenizer.encode(word)) == length
+    ]

@@ -12,14 +12,17 @@ from pathlib import Path
 
 from django.conf import settings
 
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_MODELS = {
-    "embedder": "intfloat/e5-small-v2",
+    "encoder": ENCODER,
+    "embedder": ENCODER,
     "matcher": "sentence-transformers/all-MiniLM-L6-v2",
     "reader": "deepset/tinyroberta-squad2",
     "entailment": "cross-encoder/nli-deberta-v3-xsmall",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+PIECES_FILE = "sentencepiece.bpe.model"
 LEXICON_FILE = "lexicon.npz"
 # Raise this when the converter's output changes, so that cached graphs are rebuilt.
 GRAPH_VERSION = 3
@@ -31,7 +34,17 @@ class ModelUnavailable(Exception):
 
 def model_source(role: str) -> str:
     """The hub name or local folder of the model that plays this role."""
-    return str(getattr(settings, "KEEPWELL_MODELS", {}).get(role) or DEFAULT_MODELS[role])
+    chosen = str(getattr(settings, "KEEPWELL_MODELS", {}).get(role) or DEFAULT_MODELS[role])
+    return model_source("encoder") if role == "embedder" and chosen == ENCODER else chosen
+
+
+def _shared_role(role: str) -> str:
+    """An embedder that is the encoder shares its files."""
+    return "encoder" if model_source(role) == model_source("encoder") else role
+
+
+def _files_of(role: str) -> tuple[str, ...]:
+    return (*CHECKPOINT_FILES, PIECES_FILE) if role == "encoder" else CHECKPOINT_FILES
 
 
 def prepare_models(progress: Callable[[str], None]) -> None:
@@ -41,12 +54,13 @@ def prepare_models(progress: Callable[[str], None]) -> None:
 
 
 def folder_of(role: str) -> Path:
+    role = _shared_role(role)
     return Path(settings.KEEPWELL_CACHE) / "models" / _folder_name(role, model_source(role))
 
 
 def prepare_model(role: str, progress: Callable[[str], None] = lambda line: None) -> Path:
     """The folder that holds this role's graph, tokenizer and description."""
-    source = model_source(role)
+    role, source = _shared_role(role), model_source(role)
     try:
         folder = folder_of(role)
         if not folder.exists():
@@ -70,7 +84,7 @@ def _folder_name(role: str, source: str) -> str:
     identity = f"{role}:{source}"
     if local := _local_folder(source):
         # An operator may replace the files in place.
-        for name in CHECKPOINT_FILES:
+        for name in _files_of(role):
             if not (local / name).is_file():
                 raise ModelUnavailable(
                     f"The model folder {source} has no {name}. Add it or change {_variable(role)}."
@@ -97,7 +111,6 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
 
     from apps.inference.convert import UnsupportedCheckpoint, convert_checkpoint
     from apps.inference.lexicon import build_lexicon
-    from apps.inference.runtime import Model
 
     # Both survive a crash under fixed names, so the next attempt resumes and then removes them.
     downloads, draft = folder.with_suffix(".download"), folder.with_suffix(".draft")
@@ -107,7 +120,7 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
         checkpoint = _download(role, source, downloads)
     progress(f"Converting the {role} model, {source}")
     try:
-        graph = convert_checkpoint(checkpoint)
+        graph_files = convert_checkpoint(checkpoint)
     except (UnsupportedCheckpoint, SafetensorError, ValueError, TypeError) as error:
         shutil.rmtree(downloads, ignore_errors=True)
         raise ModelUnavailable(
@@ -118,13 +131,14 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
     with (checkpoint / "model.safetensors").open("rb") as weights:
         checksum = hashlib.file_digest(weights, "sha256").hexdigest()
     draft.mkdir(exist_ok=True)
-    _write(draft / "model.onnx", graph)
+    for name, content in graph_files.items():
+        _write(draft / name, content)
     _write(draft / "source.json", json.dumps({"name": source, "checksum": checksum}).encode())
-    for name in ("config.json", "tokenizer.json"):
+    for name in set(_files_of(role)) - {"model.safetensors"}:
         _write(draft / name, (checkpoint / name).read_bytes())
     if role == "matcher":
         progress(f"Indexing the words of the {role} model, {source}")
-        _write(draft / LEXICON_FILE, build_lexicon(Model(draft)))
+        _write(draft / LEXICON_FILE, build_lexicon(draft))
     draft.rename(folder)
     shutil.rmtree(downloads, ignore_errors=True)
 
@@ -134,7 +148,7 @@ def _download(role: str, source: str, downloads: Path) -> Path:
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        for name in CHECKPOINT_FILES:
+        for name in _files_of(role):
             hf_hub_download(source, name, local_dir=downloads)
     except (errors.HFValidationError, errors.HTTPError, OSError) as error:
         if isinstance(error, OSError) and error.filename:

@@ -7,10 +7,8 @@ token, is close to chat models' counts on English, and errs high on other script
 from collections.abc import Sequence
 from functools import cache
 
-from tokenizers import Tokenizer
-
-from apps.inference.runtime import encodable, load_tokenizer
 from apps.inference.store import prepare_model
+from apps.inference.tokenizing import Tokenizer, encodable, load_tokenizer
 
 
 def count_tokens(texts: Sequence[str]) -> list[int]:

@@ -18,10 +18,8 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from tokenizers import Tokenizer
-
-from apps.inference.runtime import load_tokenizer
 from apps.inference.store import prepare_model
+from apps.inference.tokenizing import Tokenizer, load_tokenizer
 from apps.knowledge.files.text import Extracted
 
 CHUNK_TOKENS = 800

@@ -1,0 +1,1 @@
+"""Learned judgements about what people say, in sixteen languages. It has no database."""

@@ -1,0 +1,49 @@
+"""Runs the trained heads, which `python -m apps.understanding.training` writes."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from apps.inference.runtime import Floats, get_model, open_graph
+from apps.inference.store import ModelUnavailable
+
+WEIGHTS = Path(__file__).parent / "weights"
+NAMES = ("sentences", "fields", "options")
+
+
+def run(name: str, **inputs: NDArray[Any]) -> dict[str, Floats]:
+    """The head's outputs by name, as logits."""
+    graph = _graph(name)
+    names = [output.name for output in graph.get_outputs()]
+    return dict(zip(names, graph.run(None, inputs), strict=True))
+
+
+def chances(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+@cache
+def centre() -> Floats:
+    """The mean of all tokens' vectors. Cosines are measured from here, or all would be high."""
+    return np.load(WEIGHTS / "centre.npy")
+
+
+def warm_up() -> None:
+    for name in NAMES:
+        _graph(name)
+
+
+@cache
+def _graph(name: str) -> Any:
+    trained_on = json.loads((WEIGHTS / "encoder.json").read_text())
+    if (encoder := get_model("encoder")).checksum != trained_on["checksum"]:
+        raise ModelUnavailable(
+            f"The model {encoder.name} is not the one that the judgements were trained on. Set "
+            f"KEEPWELL_MODEL_ENCODER to a copy of {trained_on['name']}, or train them again."
+        )
+    return open_graph(WEIGHTS / f"{name}.onnx")

@@ -1,0 +1,59 @@
+"""The answers that the heads choose from. Each head's outputs are in the order given here."""
+
+from enum import IntEnum, StrEnum
+
+
+class Label(StrEnum):
+    """What a part of a sentence is. `examples/README.md` defines each."""
+
+    FACT = "fact"
+    PREFERENCE = "preference"
+    EVENT = "event"
+    PLAN = "plan"
+    CHAT = "chat"
+    ASK = "ask"
+    OTHER = "other"
+    BORROWED = "borrowed"
+    REMEMBER = "remember"
+
+
+LASTING = (Label.FACT, Label.PREFERENCE, Label.EVENT, Label.PLAN)
+
+
+class Leaning(IntEnum):
+    """What a reader needs beside a part to understand it."""
+
+    NOTHING = 0
+    OWN_WORDS = 1
+    QUESTION = 2
+
+
+class Time(IntEnum):
+    NONE = 0
+    PAST = 1
+    AHEAD = 2
+
+
+class Tag(IntEnum):
+    """Where a token stands to a value's words."""
+
+    OUTSIDE = 0
+    FIRST = 1
+    INSIDE = 2
+
+
+class Given(IntEnum):
+    """Whether a sentence gives a field's value."""
+
+    NO = 0
+    STATED = 1
+    IMPLIED = 2
+
+
+FIELD_TYPES = ("text", "list", "number", "date", "choice", "yes_no")
+PLACES = ("", "#1", "#2", "#3", "#last")  # of an option in the question
+COUNTS = 10  # "just me" and "both" are counts below this; one more answer stands for any other
+SPECIAL_CATEGORIES = (
+    *("none", "health", "religion", "politics", "ethnicity", "sexuality"),
+    *("trade_union", "genetics", "biometrics", "criminal_record"),
+)

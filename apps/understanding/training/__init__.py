@@ -1,0 +1,1 @@
+"""Fits the heads to the examples. Only this package needs torch."""

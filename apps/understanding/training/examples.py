@@ -1,0 +1,158 @@
+"""Reads the example files, whose formats `examples/README.md` gives."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from apps.inference.proposals import FieldSpec
+from apps.understanding.labels import FIELD_TYPES, PLACES, SPECIAL_CATEGORIES, Label, Leaning, Time
+from apps.understanding.sentences import Span
+
+FOLDER = Path(__file__).parent.parent / "examples"
+_LABEL = re.compile(r"\{(\w+)([?^]*)\} ?")
+_MARK = re.compile(r"\[((?:[^\[\]]|\[\w+\])+)\]\((\w+)(?:([=~])((?:[^()]|\([^()]*\))*))?\)")
+_LEANINGS = {"": Leaning.NOTHING, "^": Leaning.OWN_WORDS, "?": Leaning.QUESTION}
+
+
+class BadExample(Exception):
+    """The message names the file, the line and what is wrong."""
+
+
+@dataclass(frozen=True)
+class LabelledPart:
+    span: Span
+    label: Label
+    leaning: Leaning
+
+
+@dataclass(frozen=True)
+class Message:
+    language: str
+    question: str
+    text: str
+    parts: list[LabelledPart]
+
+
+@dataclass(frozen=True)
+class Mark:
+    span: Span
+    key: str
+    value: str = ""
+    is_implied: bool = False
+
+
+@dataclass(frozen=True)
+class Turn:
+    language: str
+    question: str
+    text: str
+    marks: list[Mark]
+
+
+@dataclass
+class Agent:
+    wordings: dict[str, list[FieldSpec]] = field(default_factory=dict)  # by key
+    turns: list[Turn] = field(default_factory=list)
+
+
+def messages(folder: Path = FOLDER) -> Iterator[Message]:
+    language = question = ""
+    for place, line in _lines(folder / "notes"):
+        if line.startswith("@"):
+            language, question = line[1:].strip(), ""
+        elif line.startswith("A:"):
+            question = line[2:].strip()
+        else:
+            with _reading(place):
+                yield _message(language, question, line)
+            question = ""
+
+
+def _message(language: str, question: str, line: str) -> Message:
+    text, *pieces = _LABEL.split(line)
+    if text:
+        raise ValueError("a message starts with a label")
+    parts = []
+    for label, sign, words in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        span = Span(len(text), len(text := text + words))
+        parts.append(LabelledPart(span, Label(label), _LEANINGS[sign[:1]]))
+    return Message(language, question, text, parts)
+
+
+def agents(folder: Path = FOLDER) -> list[Agent]:
+    found: list[Agent] = []
+    for place, line in _lines(folder / "fields"):
+        cells = [cell.strip() for cell in line[1:].split("|")]
+        with _reading(place):
+            if line.startswith("="):
+                found.append(Agent())
+            elif line.startswith("+"):
+                found[-1].wordings[cells[0]] = [_declared(*cells)]
+            elif line.startswith("~"):
+                *_, wordings = found[-1].wordings.values()
+                label, purpose = cells
+                wordings.append(replace(wordings[0], label=label, purpose=purpose))
+            else:
+                found[-1].turns.append(_turn(line, found[-1]))
+    return found
+
+
+def _declared(key: str, kind: str, label: str, purpose: str) -> FieldSpec:
+    kind, _, listed = kind.partition(":")
+    if kind not in FIELD_TYPES:
+        raise ValueError(f"{kind} is no type")
+    options = tuple(option.strip() for option in listed.split(",") if option.strip())
+    return FieldSpec(key, label, purpose, kind, options)
+
+
+def _turn(line: str, agent: Agent) -> Turn:
+    language, question, marked = (cell.strip() for cell in line.split("|", 2))
+    turn = Turn(language, question, *_without_marks(marked))
+    for mark in turn.marks:
+        spec = agent.wordings[mark.key][0]
+        answers = (*spec.options, *PLACES[1:], "?") if spec.options else ("yes", "no")
+        if (spec.options or spec.type == "yes_no") and mark.value not in answers:
+            raise ValueError(f"{mark.key} cannot be {mark.value!r}")
+    return turn
+
+
+def _without_marks(marked: str) -> tuple[str, list[Mark]]:
+    text, marks, read = "", [], 0
+    for match in _MARK.finditer(marked):
+        text += marked[read : match.start()]
+        span = Span(len(text), len(text := text + match[1]))
+        marks.append(Mark(span, match[2], match[4] or "", is_implied=match[3] == "~"))
+        read = match.end()
+    return text + marked[read:], marks
+
+
+def dated_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, list[tuple[Span, Time]]]]:
+    for place, line in _lines(folder / "dates"):
+        with _reading(place):
+            text, marks = _without_marks(line.split("|", 1)[1].strip())
+            yield text, [(mark.span, Time[mark.key.upper()]) for mark in marks]
+
+
+def screened_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, int]]:
+    """Each with the number of its category."""
+    for place, line in _lines(folder / "special"):
+        with _reading(place):
+            _, category, text = (cell.strip() for cell in line.split("|", 2))
+            yield text, SPECIAL_CATEGORIES.index(category)
+
+
+def _lines(folder: Path) -> Iterator[tuple[str, str]]:
+    for path in sorted(folder.glob("*.txt")):
+        for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
+            if (line := line.strip()) and not line.startswith("#"):
+                yield f"{folder.name}/{path.name}:{number}", line.replace("\\n", "\n")
+
+
+@contextmanager
+def _reading(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        raise BadExample(f"{place} does not follow the format: {error}") from None
