@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 from uuid import UUID
 
-from apps.conversations import backlog, holding, reading, replies, sending
-from apps.conversations.history import Said
+from apps.conversations import replies
 from apps.conversations.models import Message, Search, Speaker, SummaryLine
-from apps.conversations.reading import ModelFault
 from apps.conversations.replies import Control
-from apps.conversations.taking import Taken
+from apps.conversations.turns import extract, language_model, queue
+from apps.conversations.turns.extract import ModelFault
+from apps.conversations.turns.held import drop_retracted
+from apps.conversations.turns.messages import IncomingMessage
+from apps.conversations.turns.state import ExtractionSetup, TurnResult
 from apps.core import journal
 from apps.core.errors import Forbidden, Unavailable, found
 from apps.core.models import Label
@@ -66,7 +68,9 @@ def _entries(viewer: Viewer) -> list[Item]:
     return [item for item in registry.items_of(viewer) if item.text]
 
 
-def plan(call: Call, scene: Scene, wish: Wish, message: Said, *, follows_unread: bool) -> Plan:
+def plan(
+    call: Call, scene: Scene, wish: Wish, message: IncomingMessage, *, follows_unread: bool
+) -> Plan:
     if not (wish.action in (Action.FORGET, Action.CORRECT) or wish.about):
         return Plan()
     if wish.is_latest and follows_unread:
@@ -74,7 +78,8 @@ def plan(call: Call, scene: Scene, wish: Wish, message: Said, *, follows_unread:
     about, items, rows = masked_text(wish.about), [], set()
     if scene.standing:
         organization, person = call.agent.organization, scene.standing.person
-        backlog.work_off(organization.id, person.id, locally=True)  # a control waits on no provider
+        # A control waits on no provider.
+        queue.run_queued_turns(organization.id, person.id, locally=True)
         with tenant(organization.id):
             items = _entries(Viewer(people.as_actor(person, organization), person, [call.agent.id]))
             rows = _rows_left(find_conversation(call), wish)
@@ -141,7 +146,7 @@ def _candidates(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
     return [i for i in items if i.store == capture.STORE or i.id in near or mentions(i.text, about)]
 
 
-def _claims_in(call: Call, statement: Said, *, as_memory: bool) -> list[Claim]:
+def _claims_in(call: Call, statement: IncomingMessage, *, as_memory: bool) -> list[Claim]:
     """For the fields that take the statement, or else for a memory.
 
     What is to be forgotten goes to no provider, and a correction does not depend on one.
@@ -149,21 +154,19 @@ def _claims_in(call: Call, statement: Said, *, as_memory: bool) -> list[Claim]:
     if not statement.text:
         return []
     with tenant(call.agent.organization_id):
-        fields = declared(call.agent)
-        provider = sending.provider_for(call) if as_memory else None
+        provider = language_model.provider_for(call) if as_memory else None
+        setup = ExtractionSetup(declared(call.agent), provider=provider)
     try:
-        heard = reading.masked([statement])
-        heard[0].is_to_be_kept = True
-        reading.skim(heard, fields, provider=provider)
+        (message,) = extract.mask_messages([statement])
+        readings = [extract.read_statement(message, setup)]
         try:
-            reading.consult(heard, fields)
+            (extraction,) = extract.consult_and_merge(readings, setup)
         except ModelFault:
-            heard[0].provider = None
-        reading.read(heard, fields)
+            (extraction,) = extract.consult_and_merge(readings, replace(setup, provider=None))
     except ModelFault:
         raise Unavailable("A model failed, and nothing was changed. Try again.") from None
-    draft = Draft(heard[0].utterance.text, origin=Origin.CORRECTION)
-    claims = [each for each in heard[0].claims if isinstance(each, Claim)]
+    draft = Draft(message.utterance.text, origin=Origin.CORRECTION)
+    claims = [each for each in extraction.claims if isinstance(each, Claim)]
     return claims if claims or not as_memory else [personal.claim_for(call.agent, draft)]
 
 
@@ -193,7 +196,7 @@ def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
         personal.forget_unheld(writer, plan.about)
     # What waits on a question, or on the end of a call, must not arrive afterwards.
     was_waiting = conversation.asks.all().delete()[0] and not plan.about
-    was_held = holding.drop_held(conversation, wish, plan.about)
+    was_held = drop_retracted(conversation, wish, plan.about)
     was_said = not (plan.about or plan.is_settled) and _forget_words(writer, conversation, wish)
     is_done = items or plan.list_items or plan.is_settled or was_waiting or was_held or was_said
     return replies.forgotten(items) if is_done else replies.not_held()
@@ -214,7 +217,7 @@ def _forget_words(writer: Writer, conversation: Conversation, wish: Wish) -> boo
     return last is not None
 
 
-def correct(writer: Writer, taken: Taken, plan: Plan) -> Control:
+def correct(writer: Writer, result: TurnResult, plan: Plan) -> Control:
     standing = Standing.of(writer.person, writer.agent)
     outcomes = []
     for claim in plan.claims:
@@ -222,8 +225,8 @@ def correct(writer: Writer, taken: Taken, plan: Plan) -> Control:
             outcomes += gate.write(writer, standing, [claim])
         else:
             outcomes.append(_correct_field(writer, standing, claim, plan.about))
-    taken.outcomes += outcomes
-    taken.question = asks.raise_question(writer, standing, outcomes) or taken.question
+    result.outcomes += outcomes
+    result.question = asks.raise_question(writer, standing, outcomes) or result.question
     return replies.corrected(outcomes)
 
 

@@ -8,13 +8,17 @@ from rest_framework.response import Response
 
 from apps.agents.api import RuntimeView
 from apps.agents.models import Agent
-from apps.conversations import history, holding, replies, summaries, turns
+from apps.conversations import replies, summaries
 from apps.conversations import serializers as shapes
 from apps.conversations.context import context_for
-from apps.conversations.ending import end_conversation
 from apps.conversations.models import Turn
-from apps.conversations.results import Result, outline_of, results_from, results_of
-from apps.conversations.taking import Taken
+from apps.conversations.turns.answers import apply_answer
+from apps.conversations.turns.ending import end_conversation
+from apps.conversations.turns.messages import last_user_text
+from apps.conversations.turns.repeat import repeat_turn
+from apps.conversations.turns.results import Result, outline_of, results_from, results_of
+from apps.conversations.turns.service import take_turn
+from apps.conversations.turns.state import TurnResult
 from apps.core.errors import found
 from apps.core.tenancy import tenant
 from apps.privacy import asks, gate
@@ -54,14 +58,14 @@ class TurnsView(CallView):
     def post(self, request: Request) -> Response:
         body = shapes.NewTurn.read(request.data)
         call = self.call_for({**body, "conversation": body.get("conversation") or str(uuid4())})
-        taken = turns.take_turn(
+        result = take_turn(
             call,
             body["messages"],
             capture=body["capture"],
             wait=body["wait"],
             reply_to=body.get("reply_to"),
         )
-        return Response(self._answer(call, body, taken, results_of(taken.outcomes)))
+        return Response(self._answer(call, body, result, results_of(result.outcomes)))
 
     def replay(self, outline: Any) -> Any:
         body = shapes.NewTurn.read(self.request.data)
@@ -70,20 +74,20 @@ class TurnsView(CallView):
             results = _results_now(turn.results, _person_of(turn), self.agent)
         name = body.get("conversation") or (turn.conversation.name if turn.conversation else None)
         call = self.call_for({**body, "conversation": name})
-        taken = turns.take_again(call, turn, body["messages"])
-        return self._answer(call, body, taken, results + results_of(taken.outcomes))
+        result = repeat_turn(call, turn, body["messages"])
+        return self._answer(call, body, result, results + results_of(result.outcomes))
 
     def _answer(
-        self, call: Call, body: dict[str, Any], taken: Taken, results: list[Result]
+        self, call: Call, body: dict[str, Any], result: TurnResult, results: list[Result]
     ) -> dict[str, Any]:
-        answer = _turn_json(taken, call.conversation, results)
+        answer = _turn_json(result, call.conversation, results)
         if body["context"]:
             answer["context"] = context_for(
                 call,
-                message=history.last_words(body["messages"]),
+                message=last_user_text(body["messages"]),
                 tools=body.get("tools", ()),
-                question=taken.question,
-                control=taken.control,
+                question=result.question,
+                control=result.control,
             )
         return answer
 
@@ -98,8 +102,8 @@ class TurnView(RuntimeView):
         name = turn.conversation.name if turn.conversation else None
         results = _results_now(turn.results, person, self.agent)
         control = replies.recalled(turn.control) if turn.control else None
-        taken = Taken(turn, person.id if person else None, control=control)
-        return Response(_turn_json(taken, name, results))
+        result = TurnResult(turn, person.id if person else None, control=control)
+        return Response(_turn_json(result, name, results))
 
 
 class EndView(CallView):
@@ -139,7 +143,7 @@ class AnswersView(CallView):
         asks.check_was_asked(self.call_for(body), contents, verified=body.get("verified", True))
         asked_in = Ask.objects.filter(id=contents["ask"]).values_list("conversation", flat=True)
         self._outline: dict[str, Any] = {"conversation": str(asked_in.first())}
-        answered = holding.answer(
+        answered = apply_answer(
             actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]
         )
         question, control = answered.next_question, replies.after(answered)
@@ -183,15 +187,17 @@ def _results_now(outline: Sequence[Result], person: Person | None, agent: Agent)
     return results_from(outline, standing if standing and not gate.obstacle(standing) else None)
 
 
-def _turn_json(taken: Taken, conversation: str | None, results: list[Result]) -> dict[str, Any]:
-    turn = taken.turn
-    control = taken.control
+def _turn_json(
+    result: TurnResult, conversation: str | None, results: list[Result]
+) -> dict[str, Any]:
+    turn = result.turn
+    control = result.control
     return {
         "id": turn.id,
-        "person_id": taken.person_id,
+        "person_id": result.person_id,
         "conversation": conversation,
         "status": turn.status,
-        "ask": taken.question.to_json() if taken.question else None,
+        "ask": result.question.to_json() if result.question else None,
         "control": control.to_json() if control else None,
         "results": results,
         **(Reason(turn.reason).explained() if turn.reason else {}),

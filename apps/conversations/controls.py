@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from apps.conversations import amending, history, replies
+from apps.conversations import amending, replies
 from apps.conversations.amending import Plan
-from apps.conversations.history import Said
 from apps.conversations.models import Speaker
 from apps.conversations.prompt import without_our_blocks
 from apps.conversations.replies import Control
-from apps.conversations.taking import Skip, Taken
+from apps.conversations.turns import commit, history
+from apps.conversations.turns.messages import IncomingMessage, last_user_text
+from apps.conversations.turns.state import TurnResult, TurnSkipped
 from apps.core.links import public_url
 from apps.core.models import Label
 from apps.core.tenancy import tenant
@@ -32,29 +33,29 @@ _REPEATABLE = (Action.SHOW, Action.EXPORT, Action.ERASE, Action.PAUSE)
 @dataclass(frozen=True)
 class Wished:
     wish: Wish
-    message: Said
+    message: IncomingMessage
     follows_unread: bool  # the person's message before it was never read
 
 
 def ends_in_a_wish(messages: Sequence[dict[str, Any]], *, answers_us: bool) -> bool:
     """A first look, with no database. "Yes, erase everything" is an answer, not a new wish."""
-    text = without_our_blocks(history.last_words(messages)).strip()
+    text = without_our_blocks(last_user_text(messages)).strip()
     readings = (questions.read_reply(text, kind) for kind in (AskKind.CONSENT, AskKind.ERASE))
     is_answer = answers_us and any(reply is not None for reply in readings)
     return not is_answer and wish_in(text) is not None
 
 
-def wished(said: Sequence[Said], conversation: Conversation | None) -> Wished | None:
+def wished(said: Sequence[IncomingMessage], conversation: Conversation | None) -> Wished | None:
     """What the person's own latest message asks for, unless that is resent history."""
     *earlier, latest = [None, *(each for each in said if each.role == Speaker.USER)]
     if latest is None or (wish := wish_in(latest.text)) is None:
         return None
-    new = history.unseen(said, conversation)
+    new = history.new_messages(said, conversation)
     is_repeat = wish.action in _REPEATABLE and len(said) == 1
     return Wished(wish, latest, earlier[-1] in new) if latest in new or is_repeat else None
 
 
-def retracted(new: Sequence[Said]) -> list[Said]:
+def retracted(new: Sequence[IncomingMessage]) -> list[IncomingMessage]:
     """What is not to be read: each wish, which states nothing, and what it takes back.
 
     This holds for a wish anywhere among the messages, though only the latest is carried out.
@@ -81,25 +82,33 @@ def prepare(call: Call, asked: Wished) -> Plan:
     )
 
 
-def carry_out(call: Call, taken: Taken, said: Sequence[Said], asked: Wished, plan: Plan) -> None:
+def carry_out(
+    call: Call,
+    result: TurnResult,
+    said: Sequence[IncomingMessage],
+    asked: Wished,
+    plan: Plan,
+    *,
+    passed_over: Sequence[IncomingMessage] = (),
+) -> None:
     """Sets the turn's control."""
     wish, scene = asked.wish, scene_of(call)
     try:
         if reason := _objection(call, scene, wish.action):
-            raise Skip(reason)
-        writer, standing, conversation = taken.enter(call)
-    except Skip as skip:
-        taken.control = replies.refused(wish.action, skip.reason)
+            raise TurnSkipped(reason)
+        locked = commit.lock(call, result)
+    except TurnSkipped as skip:
+        result.control = replies.refused(wish.action, skip.reason)
         return
-    taken.passed_over.append(asked.message)
-    taken.note_passed_over(said, conversation)
+    history.record(locked.conversation, said, passed_over=[*passed_over, asked.message])
+    writer = locked.writer
     if call.actor.kind != ActorKind.PERSON:
         record_opening(actor=call.actor, person=writer.person, look=Look.ASKED, agent=call.agent)
     if wish.action == Action.CORRECT:
-        admit(call, standing)  # the gate gives the refusal
+        admit(call, locked.standing)  # the gate gives the refusal
     writer = replace(writer, actor=people.as_actor(writer.person, call.agent.organization))
-    taken.control = _apply(call, taken, writer, wish, plan)
-    taken.leave(conversation)
+    result.control = _apply(call, result, writer, wish, plan)
+    commit.save_conversation(locked, result)
 
 
 def _objection(call: Call, scene: Scene, action: Action) -> Reason | None:
@@ -111,7 +120,7 @@ def _objection(call: Call, scene: Scene, action: Action) -> Reason | None:
     return Reason.ERASED if scene.obstacle == Reason.ERASED else None
 
 
-def _apply(call: Call, taken: Taken, writer: Writer, wish: Wish, plan: Plan) -> Control:
+def _apply(call: Call, result: TurnResult, writer: Writer, wish: Wish, plan: Plan) -> Control:
     person = writer.person
     match wish.action:
         case Action.SHOW:
@@ -122,12 +131,12 @@ def _apply(call: Call, taken: Taken, writer: Writer, wish: Wish, plan: Plan) -> 
         case Action.EXPORT:
             return replies.exported(_link(call, links.EXPORT, person), lasts=call.has_no_host)
         case Action.ERASE:
-            taken.question = asks.ask_to_erase(writer)
-            return Control(Action.ERASE, False, taken.question.text)
+            result.question = asks.ask_to_erase(writer)
+            return Control(Action.ERASE, False, result.question.text)
         case Action.FORGET:
             return amending.forget(writer, wish, plan)
         case Action.CORRECT:
-            return amending.correct(writer, taken, plan)
+            return amending.correct(writer, result, plan)
         case Action.PAUSE if wish.withdraws_consent and call.verified:
             standing, source = Standing.of(person, call.agent), ConsentSource.CONVERSATION
             consent.decline(standing, special=False, actor=writer.actor, source=source)

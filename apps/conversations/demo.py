@@ -19,7 +19,7 @@ from apps.conversations.editing.files import apply_markdown
 from apps.conversations.editing.saving import save_agent
 from apps.conversations.mapping import searches
 from apps.conversations.remembering import remember
-from apps.conversations.turns import take_turn
+from apps.conversations.turns.service import take_turn
 from apps.core.errors import found
 from apps.core.tenancy import tenant
 from apps.fields import controls

@@ -11,7 +11,7 @@ from apps.agents.channels import address_of, endpoint_for
 from apps.agents.selectors import access_agent
 from apps.conversations import voice
 from apps.conversations.remembering import remember
-from apps.conversations.results import Result
+from apps.conversations.turns.results import Result
 from apps.core.errors import Forbidden, Invalid, KeepwellError
 from apps.memories import serializers as shapes
 from apps.memories import shared

@@ -7,18 +7,16 @@ from functools import partial
 from typing import Any
 
 from apps.agents.selectors import hold_agent
-from apps.conversations import reading, sending
-from apps.conversations.models import Speaker
-from apps.conversations.reading import Heard, ModelFault
-from apps.conversations.results import Result, results_of
+from apps.conversations.turns import extract, language_model
+from apps.conversations.turns.extract import LocalReading, ModelFault
+from apps.conversations.turns.results import Result, results_of
+from apps.conversations.turns.state import Extraction, ExtractionSetup
 from apps.core.errors import Invalid, Unavailable, found
 from apps.core.tenancy import tenant
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.fields.selectors import declared
-from apps.inference.extraction.types import Utterance
 from apps.inference.language.provider import Provider
-from apps.inference.statements.voice import in_first_person
 from apps.memories import blocks, personal, shared
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -50,7 +48,7 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
     """One result for each draft, in order, from one transaction."""
     with tenant(call.agent.organization_id):
         fields = declared(call.agent)
-        provider = sending.provider_for(call) if fields else None
+        provider = language_model.provider_for(call) if fields else None
     ready = prepare(call, fields, drafts, provider)
     with tenant(call.agent.organization_id):
         return store(call, ready)
@@ -61,10 +59,13 @@ def prepare(
 ) -> list[Ready]:
     """The part that calls models."""
     each: Any = _preparing.map if len(drafts) > 1 else map
+    setup = ExtractionSetup(fields, call.agent, provider)
     try:
-        skimmed = list(each(partial(_skimmed, call, fields, provider), drafts))
-        reading.consult([heard for _, heard in skimmed if heard], fields)
-        return list(each(partial(_prepared, call, fields), skimmed))
+        masked = list(each(partial(_mask_and_read, setup), drafts))
+        readings = [reading for _, reading in masked if reading]
+        merged = iter(extract.consult_and_merge(readings, setup, map_with=each))
+        extractions = [next(merged) if reading else None for _, reading in masked]
+        return list(each(partial(_with_claims, call), [ready for ready, _ in masked], extractions))
     except ModelFault:
         raise Unavailable("A model failed, and nothing was kept. Try again.") from None
 
@@ -80,34 +81,26 @@ def store(call: Call, ready: Sequence[Ready], *, can_ask: bool = True) -> list[R
     return results
 
 
-def _skimmed(
-    call: Call, fields: Sequence[Field], provider: Provider | None, given: Draft
-) -> tuple[Ready, Heard | None]:
-    """The masked draft, and the same as a message if a field might take it."""
+def _mask_and_read(setup: ExtractionSetup, given: Draft) -> tuple[Ready, LocalReading | None]:
+    """The masked draft, and its local reading if a field might take it."""
     found_in_text = mask(given.text)
     draft = replace(replace(given, text="").masked(masked_text), text=found_in_text.text.strip())
     ready = Ready(draft, [str(span.kind) for span in found_in_text.spans])
     is_hosts_episode = draft.kind == Kind.EPISODE and draft.origin == Origin.HOST
-    if draft.tier not in PERSONAL_TIERS or not fields or is_hosts_episode:
+    if draft.tier not in PERSONAL_TIERS or not setup.fields or is_hosts_episode:
         return ready, None
-    # A model writes "The user lives in Lyon", and fields are captured from "I live in Lyon".
-    utterance = Utterance(in_first_person(draft.text), draft.time_said)
-    originals = contact_originals(given.text, found_in_text)
-    heard = Heard(Speaker.USER, utterance, originals=originals, is_to_be_kept=True)
-    reading.skim([heard], fields, call.agent, provider)
-    heard.wants_notes = False
-    return ready, heard if heard.touched else None
+    message = extract.draft_as_message(draft, contact_originals(given.text, found_in_text))
+    reading = extract.read_statement(message, setup)
+    return ready, reading if reading.touched else None
 
 
-def _prepared(call: Call, fields: Sequence[Field], skimmed: tuple[Ready, Heard | None]) -> Ready:
-    ready, heard = skimmed
+def _with_claims(call: Call, ready: Ready, extraction: Extraction | None) -> Ready:
     draft = ready.draft
     if draft.tier not in PERSONAL_TIERS:
         return replace(ready, index=Index.of(draft.text))
     # What a declared field would take goes to that field alone, so its settings always apply.
-    if heard:
-        reading.read([heard], fields, call.agent)
-        claims = [each for each in heard.claims if isinstance(each, Claim)]
+    if extraction:
+        claims = [each for each in extraction.claims if isinstance(each, Claim)]
         if any(claim.store == capture.STORE for claim in claims):
             # A reworded text is no quote.
             claims = [c if c.quote in draft.text else replace(c, quote="") for c in claims]

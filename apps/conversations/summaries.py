@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from apps.conversations import backlog, sending, transcripts
+from apps.conversations import transcripts
 from apps.conversations.models import Message, Speaker, SummaryLine
+from apps.conversations.turns import language_model, queue
 from apps.core.errors import found
 from apps.core.models import Organization
 from apps.core.tenancy import tenant
@@ -59,7 +60,7 @@ def compact(call: Call) -> dict[str, Any]:
         conversation = found(find_conversation(call), "conversation")
         call, fields = continuing(call, conversation), declared(call.agent)
     if conversation.person_id:
-        backlog.work_off(organization.id, conversation.person_id)
+        queue.run_queued_turns(organization.id, conversation.person_id)
     read: list[Source] | None = None
     chosen: list[SummaryLine] = []
     while True:
@@ -75,7 +76,7 @@ def compact(call: Call) -> dict[str, Any]:
             # Otherwise something was forgotten, or compacted, while the sentences were chosen.
             if read is not None and set(read) <= set(sources):
                 return {"summary": as_text(_store(conversation, read, chosen)), "status": "done"}
-            provider = sending.provider_for(call, scene)
+            provider = language_model.provider_for(call, scene)
         try:
             picked = _pick_with(provider, sources, fields) if provider else _pick(sources, fields)
         except ProviderFault:

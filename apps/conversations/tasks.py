@@ -2,8 +2,8 @@ from uuid import UUID
 
 from celery import shared_task
 
-from apps.conversations import backlog
 from apps.conversations.mapping import pending
+from apps.conversations.turns import queue
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
 
@@ -12,10 +12,10 @@ from apps.core.tenancy import tenant
 def read_turns(organization_id: str, turn_id: str) -> None:
     """Named by a turn, so that nothing in the queue points at a person."""
     with tenant(UUID(organization_id)):
-        turn = backlog.queued().filter(id=turn_id)
+        turn = queue.queued_turns().filter(id=turn_id)
         person_id = turn.values_list("conversation__person_id", flat=True).first()
     if person_id:
-        backlog.work_off(UUID(organization_id), person_id)
+        queue.run_queued_turns(UUID(organization_id), person_id)
 
 
 @shared_task
@@ -23,9 +23,9 @@ def resume_turns() -> None:
     """Picks up turns whose task was lost with the queue or with a worker."""
     for organization_id in organization_ids():
         with tenant(organization_id):
-            waiting = set(backlog.queued().values_list("conversation__person_id", flat=True))
+            waiting = set(queue.queued_turns().values_list("conversation__person_id", flat=True))
         for person_id in waiting:
-            backlog.work_off(organization_id, person_id)
+            queue.run_queued_turns(organization_id, person_id)
 
 
 @shared_task

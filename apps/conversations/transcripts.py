@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.conversations.models import Message, Speaker
-from apps.conversations.reading import Heard
+from apps.conversations.turns.messages import MaskedMessage
 from apps.privacy import questions, screens
 from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
@@ -49,14 +49,14 @@ def last_question(conversation: Conversation) -> str:
 def record(
     standing: Standing,
     conversation: Conversation,
-    heard: Sequence[tuple[Heard, Sequence[Outcome]]],
+    written: Sequence[tuple[MaskedMessage, Sequence[Outcome]]],
 ) -> None:
     """A transcript is no way around the gate: a message that it held back is left out."""
     if not standing.covers(PURPOSE):
         return
     now = timezone.now()
     rows: list[Message] = []
-    for message, outcomes in heard:
+    for message, outcomes in written:
         if any(outcome.ask or outcome.reason in _NOT_TO_BE_RECORDED for outcome in outcomes):
             continue
         text = message.utterance.text
@@ -83,11 +83,11 @@ def may_keep_special(standing: Standing) -> bool:
     return agreed and standing.agent.organization.special_category
 
 
-def ordinary_part(message: Heard) -> str:
+def ordinary_part(message: MaskedMessage) -> str:
     return GAP if answers_special(message) else without_special_sentences(message.utterance.text)
 
 
-def answers_special(message: Heard) -> bool:
+def answers_special(message: MaskedMessage) -> bool:
     asked = _SENTENCE.findall(message.utterance.question)
     return any("?" in sentence and screens.special_topic(sentence) for sentence in asked)
 

@@ -8,7 +8,6 @@ from typing import Any
 from apps.agents.models import Agent, Channel, Endpoint
 from apps.conversations import prompt
 from apps.conversations.models import Speaker
-from apps.conversations.reading import Heard
 from apps.core.models import Organization
 from apps.core.text import folded
 from apps.fields.injection import Detail
@@ -176,20 +175,15 @@ def is_thin(messages: Sequence[dict[str, Any]], *, unheld_words: int) -> bool:
     return words_in(own) + unheld_words < THIN_CALL_WORDS
 
 
-def vetted(channel: str, writer: Writer, message: Heard) -> list[Claim | Outcome]:
-    if channel == Channel.VOICE:
-        _vet_names(writer, message)
-    return message.claims
-
-
-def _vet_names(writer: Writer, message: Heard) -> None:
-    for position, claim in enumerate(message.claims):
-        if isinstance(claim, Claim) and (name := _name_in(claim)):
-            confidence = message.said.confidence if message.said else None
-            is_sure = confidence is None or confidence >= SURE_ENOUGH
-            is_name = _NAME_LIKE.fullmatch(name) and _NO_NAMES.isdisjoint(folded(name).split())
-            if not (is_sure and is_name and _agrees_with_known(writer, name)):
-                message.claims[position] = Outcome.refused(claim, Reason.DOUBTFUL_NAME)
+def vetted(writer: Writer, claim: Claim | Outcome, confidence: float | None) -> Claim | Outcome:
+    """The claim, or its refusal if it gives a name that may have been misheard."""
+    if not (isinstance(claim, Claim) and (name := _name_in(claim))):
+        return claim
+    is_sure = confidence is None or confidence >= SURE_ENOUGH
+    is_name = _NAME_LIKE.fullmatch(name) and _NO_NAMES.isdisjoint(folded(name).split())
+    if is_sure and is_name and _agrees_with_known(writer, name):
+        return claim
+    return Outcome.refused(claim, Reason.DOUBTFUL_NAME)
 
 
 def _name_in(claim: Claim) -> str:

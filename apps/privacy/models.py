@@ -11,6 +11,7 @@ from apps.agents.models import Agent, Channel
 from apps.core.crypto import decrypt
 from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Membership
+from apps.privacy.message_log import LogEntry, MessageState, settled
 
 TRANSCRIPT_LIFE = timedelta(days=7)  # and that of all that goes with one
 IDENTITY_USE, CONVERSATION_USE = "identity", "conversation"  # each has a key of its own
@@ -141,7 +142,7 @@ class Conversation(TenantModel):
     is_restricted = models.BooleanField(default=False)  # has read what some users may not
     has_attachments = models.BooleanField(default=False)
     cited = models.TextField(default="")  # keyed marks of the passages retrieved
-    seen = models.TextField(default="")  # keyed marks of the messages already read
+    seen = models.TextField(default="")  # see `message_log`
     asked = models.TextField(default="")  # keyed marks of the purposes already asked about
     active_at = models.DateTimeField(default=timezone.now)
     kept = models.JSONField(default=list)  # for each of the person's messages, the rows it left
@@ -154,8 +155,16 @@ class Conversation(TenantModel):
             models.UniqueConstraint(name="conversation_unique", fields=["digest", "organization"]),
         ]
 
-    def note_read(self, marks: Iterable[str]) -> None:
-        self.seen = " ".join([*self.seen.split(), *marks][-self.MARKS_KEPT :])
+    @property
+    def message_log(self) -> list[LogEntry]:
+        return [LogEntry.parse(stored) for stored in self.seen.split()]
+
+    @message_log.setter
+    def message_log(self, entries: list[LogEntry]) -> None:
+        self.seen = " ".join(map(str, entries[-self.MARKS_KEPT :]))
+
+    def note_read(self, marks: Iterable[str], state: MessageState = MessageState.READ) -> None:
+        self.message_log = settled(self.message_log, marks, state)
 
     def note_kept(self, ids: Iterable[UUID | None], *, is_new_message: bool = False) -> None:
         *earlier, last = self.kept or [[]]

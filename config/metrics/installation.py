@@ -10,7 +10,7 @@ from django.utils import timezone
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
-from apps.conversations import backlog
+from apps.conversations.turns.queue import queued_turns
 from apps.core.models import Installation, JournalEntry, Organization
 from apps.core.queue import QueueDown, queue
 from apps.core.sweeps import organization_ids
@@ -72,7 +72,7 @@ def _backlog() -> Metric:
 
 def _waiting() -> dict[str, QuerySet[Any]]:
     return {
-        "turns": backlog.queued(),
+        "turns": queued_turns(),
         "documents": ingestion.unclaimed(),
         "syncs": engine.unclaimed(),
         "webhooks": Delivery.objects.filter(status=DeliveryStatus.PENDING, webhook__is_active=True),

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import pytest
 
-from apps.conversations.backlog import work_off
+from apps.conversations.turns.queue import run_queued_turns
 from tests.support.cast import ALLERGIES, CARD, CITY, PHONE, SEAT, assistant, note, outcomes
 
 LISBON = "I live in Lisbon"
@@ -193,7 +193,7 @@ def test_a_queued_turn_is_sent_only_if_memory_is_still_open(company, model, host
         queued = host.tell(f"{LISBON}. My card is {CARD}", person=person, wait=False)
         if person == "bo":
             host.about("POST", "/pause", person="bo")
-        work_off(company.id, UUID(queued["person_id"]))
+        run_queued_turns(company.id, UUID(queued["person_id"]))
     assert (host.held(), len(model.requests)) == ({"city": "Lisbon"}, 1)
     assert "4111" not in sent(model)
 

@@ -4,8 +4,8 @@ Each step sets one up, yields how to find it, and takes it away. That is a word 
 table, or a table and a condition.
 """
 
-from apps.conversations import backlog
 from apps.conversations.models import SummaryLine
+from apps.conversations.turns.queue import run_queued_turns
 from apps.knowledge.sources.models import LabelMapping
 from apps.knowledge.sources.services import map_labels
 from apps.organizations import invitations, members, teams
@@ -118,7 +118,7 @@ def a_turn_that_still_waited(company, host):
     person = host.turn("I breed canaries.", person="hasty", wait=False)["person_id"]
     is_kept = "EXISTS (SELECT FROM memories_memory WHERE text LIKE '%canaries%')"
     yield "conversations_turn", f"pending::text LIKE '%canaries%' OR {is_kept}"
-    backlog.work_off(company.id, person)
+    run_queued_turns(company.id, person)
     forget(host, host.ok("GET", "/memories?person=hasty")["results"][0], "hasty")
 
 

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from django.db import connection
 
-from apps.conversations.backlog import work_off
+from apps.conversations.turns.queue import run_queued_turns
 from apps.fields.models import Value
 from apps.privacy.models import Erasure, Person
 from apps.privacy.personal_data import Consents
@@ -77,7 +77,7 @@ def test_what_was_issued_before_stays_void_after_opting_in_again(company, host, 
     host.consent(opt_in_again=True)
 
     host.error(409, "POST", "/answers", {"token": asked["ask"]["token"], "answer": True})
-    work_off(company.id, UUID(queued["person_id"]))
+    run_queued_turns(company.id, UUID(queued["person_id"]))
     assert (client.get(page).status_code, http.get(export).status_code) == (410, 410)
     assert host.held() == {}
 

@@ -7,12 +7,13 @@ from typing import Any
 from django.db.models import Max
 
 from apps.agents.models import Agent
-from apps.conversations import holding, replies
+from apps.conversations import replies
 from apps.conversations.chat.log import AGENT, PERSON, Entry, Log
 from apps.conversations.replies import Control
 from apps.conversations.replying.exchange import Exchange, latest_of
-from apps.conversations.results import Result, results_of
 from apps.conversations.tools import catalog
+from apps.conversations.turns.answers import apply_answer
+from apps.conversations.turns.results import Result, results_of
 from apps.core.errors import Conflict
 from apps.core.templatetags.parts import listed
 from apps.core.tenancy import tenant
@@ -137,7 +138,7 @@ class Chat:
         try:
             with tenant(self.agent.organization_id):
                 contents = asks.open_token(ask["token"], self.agent)
-                answered = holding.answer(
+                answered = apply_answer(
                     actor=self.call.actor, agent=self.agent, contents=contents, yes=yes
                 )
                 control, question = replies.after(answered), answered.next_question

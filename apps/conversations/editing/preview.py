@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps.agents.models import Agent
-from apps.conversations import history, prompt, reading, transcripts
+from apps.conversations import prompt, transcripts
 from apps.conversations.editing.editor import Editor
+from apps.conversations.turns import extract
+from apps.conversations.turns.messages import parse_messages
+from apps.conversations.turns.state import ExtractionSetup
 from apps.core.tenancy import tenant
 from apps.fields import injection
 from apps.fields.fit import as_text
@@ -109,13 +112,12 @@ def try_sentence(
 ) -> Trial:
     messages = [{"role": "assistant", "content": question}, {"role": "user", "content": sentence}]
     with tenant(agent.organization_id):
-        said = history.spoken(messages, salt="")
-    heard = reading.masked(said)[-1:]
-    reading.skim(heard, fields, provider=provider)
-    reading.read(heard, fields)
+        incoming = parse_messages(messages, salt="")
+    masked, setup = extract.mask_messages(incoming)[-1:], ExtractionSetup(fields, provider=provider)
+    extractions = extract.consult_and_merge(extract.read_locally(masked, setup), setup)
     by_key = {field.key: field for field in fields}
-    findings = [_finding(agent, by_key, claim) for message in heard for claim in message.claims]
-    return Trial("".join(message.utterance.text for message in heard), findings)
+    findings = [_finding(agent, by_key, claim) for each in extractions for claim in each.claims]
+    return Trial("".join(message.utterance.text for message in masked), findings)
 
 
 def _finding(agent: Agent, fields: dict[str, Field], proposed: Claim | Outcome) -> Finding:

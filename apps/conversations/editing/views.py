@@ -16,7 +16,7 @@ from apps.conversations.editing.editor import TABS, Editor
 from apps.conversations.editing.forms import AgentForm, FileForm, NewAgentForm
 from apps.conversations.editing.saving import StaleVersion, delete_agent, save_agent
 from apps.conversations.editing.serializers import described
-from apps.conversations.reading import ModelFault
+from apps.conversations.turns.extract import ModelFault
 from apps.core.errors import Invalid, KeepwellError
 from apps.core.forms import Form, errors_shown_on, posted
 from apps.core.tenancy import tenant

@@ -11,13 +11,15 @@ from typing import Any
 from django.conf import settings
 
 from apps.agents.models import Agent
-from apps.conversations import controls, history, prompt, turns
+from apps.conversations import controls, prompt
 from apps.conversations.context import context_for
 from apps.conversations.models import Speaker
 from apps.conversations.replies import Control
-from apps.conversations.results import Result, results_of
 from apps.conversations.tools import catalog
 from apps.conversations.tools.tool import Effect, Tool
+from apps.conversations.turns.messages import last_user_text
+from apps.conversations.turns.results import Result, results_of
+from apps.conversations.turns.service import take_turn
 from apps.core.api.errors import envelope
 from apps.core.errors import Invalid, KeepwellError
 from apps.core.models import Label
@@ -66,7 +68,7 @@ class Exchange:
 
     @property
     def message(self) -> str:
-        return history.last_words(self.said)
+        return last_user_text(self.said)
 
     def prepare(self, hosts_tools: Collection[str] = ()) -> None:
         """A request or an answer changes what the model may be told, so it is dealt with first."""
@@ -97,12 +99,10 @@ class Exchange:
         call = self.call if self.call.conversation else self.call.in_a_new_conversation()
         with tenant(call.agent.organization_id):  # the end of a reply does not wait on a provider
             wait = self.explain or capture_provider(call.agent.capture_model) is None
-        taken = turns.take_turn(
-            call, self.said, capture=self.capture, wait=wait, reply_to=self.reply_to
-        )
-        self.control, self.results = taken.control, results_of(taken.outcomes)
-        self.not_read_because = Reason(taken.turn.reason) if taken.turn.reason else None
-        self.ask = taken.question.to_json() if taken.question else self.ask
+        result = take_turn(call, self.said, capture=self.capture, wait=wait, reply_to=self.reply_to)
+        self.control, self.results = result.control, results_of(result.outcomes)
+        self.not_read_because = Reason(result.turn.reason) if result.turn.reason else None
+        self.ask = result.question.to_json() if result.question else self.ask
 
     @property
     def needs_no_model(self) -> bool:

@@ -7,11 +7,11 @@ from uuid import UUID
 from apps.agents.models import Agent
 from apps.conversations import controls
 from apps.conversations.amending import Plan
-from apps.conversations.history import Said
 from apps.conversations.models import Speaker
 from apps.conversations.prompt import without_our_blocks
-from apps.conversations.taking import Taken
 from apps.conversations.tools.tool import RELAY, Effect, Result, Tool, Use, refusal, text
+from apps.conversations.turns.messages import IncomingMessage
+from apps.conversations.turns.state import TurnResult
 from apps.core.errors import Invalid, found
 from apps.core.tenancy import tenant
 from apps.inference.wishes.reading import Action, Wish, wish_in
@@ -70,15 +70,15 @@ def _carry_out(use: Use, wish: Wish, plan: Plan | None = None) -> Result:
     if said is None or said.action != wish.action:
         return refusal(Reason.NOT_ASKED_FOR)
     call = use.call if use.call.conversation else use.call.in_a_new_conversation()
-    asked = controls.Wished(wish, Said(0, Speaker.USER, wish.about, "", None, ""), False)
-    plan, taken = plan or controls.prepare(call, asked), Taken.begin(call)
+    asked = controls.Wished(wish, IncomingMessage(0, Speaker.USER, wish.about, "", None, ""), False)
+    plan, result = plan or controls.prepare(call, asked), TurnResult.start(call)
     if wish.action == Action.SHOW:
         plan.labels = perimeter.labels_open_to(use.call)
     with tenant(call.agent.organization_id):
-        controls.carry_out(call, taken, [], asked, plan)
-    control = found(taken.control, "control")
-    if taken.question:
-        return {"status": Status.NEEDS_CONFIRMATION, "ask": taken.question.to_json()}
+        controls.carry_out(call, result, [], asked, plan)
+    control = found(result.control, "control")
+    if result.question:
+        return {"status": Status.NEEDS_CONFIRMATION, "ask": result.question.to_json()}
     told: Result = {
         name: control.extra[name] for name in ("reason", "hint") if name in control.extra
     }

@@ -8,10 +8,11 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from apps.conversations import holding, replies
-from apps.conversations.results import results_of
+from apps.conversations import replies
 from apps.conversations.tools import catalog
 from apps.conversations.tools.tool import Effect, Result
+from apps.conversations.turns.answers import apply_answer
+from apps.conversations.turns.results import results_of
 from apps.core.errors import Invalid
 from apps.core.links import public_url
 from apps.core.tenancy import tenant
@@ -115,7 +116,7 @@ class _Door:
             if reply.action == "cancel":
                 asks.put_aside(contents)
                 return {"status": "unanswered"}
-            answered = holding.answer(
+            answered = apply_answer(
                 actor=self.call.actor, agent=self.call.agent, contents=contents, yes=agrees
             )
         if control := replies.after(answered):

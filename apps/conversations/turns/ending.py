@@ -7,15 +7,20 @@ from typing import Any
 from django.utils import timezone
 
 from apps.agents.models import Channel
-from apps.conversations import capturing, controls, history, holding, turns, voice
+from apps.conversations import controls, voice
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.remembering import remember
-from apps.conversations.results import results_of
+from apps.conversations.turns import history
+from apps.conversations.turns.held import held_turns
+from apps.conversations.turns.messages import incoming_messages, last_user_text
+from apps.conversations.turns.results import results_of
+from apps.conversations.turns.service import take_turn
 from apps.core.errors import found
 from apps.core.tenancy import tenant
 from apps.memories.drafts import Draft
 from apps.memories.models import Kind
 from apps.privacy.calls import Call, continuing, find_conversation, scene_of
+from apps.privacy.message_log import LogEntry, words_of
 from apps.privacy.refusals import Reason
 
 Message = dict[str, Any]
@@ -27,7 +32,7 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
         if conversation or call.name is None:
             call = continuing(call, found(conversation, "conversation"))
         scene_of(call)  # refuses another person's conversation before anything is touched
-        held = list(holding.held_for_the_end(conversation)) if conversation else []
+        held = list(held_turns(conversation)) if conversation else []
         counted = conversation.turns.values_list("unheld_words", flat=True) if conversation else ()
         # A host that sends the messages again sends these words with them.
         unheld_words = 0 if len(given) > 1 else sum(counted)
@@ -43,16 +48,16 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
     if call.channel == Channel.VOICE and voice.is_thin(messages, unheld_words=unheld_words):
         answer["status"], reason = TurnStatus.SKIPPED, Reason.THIN_CALL
         has_wish = controls.ends_in_a_wish(given, answers_us=False)
-        messages = [{"role": "user", "content": history.last_words(given)}] if has_wish else []
+        messages = [{"role": "user", "content": last_user_text(given)}] if has_wish else []
     if messages:
-        taken = turns.take_turn(call, messages, is_end=True)
+        result = take_turn(call, messages, is_end=True)
         answer = {
-            "status": TurnStatus.SKIPPED if reason else taken.turn.status,
-            "control": taken.control.to_json() if taken.control else None,
-            "ask": taken.question.to_json() if taken.question else None,
-            "results": results_of(taken.outcomes),
+            "status": TurnStatus.SKIPPED if reason else result.turn.status,
+            "control": result.control.to_json() if result.control else None,
+            "ask": result.question.to_json() if result.question else None,
+            "results": results_of(result.outcomes),
         }
-        reason = Reason(taken.turn.reason) if taken.turn.reason else reason
+        reason = Reason(result.turn.reason) if result.turn.reason else reason
     if answer["status"] != TurnStatus.FAILED:
         with tenant(call.agent.organization_id):
             Turn.objects.filter(id__in=[turn.id for turn in held]).update(pending=[])
@@ -69,7 +74,10 @@ def end_conversation(call: Call, given: Sequence[Message], outcome: str) -> dict
 
 
 def _not_sent_again(call: Call, held: Sequence[Turn], given: Sequence[Message]) -> list[Message]:
-    resent = {history.words_of(each.mark) for each in capturing.spoken(call, given)}
+    pending = [message for turn in held for message in turn.pending]
+    # By their words alone, since a host may give other times at the end than it did before.
+    log = [LogEntry(words_of(message["mark"]) + "..") for message in pending]
+    resent = set(history.match(incoming_messages(call, given), log).values())
     return [
         {
             "role": message["role"],
@@ -77,7 +85,6 @@ def _not_sent_again(call: Call, held: Sequence[Turn], given: Sequence[Message]) 
             "at": datetime.fromisoformat(message["at"]),
             "confidence": message["confidence"],
         }
-        for turn in held
-        for message in turn.pending
-        if history.words_of(message["mark"]) not in resent
+        for index, message in enumerate(pending)
+        if index not in resent
     ]

@@ -1,17 +1,20 @@
 """Limits on the work that one turn may ask of masking and the models, which hold its thread."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from django.conf import settings
 
+from apps.conversations.turns.messages import IncomingMessage
 from apps.core.errors import Invalid
 
 
-class TooMuch(Invalid):
+class TurnTooLarge(Invalid):
     """Each message is within its limit, and smaller turns would do."""
 
 
-def check_characters(texts: Iterable[str]) -> None:
+def check_characters(new: Sequence[IncomingMessage]) -> None:
+    texts = [message.text for message in new]
+    texts += {message.question for message in new}.difference(texts)  # these are masked too
     if sum(map(len, texts)) > (limit := settings.KEEPWELL_MAX_TURN_CHARACTERS):
         raise _over(f"{limit:,} characters of new text")
 
@@ -23,4 +26,4 @@ def check_memories(count: int) -> None:
 
 def _over(limit: str) -> Invalid:
     message = f"This is over the limit of {limit} in one call. Send it in parts."
-    return TooMuch.many({"messages": [message]})
+    return TurnTooLarge.many({"messages": [message]})

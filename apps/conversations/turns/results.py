@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from apps.conversations.models import Speaker
-from apps.conversations.reading import Heard
 from apps.privacy import registry
 from apps.privacy.claims import Outcome
 from apps.privacy.consent import Standing
-from apps.privacy.models import Conversation
 from apps.privacy.refusals import Reason
 
 Result = dict[str, Any]
@@ -57,15 +54,3 @@ def _with_lists_joined(results: Iterable[Result]) -> list[Result]:
         else:
             joined.append(result)
     return joined
-
-
-def note_kept(
-    conversation: Conversation,
-    written: Sequence[tuple[Heard, Sequence[Outcome]]],
-    *,
-    is_reply: bool = False,
-) -> None:
-    """So that "forget that" knows what "that" is. A yes belongs with what it answered."""
-    for message, outcomes in written:
-        if message.role == Speaker.USER:
-            conversation.note_kept((o.row_id for o in outcomes), is_new_message=not is_reply)

@@ -1,0 +1,1 @@
+"""Taking a turn. Start at `service.py`."""

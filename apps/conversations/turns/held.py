@@ -1,0 +1,80 @@
+"""Channels that are read once, at the end. Until then their masked messages are held."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db.models import QuerySet
+
+from apps.conversations import transcripts, voice
+from apps.conversations.models import Speaker, Turn, TurnStatus
+from apps.conversations.turns import commit, history, queue
+from apps.conversations.turns.commit import Locked
+from apps.conversations.turns.state import Extraction, PreparedTurn, TurnResult
+from apps.inference.wishes.reading import Wish
+from apps.inference.wishes.retracting import taken_back
+from apps.privacy import asks
+from apps.privacy.claims import Claim
+from apps.privacy.message_log import MessageState
+from apps.privacy.models import ConsentStatus, Conversation
+from apps.privacy.refusals import Reason
+
+
+def held_turns(conversation: Conversation) -> QuerySet[Turn]:
+    held = conversation.turns.filter(reason=Reason.CAPTURE_AT_END).exclude(pending=[])
+    return held.order_by("created_at")
+
+
+def hold_turn(
+    turn: PreparedTurn, result: TurnResult, extractions: Sequence[Extraction]
+) -> TurnResult:
+    """Stores the messages for the end, but asks for consent now, while the person is there."""
+    locked = commit.lock_for_writing(turn.call, result)
+    marks = [each["mark"] for held in held_turns(locked.conversation) for each in held.pending]
+    new = commit.still_new(turn, locked, held_marks=marks)
+    extractions = [each for each in extractions if each.message.position in new]
+    history.record(locked.conversation, turn.incoming, passed_over=turn.passed_over)
+
+    messages = [each.message.to_json() for each in extractions]
+    if locked.standing.covers(transcripts.PURPOSE):
+        result.turn.pending = queue.storable(messages, locked.standing)
+    elif turn.incoming and turn.incoming[-1].role == Speaker.USER:
+        result.turn.unheld_words = voice.words_in(turn.incoming[-1].text)
+
+    urgent = [_urgent_part(locked, each) for each in extractions]
+    if any(each.claims for each in urgent):
+        outcomes = commit.outcomes_of(commit.write_extractions(locked, urgent, claims_only=True))
+        result.outcomes += outcomes
+        carried = {"turn": result.turn.id, "messages": messages}
+        question = asks.raise_question(
+            locked.writer, locked.standing, outcomes, for_the_end=carried
+        )
+        result.question = question or result.question
+    commit.save_conversation(locked, result)
+    return result.save(TurnStatus.SKIPPED, Reason.CAPTURE_AT_END)
+
+
+def _urgent_part(locked: Locked, extraction: Extraction) -> Extraction:
+    """The claims that need consent, or that could not be read again from the stored text."""
+    # A doubtful name is dropped here, so that it is reported once, at the end.
+    vetted = commit.vetted_claims(locked, extraction)
+    urgent = [
+        claim
+        for claim in vetted
+        if isinstance(claim, Claim)
+        and (claim.cannot_wait or locked.standing.status_of(claim.purpose) == ConsentStatus.UNASKED)
+    ]
+    return replace(extraction, claims=urgent)
+
+
+def drop_retracted(conversation: Conversation, wish: Wish, about: str) -> bool:
+    """Deletes the held messages that the person took back, and the assistant's replies to them."""
+    turns = list(held_turns(conversation))
+    held = [message for turn in turns for message in turn.pending]
+    said = [(message["role"], message["text"]) for message in held]
+    gone = [held[position] for position in taken_back(said, replace(wish, about=about))]
+    for turn in turns if gone else ():
+        turn.pending = [message for message in turn.pending if message not in gone]
+        turn.save(update_fields=["pending"])
+    # Otherwise a resent history would bring them back.
+    conversation.note_read((message["mark"] for message in gone), MessageState.PASSED_OVER)
+    return bool(gone)

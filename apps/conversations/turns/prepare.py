@@ -1,0 +1,114 @@
+"""The first step of a turn: who is speaking, and which messages are new."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from apps.agents import channels
+from apps.agents.models import CaptureMode
+from apps.conversations import controls, replies, transcripts
+from apps.conversations.models import Speaker, TurnStatus
+from apps.conversations.turns import answers, commit, history, language_model
+from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
+from apps.conversations.turns.state import ExtractionSetup, PreparedTurn, TurnResult, TurnSkipped
+from apps.core.tenancy import tenant
+from apps.fields.selectors import declared
+from apps.memories import blocks
+from apps.privacy.calls import Call, Scene, scene_of
+from apps.privacy.message_log import MessageState
+from apps.privacy.refusals import Reason
+
+# What is said meanwhile must not be captured later, when the host resends its history.
+_NEVER_READ_LATER = (Reason.PAUSED, Reason.CONSENT_DECLINED, Reason.BLOCKED)
+
+
+@dataclass(frozen=True)
+class ControlRequest:
+    """A turn whose latest message asks to see, forget, correct or pause the person's memory."""
+
+    wished: controls.Wished
+    incoming: Sequence[IncomingMessage]
+    new: Sequence[IncomingMessage]
+    passed_over: Sequence[IncomingMessage]
+
+
+def control_request(
+    call: Call, messages: RawMessages, *, reply_to: str | None
+) -> ControlRequest | None:
+    if not controls.ends_in_a_wish(messages, answers_us=bool(reply_to)):
+        return None
+    with tenant(call.agent.organization_id):
+        incoming, scene = incoming_messages(call, messages), scene_of(call)
+        wished = controls.wished(incoming, scene.conversation)
+    if wished is None:
+        return None
+    new = history.new_messages(incoming, scene.conversation)
+    return ControlRequest(wished, incoming, new, _never_to_read(new, scene))
+
+
+def capture_mode(call: Call, *, capture: bool, is_end: bool) -> str:
+    mode = channels.capture_mode(call.agent.organization, call.channel, call.endpoint)
+    return CaptureMode.AUTOMATIC if capture or (is_end and mode == CaptureMode.AT_END) else mode
+
+
+def prepare_turn(
+    call: Call,
+    result: TurnResult,
+    messages: RawMessages,
+    mode: str,
+    reply_to: str | None,
+    pass_over: Sequence[IncomingMessage],
+) -> PreparedTurn | None:
+    """Applies a yes or no to our question, if there is one, and picks the messages to read.
+
+    None means that nothing may be read, and that `result` is already saved.
+    """
+    incoming, scene = incoming_messages(call, messages), scene_of(call)
+    if reply_to and (answered := answers.apply_reply(call, scene, incoming, reply_to)):
+        result.outcomes, result.question = answered.outcomes, answered.next_question
+        if control := replies.after(answered):
+            result.control, result.person_id = control, answered.person_id
+            result.save(TurnStatus.DONE)
+            return None
+        scene = scene_of(call)
+        incoming[-1] = replace(incoming[-1], question="")  # a yes to us states nothing else
+    result.person_id = scene.standing.person.id if scene.standing else None
+
+    if reason := blocks.why_closed(scene, call.channel):
+        if reason in _NEVER_READ_LATER:
+            with suppress(TurnSkipped):
+                commit.pass_over_all(call, result, incoming)
+        result.save(TurnStatus.SKIPPED, reason)
+        return None
+
+    new = history.new_messages(incoming, scene.conversation)
+    passed_over = [*pass_over, *_never_to_read(new, scene)]
+    new = [message for message in new if message not in passed_over]
+    earlier_question = "" if reply_to else _earlier_question(scene, new)
+    # A held turn is read only to see whether to ask for consent, which needs no provider.
+    provider = None if mode == CaptureMode.AT_END else language_model.provider_for(call, scene)
+    setup = ExtractionSetup(declared(call.agent), call.agent, provider)
+    return PreparedTurn(call, incoming, new, passed_over, earlier_question, mode, setup)
+
+
+def _never_to_read(new: Sequence[IncomingMessage], scene: Scene) -> list[IncomingMessage]:
+    return [*controls.retracted(new), *_said_before_erasure(new, scene)]
+
+
+def _said_before_erasure(new: Sequence[IncomingMessage], scene: Scene) -> list[IncomingMessage]:
+    """An erasure deletes the message log, so resent history would bring everything back."""
+    if not (opted_in_at := scene.standing.person.opted_in_at if scene.standing else None):
+        return []
+    log = scene.conversation.message_log if scene.conversation else []
+    is_first_call = all(entry.state == MessageState.UNREAD for entry in log)
+    own = [index for index, message in enumerate(new) if message.role == Speaker.USER]
+    # With no times to go by, only the person's latest message is known to be from after it.
+    undated = new[: own[-1]] if is_first_call and len(own) > 1 else []
+    return [each for each in new if (each.at < opted_in_at if each.at else each in undated)]
+
+
+def _earlier_question(scene: Scene, new: Sequence[IncomingMessage]) -> str:
+    opens_with_reply = new and new[0].role == Speaker.USER and not new[0].question
+    if opens_with_reply and scene.conversation:
+        return transcripts.last_question(scene.conversation)
+    return ""

@@ -1,0 +1,157 @@
+"""Turns that the host does not wait for. The database is the queue; a task only wakes a worker."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from apps.agents.models import CaptureMode, Channel
+from apps.agents.selectors import hold_agent
+from apps.conversations import transcripts
+from apps.conversations.models import Turn, TurnStatus
+from apps.conversations.turns import commit, extract, history
+from apps.conversations.turns.commit import Locked
+from apps.conversations.turns.extract import LocalReading, ModelFault, ModelsBusy
+from apps.conversations.turns.messages import MaskedMessage
+from apps.conversations.turns.results import outline_of
+from apps.conversations.turns.state import Extraction, ExtractionSetup, PreparedTurn, TurnResult
+from apps.core.errors import NotFound, Unavailable
+from apps.core.tenancy import tenant
+from apps.fields import keeping
+from apps.fields.selectors import declared
+from apps.inference.language.provider import Provider
+from apps.memories.purposes import purpose_for
+from apps.organizations.actors import Actor
+from apps.organizations.language_models.selectors import capture_provider
+from apps.organizations.models import ActorKind
+from apps.privacy import gate, message_log, people, screens
+from apps.privacy.claims import Writer
+from apps.privacy.consent import Standing
+from apps.privacy.refusals import Reason
+
+
+def is_allowed_for(turn: PreparedTurn) -> bool:
+    return turn.call.channel != Channel.VOICE and turn.capture_mode != CaptureMode.AT_END
+
+
+def enqueue(turn: PreparedTurn, result: TurnResult, readings: Sequence[LocalReading]) -> bool:
+    """Saves the turn as queued, with its masked messages. False if it must be finished now."""
+    locked = commit.lock_for_writing(turn.call, result)
+    result.person_id = locked.writer.person.id
+    if not _can_wait(locked.writer, locked.standing, readings):
+        return False
+    new = commit.still_new(turn, locked)
+    messages = [each.message for each in readings if each.message.position in new]
+    commit.count_masked(messages)
+    read = {message.position for message in messages}
+    history.record(locked.conversation, turn.incoming, read=read, passed_over=turn.passed_over)
+    result.turn.pending = storable([each.to_json() for each in messages], locked.standing)
+    commit.save_conversation(locked, result)
+    result.save(TurnStatus.QUEUED)
+    return True
+
+
+def _can_wait(writer: Writer, standing: Standing, readings: Sequence[LocalReading]) -> bool:
+    """Queueing stores the masked text, and nobody is there later to be asked a question."""
+    touched = {field for reading in readings for field in reading.touched}
+    if any(reading.goes_to_provider for reading in readings):  # it may fill any field it is shown
+        offered = (field for field in declared(writer.agent) if not field.is_special)
+        touched |= {field for field in offered if not field.takes_contact_details}
+    has_notes = any(reading.notes or reading.wants_provider_notes for reading in readings)
+    may_note = (
+        standing.covers(purpose_for(writer.agent, special=False)) and not writer.agent.confirm
+    )
+    messages = [reading.message for reading in readings]
+    return (
+        standing.covers(transcripts.PURPOSE)
+        and (may_note or not has_notes)
+        and all(standing.covers(field.as_purpose) for field in touched)
+        and not any(screens.special_category(message.utterance.text) for message in messages)
+        and not any(map(transcripts.answers_special, messages))
+        and keeping.can_decide_later(writer, touched)
+    )
+
+
+def storable(messages: Sequence[dict[str, Any]], standing: Standing) -> list[dict[str, Any]]:
+    """These messages, from `MaskedMessage.to_json`, without what may not be stored."""
+    if transcripts.may_keep_special(standing):
+        return list(messages)
+    return [
+        {
+            **message,
+            "text": transcripts.ordinary_part(MaskedMessage.from_json(message)),
+            "question": transcripts.without_special_sentences(message["question"]),
+        }
+        for message in messages
+    ]
+
+
+def queued_turns() -> QuerySet[Turn]:
+    return Turn.objects.filter(status=TurnStatus.QUEUED).order_by("created_at")
+
+
+def run_queued_turns(organization_id: UUID, person_id: UUID, *, locally: bool = False) -> None:
+    """Applies one person's queued turns, oldest first. Safe to run twice, or twice at once."""
+    while True:
+        with tenant(organization_id):
+            rows = queued_turns().filter(conversation__person_id=person_id)
+            turn = rows.select_related("agent__organization", "conversation__person").first()
+            if turn is None:
+                return
+            provider = None if locally else _provider_for(turn)
+            setup = ExtractionSetup(declared(turn.agent), turn.agent, provider)
+        extractions = _extract(turn, setup)
+        with suppress(NotFound), tenant(organization_id):  # a deleted agent takes its turns along
+            _commit(turn, person_id, extractions)
+
+
+def _provider_for(turn: Turn) -> Provider | None:
+    """The person may have paused or withdrawn since the turn was queued."""
+    conversation = turn.conversation
+    person = conversation.person if conversation else None
+    if person and not gate.obstacle(Standing.of(person, turn.agent), conversation):
+        with suppress(Unavailable):  # an unreadable key must not hold up the whole queue
+            return capture_provider(turn.agent.capture_model)
+    return None
+
+
+def _extract(turn: Turn, setup: ExtractionSetup) -> list[Extraction] | None:
+    """None if a model failed."""
+    try:
+        readings = extract.read_locally([MaskedMessage.from_json(m) for m in turn.pending], setup)
+        try:
+            return extract.consult_and_merge(readings, setup)
+        except ModelsBusy:  # a later turn is waiting for this one, and they must apply in order
+            return extract.consult_and_merge(readings, replace(setup, provider=None))
+    except ModelFault:
+        return None
+
+
+def _commit(as_read: Turn, person_id: UUID, extractions: Sequence[Extraction] | None) -> None:
+    hold_agent(as_read.agent)
+    person = people.lock_person(person_id)
+    rows = queued_turns().filter(id=as_read.id)
+    turn = rows.select_related("agent__organization", "conversation").first()
+    # Changed text means that something was forgotten meanwhile: it is then read again.
+    if not (person and turn and turn.conversation) or turn.pending != as_read.pending:
+        return
+    standing, conversation = Standing.of(person, turn.agent), turn.conversation
+    if reason := gate.obstacle(standing, conversation):
+        turn.status, turn.reason = TurnStatus.SKIPPED, reason
+    elif extractions is None:
+        turn.status, turn.reason = TurnStatus.FAILED, Reason.MODEL_FAULT
+        marks = [message["mark"] for message in turn.pending]
+        conversation.message_log = message_log.reopened(conversation.message_log, marks)
+        conversation.save(update_fields=["seen"])
+    else:
+        actor = Actor(turn.agent.organization, ActorKind.AGENT_KEY, turn.key_id)
+        writer = Writer(actor, turn.agent, person, conversation, turn.verified)
+        locked = Locked(writer, standing, conversation, is_voice=False)  # voice is never queued
+        written = commit.write_extractions(locked, extractions)
+        conversation.save(update_fields=["kept"])
+        turn.status, turn.results = TurnStatus.DONE, outline_of(commit.outcomes_of(written))
+    turn.pending = []
+    turn.save(force_update=True)

@@ -1,0 +1,63 @@
+"""A call repeated with the same idempotency key.
+
+No reply text, token or link was stored with the turn, so those are made again from the messages.
+"""
+
+from contextlib import suppress
+
+from apps.conversations import controls, replies
+from apps.conversations.models import Turn
+from apps.conversations.turns import commit, extract, history, language_model
+from apps.conversations.turns.extract import ModelFault
+from apps.conversations.turns.messages import RawMessages, incoming_messages
+from apps.conversations.turns.state import ExtractionSetup, TurnResult, TurnSkipped
+from apps.core.tenancy import tenant
+from apps.fields.selectors import declared
+from apps.inference.wishes.reading import Action
+from apps.privacy import asks
+from apps.privacy.calls import Call
+from apps.privacy.claims import AskKind
+from apps.privacy.models import Ask
+
+_CONTROLS_TO_REDO = (Action.SHOW, Action.EXPORT, Action.ERASE)
+
+
+def repeat_turn(call: Call, turn: Turn, messages: RawMessages) -> TurnResult:
+    result = TurnResult(turn, turn.conversation.person_id if turn.conversation else None)
+    if not turn.control:
+        _ask_again(call, result, messages)
+        return result
+    with tenant(call.agent.organization_id):
+        result.control = replies.recalled(turn.control)
+        incoming = incoming_messages(call, messages)
+    wished = controls.wished(incoming, None)
+    if wished and result.person_id and wished.wish.action in _CONTROLS_TO_REDO:
+        plan = controls.prepare(call, wished)
+        with tenant(call.agent.organization_id):
+            controls.carry_out(call, result, incoming, wished, plan)
+    return result
+
+
+def _ask_again(call: Call, result: TurnResult, messages: RawMessages) -> None:
+    """Raises the turn's question again, if it is still open."""
+    turn = result.turn
+    with tenant(call.agent.organization_id):
+        if not (result.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
+            return
+        incoming = incoming_messages(call, messages)
+        setup = ExtractionSetup(declared(call.agent), call.agent, language_model.provider_for(call))
+    asked_about = [message for message in incoming if message.position in turn.waiting]
+    with suppress(ModelFault, TurnSkipped):
+        readings = extract.read_locally(extract.mask_messages(asked_about), setup)
+        extractions = extract.consult_and_merge(readings, setup)
+        with tenant(call.agent.organization_id):
+            locked = commit.lock(call, result)
+            if ask := Ask.objects.filter(id=turn.ask_id).first():
+                written = commit.write_extractions(locked, extractions, claims_only=True)
+                waiting = [outcome for outcome in commit.outcomes_of(written) if outcome.ask]
+                new = history.new_messages(incoming, locked.conversation)
+                unread = [message.mark for message in asked_about if message in new]
+                result.outcomes = [each for each in waiting if each.ask == AskKind.CONSENT]
+                result.question = asks.raise_question(
+                    locked.writer, locked.standing, waiting, unread=unread, again=ask
+                )
