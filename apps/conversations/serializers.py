@@ -1,9 +1,11 @@
 from typing import Any
 
 from django.conf import settings
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.conversations.models import TurnStatus
+from apps.conversations.replying.completions import TEXT_PARTS, text_of
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text
 from apps.inference.wishes.reading import Action
 from apps.privacy.api.serializers import (
@@ -21,9 +23,32 @@ from apps.privacy.refusals import Withheld
 ROLES = ("user", "assistant", "system", "developer", "tool")
 
 
+_PART = {
+    "type": "object",
+    "description": f"Parts of type {', '.join(TEXT_PARTS)} are read. Others are ignored.",
+    "properties": {"type": {"type": "string"}, "text": {"type": "string"}},
+    "required": ["type"],
+}
+
+
+@extend_schema_field({"oneOf": [{"type": "string"}, {"type": "array", "items": _PART}]})
+class MessageContent(MessageText):
+    """Text, or OpenAI's list of parts. The size limit applies to the parts' text together."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str | list):
+            raise serializers.ValidationError("This must be text, or a list of parts.")
+        try:
+            text = text_of(data)
+        except (KeyError, TypeError):
+            problem = "Each part is an object with a `type`, and a text part has `text`."
+            raise serializers.ValidationError(problem) from None
+        return super().to_internal_value(text)
+
+
 class Message(Shape):
     role = Choice(ROLES)
-    content = MessageText(allow_null=True)
+    content = MessageContent(allow_null=True)
     at = LocalTime(required=False, allow_null=True)
     confidence = serializers.FloatField(required=False, allow_null=True, min_value=0, max_value=1)
 

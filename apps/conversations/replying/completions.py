@@ -3,6 +3,7 @@
 from typing import Any
 
 Json = dict[str, Any]
+TEXT_PARTS = ("text", "input_text", "output_text")
 _WRITTEN_IN_PIECES = ("content", "arguments", "refusal", "reasoning", "reasoning_content", "input")
 
 
@@ -29,7 +30,7 @@ def added_up(usage: Json, more: Json) -> Json:
 
 
 def text_of(content: Any) -> str:
-    """A message's content is text, a list of parts, or missing."""
+    """A message's content is text, a list of parts, or missing. Only text parts are read."""
     if not content or isinstance(content, str):
         return content or ""
-    return "\n".join(part["text"] for part in content if part["type"] == "text")
+    return "\n".join(part["text"] for part in content if part["type"] in TEXT_PARTS)
