@@ -14,6 +14,7 @@ from apps.core import installation
 from apps.core.tenancy import bypasses_policies
 from apps.inference import runtime
 from apps.privacy import masking
+from apps.understanding import reading
 
 
 def warm_up() -> None:
@@ -21,6 +22,7 @@ def warm_up() -> None:
         installation.check_keys()
     masking.warm_up()
     runtime.warm_up()
+    reading.warm_up()
     reverse("healthz")  # imports every view
     gc.freeze()  # what is loaded by now stays, and collections need not walk it
 

@@ -14,6 +14,7 @@ from apps.conversations.context import context_for
 from apps.conversations.models import Turn
 from apps.conversations.turns.answers import apply_answer
 from apps.conversations.turns.ending import end_conversation
+from apps.conversations.turns.explaining import sentences_of
 from apps.conversations.turns.messages import last_user_text
 from apps.conversations.turns.repeat import repeat_turn
 from apps.conversations.turns.results import Result, outline_of, results_from, results_of
@@ -62,7 +63,7 @@ class TurnsView(CallView):
             call,
             body["messages"],
             capture=body["capture"],
-            wait=body["wait"],
+            wait=body["wait"] or body["explain"],  # a queued turn has nothing to explain yet
             reply_to=body.get("reply_to"),
         )
         return Response(self._answer(call, body, result, results_of(result.outcomes)))
@@ -81,6 +82,8 @@ class TurnsView(CallView):
         self, call: Call, body: dict[str, Any], result: TurnResult, results: list[Result]
     ) -> dict[str, Any]:
         answer = _turn_json(result, call.conversation, results)
+        if body["explain"]:
+            answer["sentences"] = sentences_of(call, body["messages"], result)
         if body["context"]:
             answer["context"] = context_for(
                 call,

@@ -8,7 +8,8 @@ from typing import Any
 
 from apps.agents.selectors import hold_agent
 from apps.conversations.turns import extract, language_model
-from apps.conversations.turns.extract import LocalReading, ModelFault
+from apps.conversations.turns.extract import ModelFault
+from apps.conversations.turns.local_models import LocalReading
 from apps.conversations.turns.results import Result, results_of
 from apps.conversations.turns.state import Extraction, ExtractionSetup
 from apps.core.errors import Invalid, Unavailable, found

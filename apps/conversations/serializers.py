@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from apps.conversations.models import TurnStatus
 from apps.conversations.replying.completions import TEXT_PARTS, text_of
+from apps.conversations.turns.explaining import FATES
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text
 from apps.inference.wishes.reading import Action
 from apps.privacy.api.serializers import (
@@ -68,6 +69,7 @@ class NewTurn(WritingCall):
     )
     wait = serializers.BooleanField(default=True)
     capture = serializers.BooleanField(default=False)
+    explain = serializers.BooleanField(default=False, help_text="Adds `sentences`, and waits.")
     reply_to = serializers.CharField(required=False, allow_null=True)
     tools = serializers.ListField(child=serializers.CharField(), required=False)
 
@@ -131,6 +133,13 @@ class Context(Explained):
     sections = serializers.DictField(required=False, help_text="The parts of a voice brief.")
 
 
+class Sentence(Explained):
+    message = serializers.IntegerField(help_text="Its message’s place in `messages`, from 0.")
+    text = serializers.CharField(help_text="Masked. A sentence of several claims comes in parts.")
+    status = Choice(FATES)
+    results = Result(many=True)
+
+
 class Turn(Explained):
     id = serializers.UUIDField()
     person_id = serializers.UUIDField(allow_null=True)
@@ -139,6 +148,7 @@ class Turn(Explained):
     ask = Ask(allow_null=True)
     control = Control(allow_null=True)
     results = Result(many=True)
+    sentences = Sentence(many=True, required=False, help_text="With `explain`.")
 
     def get_fields(self) -> dict[str, Any]:
         return {**super().get_fields(), "context": Context(required=False)}

@@ -1,6 +1,5 @@
 """Masked transcripts: kept for a week, and only for someone who agreed to that."""
 
-import re
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -15,6 +14,7 @@ from apps.privacy.consent import Standing
 from apps.privacy.fingerprints import GAP
 from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
+from apps.understanding.sentences import FULL_STOPS, Span, is_question, split
 
 LIFE = TRANSCRIPT_LIFE
 PURPOSE = Purpose(
@@ -30,7 +30,6 @@ _NOT_TO_BE_RECORDED = (
     Reason.SPECIAL_CATEGORY,
     Reason.OTHER_PERSON,
 )
-_SENTENCE = re.compile(r"[^.!?\n。]+[.!?。]*")
 
 
 def live_messages() -> QuerySet[Message]:
@@ -88,12 +87,16 @@ def ordinary_part(message: MaskedMessage) -> str:
 
 
 def answers_special(message: MaskedMessage) -> bool:
-    asked = _SENTENCE.findall(message.utterance.question)
-    return any("?" in sentence and screens.special_topic(sentence) for sentence in asked)
+    question = message.utterance.question
+    asked = (span.of(question) for span in split(question))
+    return any(is_question(sentence) and screens.special_topic(sentence) for sentence in asked)
 
 
 def without_special_sentences(text: str) -> str:
-    if not screens.special_category(text):
+    if not (findings := screens.special_category(text)):
         return text
-    cut = _SENTENCE.sub(lambda s: f" {GAP}" if screens.special_category(s[0]) else s[0], text)
-    return GAP if screens.special_category(cut) else cut.strip()
+    revealing = [Span(finding.start, finding.end) for finding in findings]
+    for span in reversed(split(text)):
+        if any(map(span.overlaps, revealing)):
+            text = text[: span.start] + GAP + text[span.end :].lstrip(FULL_STOPS)
+    return GAP if screens.special_category(text) else text.strip()

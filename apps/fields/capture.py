@@ -10,37 +10,23 @@ from django.utils import timezone
 
 from apps.fields.fit import Misfit, fitted, fitted_item
 from apps.fields.models import Capture, Field, FieldType
-from apps.inference.extraction.local import get_extractor
-from apps.inference.extraction.types import FieldSpec, Proposal, Utterance
-from apps.inference.language.grounding import Doubt, checked_value
+from apps.inference.proposals import FieldSpec, Proposal, Utterance
 from apps.inference.statements.voice import in_first_person
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose
 from apps.privacy.refusals import Reason
+from apps.understanding.grounding import Doubt, checked_value
+from apps.understanding.reading import Reading, read
+from apps.understanding.values import values_in
 
 STORE = "fields"
 REASONS = {Doubt.UNSUPPORTED: Reason.NO_QUOTE, Doubt.SOMEONE_ELSE: Reason.OTHER_PERSON}
 
 
-def touched(fields: Sequence[Field], utterance: Utterance) -> list[Field]:
-    """The cheap check that decides whether the capture model runs at all."""
-    if not fields:
-        return []
-    keys = {spec.key for spec in get_extractor().touched(utterance, specs_of(fields))}
-    return [field for field in fields if field.key in keys]
-
-
-def propose(
-    fields: Sequence[Field], utterance: Utterance, originals: Mapping[str, str]
-) -> list[Claim | Outcome]:
-    """A claim for each sound proposal, and a refusal for each other one."""
-    proposals = get_extractor().extract(utterance, specs_of(fields))
-    return [vetted(fields, utterance, originals, proposal) for proposal in proposals]
-
-
 def grounded(
-    fields: Sequence[Field], utterance: Utterance, originals: Mapping[str, str], proposal: Proposal
+    fields: Sequence[Field], reading: Reading, originals: Mapping[str, str], proposal: Proposal
 ) -> Claim | Outcome:
-    """For a language model's proposal, which has not been through the local extractor's rules."""
+    """For a language model's proposal, which must be held against the person's words."""
+    utterance = reading.utterance
     field = next((field for field in fields if field.key == proposal.key), None)
     if field is None:  # the key is kept with the turn, so it must not carry free text
         return undeclared(proposal.key if re.fullmatch(r"\w{1,40}", proposal.key) else "")
@@ -48,7 +34,7 @@ def grounded(
         proposal = replace(proposal, value=fitted_item(field, proposal.value))
     except Misfit:
         return vetted(fields, utterance, originals, proposal)
-    checked = checked_value(utterance, specs_of(fields), proposal)
+    checked = checked_value(reading, specs_of([field])[0], proposal)
     if isinstance(checked, Doubt):
         claim = claim_on(field, "", Origin.EXTRACTED, utterance.said_at)
         return Outcome.refused(claim, REASONS[checked])
@@ -124,4 +110,4 @@ def specs_of(fields: Sequence[Field]) -> list[FieldSpec]:
 def would_take(fields: Sequence[Field], text: str) -> bool:
     """Whether a statement, in any voice, gives one of these fields a value."""
     utterance = Utterance(in_first_person(text), timezone.now())
-    return bool(touched(fields, utterance) and propose(fields, utterance, {}))
+    return bool(fields and values_in(read(utterance), specs_of(fields)).found)

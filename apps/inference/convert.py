@@ -27,7 +27,7 @@ class UnsupportedCheckpoint(Exception):
     pass
 
 
-def convert_checkpoint(folder: Path) -> dict[str, bytes]:
+def convert_checkpoint(folder: Path, adapter: Path | None = None) -> dict[str, bytes]:
     """The files of the graph, by name."""
     config = json.loads((folder / "config.json").read_text())
     _check_supported(config)
@@ -37,6 +37,8 @@ def convert_checkpoint(folder: Path) -> dict[str, bytes]:
     }
     graph = GraphBuilder(weights, config.get("layer_norm_eps", 1e-12))
     try:
+        if adapter:
+            _adapt(weights, load_file(adapter))
         layers = _encoder(graph, config)
         output = _head(graph, config, layers[-1])
     except KeyError as error:
@@ -44,6 +46,17 @@ def convert_checkpoint(folder: Path) -> dict[str, bytes]:
     thirds = [layers[len(layers) * third // 3 - 1] for third in (1, 2, 3)]
     outputs = {"output": output, "layers": graph.node("Concat", *thirds, axis=-1)}
     return graph.files(["ids", "segments"], outputs)
+
+
+def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -> None:
+    """Adds `up` times `down` to each tuned layer, and takes the adapter's own output layer."""
+    for name, tensor in adapter.items():
+        layer, _, part = name.rpartition(".")
+        if part == "up":  # in double precision, so that every processor gets the same weights
+            change = tensor.astype(np.float64) @ adapter[f"{layer}.down"].astype(np.float64)
+            weights[f"{layer}.weight"] = (weights[f"{layer}.weight"] + change).astype(np.float32)
+        elif part != "down":
+            weights[name] = tensor.astype(np.float32)
 
 
 def _check_supported(config: Config) -> None:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,11 +17,14 @@ ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_MODELS = {
     "encoder": ENCODER,
     "embedder": ENCODER,
+    "field_reader": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "matcher": "sentence-transformers/all-MiniLM-L6-v2",
     "reader": "deepset/tinyroberta-squad2",
     "entailment": "cross-encoder/nli-deberta-v3-xsmall",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
+# What training added to a model. It is merged into the model's own weights on conversion.
+ADAPTERS = {"field_reader": Path(__file__).parents[1] / "understanding/weights/reader.safetensors"}
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 PIECES_FILE = "sentencepiece.bpe.model"
 LEXICON_FILE = "lexicon.npz"
@@ -44,7 +48,7 @@ def _shared_role(role: str) -> str:
 
 
 def _files_of(role: str) -> tuple[str, ...]:
-    return (*CHECKPOINT_FILES, PIECES_FILE) if role == "encoder" else CHECKPOINT_FILES
+    return (*CHECKPOINT_FILES, PIECES_FILE) if role in ("encoder", *ADAPTERS) else CHECKPOINT_FILES
 
 
 def prepare_models(progress: Callable[[str], None]) -> None:
@@ -91,6 +95,8 @@ def _folder_name(role: str, source: str) -> str:
                 )
             status = (local / name).stat()
             identity += f":{status.st_size}:{status.st_mtime_ns}"
+    if role in ADAPTERS:
+        identity += hashlib.sha256(ADAPTERS[role].read_bytes()).hexdigest()
     digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
     readable = re.sub(r"[^\w-]", "-", Path(source).name)
     return f"{readable}-{digest}-v{GRAPH_VERSION}"
@@ -120,7 +126,7 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
         checkpoint = _download(role, source, downloads)
     progress(f"Converting the {role} model, {source}")
     try:
-        graph_files = convert_checkpoint(checkpoint)
+        graph_files = convert_checkpoint(checkpoint, ADAPTERS.get(role))
     except (UnsupportedCheckpoint, SafetensorError, ValueError, TypeError) as error:
         shutil.rmtree(downloads, ignore_errors=True)
         raise ModelUnavailable(
@@ -141,6 +147,14 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
         _write(draft / LEXICON_FILE, build_lexicon(draft))
     draft.rename(folder)
     shutil.rmtree(downloads, ignore_errors=True)
+
+
+@contextmanager
+def checkpoint_of(role: str) -> Iterator[Path]:
+    """The model's original files, for training."""
+    source = model_source(role)
+    with tempfile.TemporaryDirectory() as downloads:
+        yield _local_folder(source) or _download(role, source, Path(downloads))
 
 
 def _download(role: str, source: str, downloads: Path) -> Path:

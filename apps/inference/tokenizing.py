@@ -12,7 +12,7 @@ from apps.inference.store import PIECES_FILE
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # The encoder numbers its pieces one higher than SentencePiece does, after these.
-_START, _END, _UNKNOWN = 0, 2, 3
+START, END, _UNKNOWN = 0, 2, 3
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class PieceTokenizer:
         offsets = found["offsets"][: self._most_pieces]
         if not add_special_tokens:
             return Pieces(ids, offsets)
-        return Pieces([_START, *ids, _END], [(0, 0), *offsets, (len(text), len(text))])
+        return Pieces([START, *ids, END], [(0, 0), *offsets, (len(text), len(text))])
 
 
 Tokenizer = tokenizers.Tokenizer | PieceTokenizer

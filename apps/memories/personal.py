@@ -46,6 +46,11 @@ def claim_for(agent: Agent, draft: Draft, *, indexed: bool = True) -> Claim:
     )
 
 
+def refusal(agent: Agent, reason: Reason) -> Outcome:
+    """For words that are turned down before they are made into a memory."""
+    return Outcome.refused(claim_for(agent, Draft(""), indexed=False), reason)
+
+
 def objection(writer: Writer, claim: Claim) -> Reason | None:
     if not writer.agent.remembers_people:
         return Reason.TIER_CLOSED

@@ -131,6 +131,30 @@ class Reason(StrEnum):
         "not_asked_for",
         "Only the person’s own latest `message` sets off a control, and it did not ask for one.",
     )
+    TOO_LONG = (
+        "too_long",
+        "Only part of this message was read. Send it as several shorter `messages`.",
+    )
+    NOT_LASTING = (
+        "not_lasting",
+        "It reads as small talk or a passing detail. POST /memories keeps any text.",
+    )
+    QUESTION = (
+        "question",
+        "A question or a one-off request is not kept. POST /memories keeps any text.",
+    )
+    NOT_THEIR_WORDS = (
+        "not_their_words",
+        "It reads as quoted, supposed or role-played. POST /memories keeps any text.",
+    )
+    ABOUT_MEMORY = (
+        "about_memory",
+        "It asks something of the memory itself. See `control` or `results`.",
+    )
+    ALREADY_READ = (
+        "already_read",
+        "This `conversation` has had this message, or passed it over. Give a repeat its own `at`.",
+    )
     MODEL_FAULT = "model_fault", "A model failed and nothing was kept. Send POST /turns again."
 
     def explained(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Runs the trained heads, which `python -m apps.understanding.training` writes."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.inference.encoder import WIDTH, Encoded
 from apps.inference.runtime import Floats, get_model, open_graph
 from apps.inference.store import ModelUnavailable
 
 WEIGHTS = Path(__file__).parent / "weights"
-NAMES = ("sentences", "fields", "options")
+NAMES = ("sentences", "shortlist")
 
 
 def run(name: str, **inputs: NDArray[Any]) -> dict[str, Floats]:
@@ -20,6 +22,19 @@ def run(name: str, **inputs: NDArray[Any]) -> dict[str, Floats]:
     graph = _graph(name)
     names = [output.name for output in graph.get_outputs()]
     return dict(zip(names, graph.run(None, inputs), strict=True))
+
+
+def context_of(earlier: Sequence[Encoded], question: Encoded | None) -> Floats:
+    """The sentence before, all those before in the same message, and the assistant's question."""
+    nothing = np.zeros(WIDTH, np.float32)
+    before = [each.vector for each in earlier] or [nothing]
+    asked = question.vector if question else nothing
+    return np.concatenate([before[-1], np.mean(before, axis=0), asked])
+
+
+def judge_sentence(sentence: Encoded, context: Floats) -> dict[str, Floats]:
+    judged = run("sentences", layers=sentence.layers[None], context=context[None])
+    return {name: batch[0] for name, batch in judged.items()}
 
 
 def chances(logits: Floats) -> Floats:

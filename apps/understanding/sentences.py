@@ -10,7 +10,7 @@ from apps.inference.tokenizing import encodable
 
 MOST_CHARACTERS = 400  # in any script, this is fewer tokens than the encoder can read
 QUESTION_CHARACTERS = 200
-_FULL_STOPS = ".!。！।"
+FULL_STOPS = ".!。！।"
 _QUESTION_MARKS = "?？؟"
 _BULLET = re.compile(r"(?:[-*•・–]|\d{1,2}[.)])\s*\S")
 _LAST_PAUSE = re.compile(r".*[,;，、،；]|.*\s", re.S)
@@ -48,7 +48,7 @@ def split(text: str) -> list[Span]:
         if joined and _runs_on(text, joined[-1], span):
             span = Span(joined.pop().start, span.end)
         joined.append(span)
-    pieces = (piece.stripped(text, _FULL_STOPS) for span in joined for piece in _cut(text, span))
+    pieces = (piece.stripped(text, FULL_STOPS) for span in joined for piece in _cut(text, span))
     return [piece for piece in pieces if any(map(str.isalnum, piece.of(text)))]
 
 
@@ -80,5 +80,7 @@ def asking_part(message: str) -> str:
     if not (spans := split(message)):
         return ""
     last = next((span for span in reversed(spans) if is_question(span.of(message))), spans[-1])
-    start = min(span.start for span in spans if last.end - span.start <= QUESTION_CHARACTERS or span == last)
+    start = min(
+        span.start for span in spans if last.end - span.start <= QUESTION_CHARACTERS or span == last
+    )
     return message[start : last.end]

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from apps.inference.extraction.types import FieldSpec
+from apps.inference.proposals import FieldSpec
 
 HERE = Path(__file__).parent
 # The day against which every set's relative dates were labelled.

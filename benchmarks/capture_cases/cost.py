@@ -15,7 +15,7 @@ import django
 
 from apps.inference import runtime
 from apps.inference.extraction.local import get_extractor
-from apps.inference.extraction.types import FieldSpec, Utterance
+from apps.inference.proposals import FieldSpec, Utterance
 from benchmarks.capture_cases.cases import HERE, SAID_AT, Turn, load_cases
 from benchmarks.harness import summary
 

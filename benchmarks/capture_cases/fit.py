@@ -19,7 +19,7 @@ from apps.inference.extraction.evidence import FROM_MODELS, WEIGHTS, Candidate, 
 from apps.inference.extraction.local import candidates_for, is_worth_weighing, proposals_from
 from apps.inference.extraction.profile import profile_of
 from apps.inference.extraction.reading import Reading
-from apps.inference.extraction.types import Utterance
+from apps.inference.proposals import Utterance
 from apps.inference.extraction.weighing import Scales
 from benchmarks.capture_cases.cases import (
     SAID_AT,

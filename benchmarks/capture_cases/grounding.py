@@ -10,7 +10,7 @@ from collections import Counter
 import django
 
 from apps.inference.extraction.local import get_extractor
-from apps.inference.extraction.types import FieldSpec, Proposal, Utterance
+from apps.inference.proposals import FieldSpec, Proposal, Utterance
 from apps.inference.language.grounding import checked_value
 from benchmarks.capture_cases.cases import SAID_AT, Turn, bundled_cases
 

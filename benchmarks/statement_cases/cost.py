@@ -13,7 +13,7 @@ from pathlib import Path
 
 import django
 
-from apps.inference.extraction.types import Utterance
+from apps.inference.proposals import Utterance
 from apps.inference.statements.comparing import disagree, related
 from apps.inference.statements.noting import notes_in
 from benchmarks.capture_cases.cases import SAID_AT

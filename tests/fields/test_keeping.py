@@ -4,7 +4,7 @@ import pytest
 
 from apps.fields import capture
 from apps.fields.models import Field
-from apps.inference.extraction.types import Proposal, Utterance
+from apps.inference.proposals import Proposal, Utterance
 from apps.organizations.actors import Actor
 from apps.organizations.models import ActorKind
 from apps.privacy import gate, people

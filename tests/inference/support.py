@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 from apps.inference.extraction.local import get_extractor
-from apps.inference.extraction.types import FieldSpec, Utterance
+from apps.inference.proposals import FieldSpec, Utterance
 
 FRIDAY = datetime(2019, 3, 1, 12, tzinfo=UTC)
 

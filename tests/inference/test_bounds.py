@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apps.inference.extraction.local import get_extractor
-from apps.inference.extraction.types import FieldSpec, Utterance
+from apps.inference.proposals import FieldSpec, Utterance
 from apps.inference.runtime import Model
 from tests.inference.support import CITY, EVERYDAY, FRIDAY, captured, propose
 

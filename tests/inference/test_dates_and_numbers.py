@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from apps.inference.extraction.numbers import find_numbers
-from apps.inference.extraction.types import FieldSpec
+from apps.inference.proposals import FieldSpec
 from apps.inference.extraction.words import Span
 from tests.inference.support import captured
 

@@ -1,6 +1,6 @@
 import pytest
 
-from apps.inference.extraction.types import FieldSpec
+from apps.inference.proposals import FieldSpec
 from tests.inference.support import captured
 
 PHONE = FieldSpec("phone", "Phone number", "To call you back.", "text", contact_detail=True)

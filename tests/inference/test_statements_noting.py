@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from apps.inference.extraction.types import Utterance
+from apps.inference.proposals import Utterance
 from apps.inference.statements.noting import MAX_NOTES, Note, notes_in, requested_notes
 from benchmarks.statement_cases.labelled import labelled
 

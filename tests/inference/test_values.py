@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from apps.inference.extraction.types import FieldSpec
+from apps.inference.proposals import FieldSpec
 from tests.inference.support import CITY, DIET, captured, propose
 
 

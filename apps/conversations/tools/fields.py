@@ -16,13 +16,14 @@ from apps.core.tenancy import tenant
 from apps.fields import capture, injection
 from apps.fields.models import Activation, Field, FieldType
 from apps.fields.selectors import declared
-from apps.inference.extraction.types import Proposal, Utterance
+from apps.inference.proposals import Proposal, Utterance
 from apps.memories.drafts import Draft
 from apps.memories.scope import scope_of
 from apps.privacy.calls import scene_of
 from apps.privacy.claims import Claim, Origin
 from apps.privacy.masking import PLACEHOLDER, mask
 from apps.privacy.placeholders import contact_originals, masked_text
+from apps.understanding.reading import read
 
 MESSAGES_SEARCHED = 20
 _FORMS: dict[str, str] = {
@@ -91,8 +92,8 @@ def _set(use: Use) -> Result:
     placeholders = {words[span.start : span.end]: span.placeholder for span in masked.spans}
     typed = _typed(next((each for each in fields if each.key == key), None), value)
     proposal = Proposal(key, _with(placeholders, typed), _with(placeholders, quote))
-    utterance = Utterance(masked.text, timezone.now())
-    claim = capture.grounded(fields, utterance, contact_originals(words, masked), proposal)
+    reading = read(Utterance(masked.text, timezone.now()))
+    claim = capture.grounded(fields, reading, contact_originals(words, masked), proposal)
     if isinstance(claim, Claim) and source is None:
         claim = replace(claim, origin=Origin.ON_REQUEST)  # only the model says that they said so
     ready = remembering.Ready(Draft(""), [str(span.kind) for span in masked.spans], [claim])

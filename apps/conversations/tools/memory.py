@@ -19,13 +19,14 @@ from apps.conversations.tools.tool import (
     text,
 )
 from apps.core.errors import Invalid
-from apps.inference.extraction.types import Utterance
-from apps.inference.statements.noting import notes_in
+from apps.inference.proposals import Utterance
 from apps.memories import reach, recall
 from apps.memories.drafts import Draft
 from apps.memories.models import Kind, Tier
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Reason
+from apps.understanding.notes import notes_in
+from apps.understanding.reading import read
 
 RECALLED = 10
 _TIERS = {
@@ -76,8 +77,8 @@ def _remember(use: Use) -> Result:
 
 def _restates_the_person(lesson: str, message: str) -> bool:
     """What they said of themselves needs their consent, whatever tier a model files it under."""
-    notes = notes_in(Utterance(masked_text(without_our_blocks(message)), timezone.now()))
-    return any(reach.draws_on(lesson, note.text) for note in notes)
+    notes = notes_in(read(Utterance(masked_text(without_our_blocks(message)), timezone.now())))
+    return any(reach.draws_on(lesson, note.text) for note in notes.values())
 
 
 def _recall(use: Use) -> Result:

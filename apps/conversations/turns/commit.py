@@ -50,6 +50,8 @@ def commit_turn(
     count_masked([each.message for each in extractions])
     written = write_extractions(locked, extractions, is_answer=bool(result.outcomes))
     result.outcomes += outcomes_of(written)
+    for extraction, (message, outcomes) in zip(extractions, written, strict=True):
+        result.read[message.position] = extraction.sentences, outcomes
 
     # Until consent is answered, a resent history gives these messages another chance.
     unread = [m for m, outcomes in written if any(o.ask == AskKind.CONSENT for o in outcomes)]

@@ -6,7 +6,7 @@ Stage 1 is `mask_messages` and `read_locally`. Stage 2 is `consult_and_merge`.
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from functools import cache, partial
 from typing import Any
@@ -16,24 +16,22 @@ from django.utils import timezone
 
 from apps.agents.models import Agent
 from apps.conversations.models import Speaker
-from apps.conversations.turns import language_model
+from apps.conversations.turns import language_model, local_models
+from apps.conversations.turns.local_models import LocalReading, Notes
 from apps.conversations.turns.messages import IncomingMessage, MaskedMessage
-from apps.conversations.turns.state import Extraction, ExtractionSetup
-from apps.fields import capture
-from apps.fields.models import Field
-from apps.inference.extraction.types import Utterance
+from apps.conversations.turns.state import Extraction, ExtractionSetup, Found, ReadSentence
 from apps.inference.language.capture import Proposed
-from apps.inference.language.grounding import may_tell_of_oneself
 from apps.inference.language.provider import ProviderBusy, ProviderFault
-from apps.inference.statements.language import is_english
-from apps.inference.statements.noting import Note, notes_in, requested_notes
+from apps.inference.proposals import Note, Utterance
 from apps.inference.statements.voice import in_first_person
 from apps.memories import personal
 from apps.memories.drafts import Draft
 from apps.privacy import questions
-from apps.privacy.claims import Claim, Origin, Outcome
+from apps.privacy.claims import Claim, Origin
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals
+from apps.understanding.reading import read
+from apps.understanding.sentences import Span
 
 QUESTION_CHARACTERS = 2_000  # an assistant's question comes at the end of its message
 logger = logging.getLogger(__name__)
@@ -47,19 +45,6 @@ class ModelFault(Exception):
 
 class ModelsBusy(ModelFault):
     """No thread could be spared to wait on the provider, so nothing was tried."""
-
-
-@dataclass(frozen=True)
-class LocalReading:
-    """What the local models found in one message."""
-
-    message: MaskedMessage
-    values: Sequence[Claim | Outcome] = ()  # claims on fields
-    notes: Sequence[Note] = ()  # would-be memories, embedded only if they survive stage 2
-    touched: Sequence[Field] = ()  # the fields it may be about, with or without a value
-    goes_to_provider: bool = False
-    wants_provider_notes: bool = False  # the provider is asked for memories as well as values
-    is_statement: bool = False  # the caller keeps all of it as a memory, unless a field takes it
 
 
 @contextmanager
@@ -124,44 +109,17 @@ def read_locally(
     just that is noted.
     """
     with _model_call():
-        if not only_requested:
-            return [_read(message, setup) for message in messages]
-        asking = (m for m in messages if m.role == Speaker.USER and requested_notes(m.utterance))
-        return [
-            replace(each, notes=[n for n in each.notes if n.requested], wants_provider_notes=False)
-            for each in (_read(message, setup) for message in asking)
-        ]
+        readings = (
+            local_models.read_message(each, setup, only_requested=only_requested)
+            for each in messages
+        )
+        return [reading for reading in readings if reading]
 
 
 def read_statement(message: MaskedMessage, setup: ExtractionSetup) -> LocalReading:
     """For a correction or a text to remember, where the question is whether a field takes it."""
     (reading,) = read_locally([message], setup)
     return replace(reading, is_statement=True, wants_provider_notes=False)
-
-
-def _read(message: MaskedMessage, setup: ExtractionSetup) -> LocalReading:
-    if message.role != Speaker.USER:
-        return LocalReading(message)
-    utterance, fields = message.utterance, setup.fields
-    takes_notes = bool(setup.agent and setup.agent.remembers_people)
-    touched = capture.touched(fields, utterance)
-    values = capture.propose(fields, utterance, message.originals) if touched else []
-    notes = notes_in(utterance) if takes_notes else []
-    goes_to_provider = bool(
-        setup.provider
-        and (touched or notes or _provider_may_find_more(utterance, fields, takes_notes))
-        and language_model.may_be_sent(utterance, touched)
-    )
-    wants_notes = goes_to_provider and takes_notes
-    return LocalReading(message, values, notes, touched, goes_to_provider, wants_notes)
-
-
-def _provider_may_find_more(
-    utterance: Utterance, fields: Sequence[Field], takes_notes: bool
-) -> bool:
-    if takes_notes:
-        return may_tell_of_oneself(utterance)
-    return bool(fields) and not is_english(utterance.text)
 
 
 # Stage 2: consult the provider, and merge its proposals with the local ones.
@@ -186,49 +144,57 @@ def _consult(readings: Sequence[LocalReading], setup: ExtractionSetup) -> list[P
     return [next(proposals) if reading.goes_to_provider else None for reading in readings]
 
 
-def _merge(setup: ExtractionSetup, reading: LocalReading, proposed: Proposed | None) -> Extraction:
-    message, agent, text = reading.message, setup.agent, reading.message.utterance.text
-    values, notes = reading.values, reading.notes
-    refused: list[Outcome] = []
+def _merge(setup: ExtractionSetup, local: LocalReading, proposed: Proposed | None) -> Extraction:
+    message, agent = local.message, setup.agent
+    values, notes, refused = local.values, local.notes, list(local.refused)
     if proposed:
-        if agent and reading.wants_provider_notes:
+        reading = read(message.utterance)
+        values = language_model.checked_values(message, reading, proposed, setup.fields)
+        if agent and local.wants_provider_notes:
             # The provider's notes replace the local ones, except those the person asked for.
-            asked_for = [note for note in notes if note.requested]
-            sound, refused = language_model.checked_notes(message, proposed, agent)
-            notes = asked_for + [
-                note
-                for note in sound
-                if not any(_overlap(text, note.quote, each.quote) for each in asked_for)
-            ]
-        values = language_model.checked_values(message, proposed, setup.fields)
-        values = [*values, *_missed_by_provider(reading, values, notes)]
-    # What a field claims is never also a memory, even if the field is then refused.
-    notes = [note for note in notes if not _is_claimed(text, note, values)]
-    memories = [_memory_claim(agent, message, note) for note in notes] if agent else []
-    return Extraction(message, [*values, *memories, *refused])
+            asked_for = [(place, note) for place, note in notes if note.requested]
+            sound, unsound = language_model.checked_notes(reading, proposed, agent)
+            notes = asked_for + _clear_of([place for place, _ in asked_for], sound)
+            refused += unsound
+        values = [*values, *_missed_by_provider(local, values, notes)]
+        # What a field claims is never also a memory, even if the field is then refused.
+        notes = _clear_of([value.place for value in values], notes)
+    memories = [Found(place, _memory_claim(agent, message, note)) for place, note in notes if agent]
+    found = [*values, *memories, *refused]
+    return Extraction(message, [each.claim for each in found], _sentences(local, found))
 
 
 def _missed_by_provider(
-    reading: LocalReading, provided: Sequence[Claim | Outcome], notes: Sequence[Note]
-) -> list[Claim]:
+    local: LocalReading, provided: Sequence[Found], notes: Notes
+) -> list[Found]:
     """Local values that are kept anyway, since their words would otherwise become a memory."""
-    filled = {each.subject for each in provided if isinstance(each, Claim)}
-    missed = [each for each in reading.values if isinstance(each, Claim)]
-    missed = [claim for claim in missed if claim.subject not in filled]
-    if reading.is_statement:
-        return missed
-    text = reading.message.utterance.text
-    return [claim for claim in missed if any(_is_claimed(text, note, [claim]) for note in notes)]
+    filled = {each.claim.subject for each in provided if isinstance(each.claim, Claim)}
+    return [
+        value
+        for value in local.values
+        if isinstance(value.claim, Claim)
+        and value.claim.subject not in filled
+        and (local.is_statement or _clear_of([value.place], notes) != list(notes))
+    ]
 
 
-def _is_claimed(text: str, note: Note, values: Sequence[Claim | Outcome]) -> bool:
-    claims = (value.claim if isinstance(value, Outcome) else value for value in values)
-    return any(_overlap(text, note.quote, claim.quote) for claim in claims)
+def _clear_of(places: Sequence[Span | None], notes: Notes) -> list[tuple[Span, Note]]:
+    return [
+        (own, note)
+        for own, note in notes
+        if not any(each and each.overlaps(own) for each in places)
+    ]
 
 
-def _overlap(text: str, quote: str, other: str) -> bool:
-    start, other_start = text.find(quote), text.find(other)
-    return bool(other) and other_start < start + len(quote) and start < other_start + len(other)
+def _sentences(local: LocalReading, found: Sequence[Found]) -> list[ReadSentence]:
+    return [
+        ReadSentence(
+            span.of(local.message.utterance.text),
+            reason,
+            [at for at, each in enumerate(found) if each.place and each.place.overlaps(span)],
+        )
+        for span, reason in local.parts
+    ]
 
 
 def _memory_claim(agent: Agent, message: MaskedMessage, note: Note) -> Claim:

@@ -4,21 +4,22 @@ from collections.abc import Sequence
 
 from apps.agents.models import Agent
 from apps.conversations.turns.messages import MaskedMessage
+from apps.conversations.turns.state import Found
 from apps.fields import capture
 from apps.fields.models import Field
-from apps.inference.extraction.types import Utterance
 from apps.inference.language.asking import ask
 from apps.inference.language.capture import Proposed, question_about
-from apps.inference.language.grounding import Doubt, checked_note
 from apps.inference.language.provider import Provider
-from apps.inference.statements.noting import Note
+from apps.inference.proposals import Note, Utterance
 from apps.memories import blocks, personal
-from apps.memories.drafts import Draft
 from apps.organizations.language_models.selectors import capture_provider
 from apps.privacy import screens
 from apps.privacy.calls import Call, Scene, scene_of
-from apps.privacy.claims import Claim, Outcome
+from apps.privacy.claims import Claim
 from apps.privacy.models import ConsentStatus
+from apps.understanding.grounding import Doubt, checked_note, place_of
+from apps.understanding.reading import Reading
+from apps.understanding.sentences import Span
 
 
 def provider_for(call: Call, scene: Scene | None = None) -> Provider | None:
@@ -52,26 +53,26 @@ def propose(
 
 
 def checked_values(
-    message: MaskedMessage, proposed: Proposed, fields: Sequence[Field]
-) -> list[Claim | Outcome]:
+    message: MaskedMessage, reading: Reading, proposed: Proposed, fields: Sequence[Field]
+) -> list[Found]:
     """A claim for each value that the message supports, and a refusal for each other one."""
-    return [
-        capture.grounded(fields, message.utterance, message.originals, proposal)
-        for index, proposal in enumerate(proposed.values)
-        if proposal not in proposed.values[:index]
-    ]
+    found = []
+    for proposal in proposed.values:
+        checked = capture.grounded(fields, reading, message.originals, proposal)
+        quote = checked.quote if isinstance(checked, Claim) else checked.claim.quote
+        found.append(Found(place_of(quote, message.utterance.text), checked))
+    return found
 
 
 def checked_notes(
-    message: MaskedMessage, proposed: Proposed, agent: Agent
-) -> tuple[list[Note], list[Outcome]]:
-    """The notes that the message supports, and a refusal for each other one."""
+    reading: Reading, proposed: Proposed, agent: Agent
+) -> tuple[list[tuple[Span, Note]], list[Found]]:
+    """The notes that the message supports, each with its place, and a refusal for each other one."""
     sound, refused = [], []
     for note in proposed.notes:
-        checked = checked_note(message.utterance, note)
+        place, checked = place_of(note.quote, reading.utterance.text), checked_note(reading, note)
         if isinstance(checked, Doubt):
-            claim = personal.claim_for(agent, Draft("", kind=note.kind), indexed=False)
-            refused.append(Outcome.refused(claim, capture.REASONS[checked]))
-        else:
-            sound.append(checked)
+            refused.append(Found(place, personal.refusal(agent, capture.REASONS[checked])))
+        elif place:
+            sound.append((place, checked))
     return sound, refused

@@ -8,7 +8,7 @@ from typing import Any
 from apps.conversations.models import Speaker
 from apps.conversations.prompt import without_our_blocks
 from apps.core.crypto import keyed_digest
-from apps.inference.extraction.types import Utterance
+from apps.inference.proposals import Utterance
 from apps.privacy.calls import Call
 
 RawMessages = Sequence[dict[str, Any]]  # `role` and `content`, and perhaps `at` and `confidence`

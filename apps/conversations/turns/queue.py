@@ -14,7 +14,8 @@ from apps.conversations import transcripts
 from apps.conversations.models import Turn, TurnStatus
 from apps.conversations.turns import commit, extract, history
 from apps.conversations.turns.commit import Locked
-from apps.conversations.turns.extract import LocalReading, ModelFault, ModelsBusy
+from apps.conversations.turns.extract import ModelFault, ModelsBusy
+from apps.conversations.turns.local_models import LocalReading
 from apps.conversations.turns.messages import MaskedMessage
 from apps.conversations.turns.results import outline_of
 from apps.conversations.turns.state import Extraction, ExtractionSetup, PreparedTurn, TurnResult

@@ -14,7 +14,8 @@ from apps.agents.models import CaptureMode
 from apps.conversations import controls, tasks
 from apps.conversations.models import Speaker, TurnStatus
 from apps.conversations.turns import commit, extract, held, limits, prepare, queue
-from apps.conversations.turns.extract import LocalReading, ModelFault, ModelsBusy
+from apps.conversations.turns.extract import ModelFault, ModelsBusy
+from apps.conversations.turns.local_models import LocalReading
 from apps.conversations.turns.messages import IncomingMessage, RawMessages
 from apps.conversations.turns.prepare import ControlRequest
 from apps.conversations.turns.state import PreparedTurn, TurnResult, TurnSkipped
@@ -115,6 +116,7 @@ def _take_control_turn(
             before = messages[:position]
             first = _capture(call, before, capture=capture, is_end=is_end, pass_over=pass_over)
             result.outcomes, result.question = first.outcomes, first.question
+            result.read = first.read
     plan = controls.prepare(call, wished)
     with tenant(call.agent.organization_id):
         controls.carry_out(call, result, request.incoming, wished, plan, passed_over=pass_over)

@@ -17,6 +17,7 @@ from apps.privacy.asks import Question
 from apps.privacy.calls import Call
 from apps.privacy.claims import Claim, Outcome
 from apps.privacy.refusals import Reason
+from apps.understanding.sentences import Span
 
 
 class TurnSkipped(Exception):
@@ -45,11 +46,29 @@ class PreparedTurn:
 
 
 @dataclass(frozen=True)
+class Found:
+    """A claim, or a proposal already refused, and the words of the message that it rests on."""
+
+    place: Span | None
+    claim: Claim | Outcome
+
+
+@dataclass(frozen=True)
+class ReadSentence:
+    """A sentence, or a part of one that was judged by itself."""
+
+    text: str
+    reason: Reason  # why it is left, if it has no claim
+    claims: Sequence[int] = ()  # places in `Extraction.claims`
+
+
+@dataclass(frozen=True)
 class Extraction:
     """What one message claims. An `Outcome` among the claims is a proposal already refused."""
 
     message: MaskedMessage
     claims: Sequence[Claim | Outcome]
+    sentences: Sequence[ReadSentence] = ()
 
 
 @dataclass
@@ -61,6 +80,10 @@ class TurnResult:
     outcomes: list[Outcome] = field(default_factory=list)
     question: Question | None = None
     control: Control | None = None
+    # For each message that was read, by its position: its sentences, and how its claims fared.
+    read: dict[int | None, tuple[Sequence[ReadSentence], Sequence[Outcome]]] = field(
+        default_factory=dict
+    )
 
     @classmethod
     def start(cls, call: Call) -> "TurnResult":

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from apps.inference.extraction.types import FieldSpec, Utterance
 from apps.inference.language import chat
 from apps.inference.language.asking import ask, waiting_room
 from apps.inference.language.capture import question_about
 from apps.inference.language.provider import Provider, ProviderFault
+from apps.inference.proposals import FieldSpec, Utterance
 
 _GREETING = {"messages": [{"role": "user", "content": "Reply with the single word OK."}]}
 _CITY = FieldSpec("city", "Home city", "To suggest places nearby.", "text")

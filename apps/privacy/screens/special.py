@@ -1,11 +1,17 @@
-"""The screen for special-category data: health, beliefs, origin, sex life and the like."""
+"""The screen for special-category data: health, beliefs, origin, sex life and the like.
+
+English terms are looked for in all text. A sentence that is not plainly English must also pass the
+trained head, which reads all sixteen languages.
+"""
 
 import re
 
+from apps.inference.lexicon import get_lexicon
 from apps.privacy.screens import special_terms as terms
 from apps.privacy.screens.findings import Category, Finding
 from apps.privacy.screens.patterns import any_of, lowered, whole_words
 from apps.privacy.screens.people import PET, RELATION
+from apps.understanding import sentences, special
 
 _DEGREE = any_of("""
     an?, not, also, still, now, very, quite, really, pretty, openly, proudly, proud, devout, half,
@@ -38,6 +44,9 @@ _GREETING = re.compile(r"\b(?:hi|hello|hey)\b\W{1,3}(?:i'?m|i am) $")
 _AFTER_A_FIRST_NAME = re.compile(r" (?!I\b)[A-Z]|,? (?:nice|pleased|from|here)\b")
 _IN_A_PLACE_NAME = re.compile(r" (?:Street|Road|Avenue|Square|Park|Hotel|Farm|Flats|District)\b")
 _CONTEXT = 70
+_WORD = re.compile(r"[^\W\d_]+")
+_PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
+_ONLY_ENGLISH = frozenset(("i", "my", "the", "you", "your", "we", "our", "it", "is", "and", "for"))
 
 
 def special_category(text: str) -> list[Finding]:
@@ -62,7 +71,21 @@ def special_category(text: str) -> list[Finding]:
         for match in _CANDIDATE.finditer(text)
         if match.start() not in taken
     ]
+    findings += [
+        Finding(span.start, span.end, Category(category))
+        for span in sentences.split(text)
+        if not any(span.start <= finding.start < span.end for finding in findings)
+        and not _is_plainly_english(span.of(text))
+        and (category := special.category_of(span.of(text)))
+    ]
     return sorted(findings, key=lambda finding: finding.start)
+
+
+def _is_plainly_english(sentence: str) -> bool:
+    """One unknown word is enough to doubt it: "I have Zöliakie"."""
+    words = _WORD.findall(_PLACEHOLDER.sub("", sentence).lower())
+    is_known = all(word.isascii() and word in get_lexicon() for word in words)
+    return not words or (is_known and not _ONLY_ENGLISH.isdisjoint(words))
 
 
 def _is_impersonal(lower: str, start: int, end: int, category: Category) -> bool:

@@ -1,7 +1,7 @@
-"""What the heads are given beside a sentence's own tokens. Training and serving both use this.
+"""Which declared fields a sentence may bear on. It is quick, and leans toward yes.
 
 A field is known only by how it resembles the sentence and the question, so that fields which no
-example has are filled too.
+example has are found too.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,6 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from apps.core.text import folded
 from apps.inference.encoder import WIDTH, Encoded, encode
 from apps.inference.proposals import FieldSpec
 from apps.inference.runtime import Floats
@@ -18,18 +17,8 @@ from apps.understanding import heads
 from apps.understanding.labels import FIELD_TYPES
 from apps.understanding.sentences import MOST_CHARACTERS
 
-CONTEXT_SIZE = 3 * WIDTH
 FIELD_SIZE = 2 * WIDTH + len(FIELD_TYPES) + 1
 TOKEN_CLUES = 31
-OPTION_CLUES = 28
-_NOTHING = np.zeros(WIDTH, np.float32)
-
-
-def context_of(earlier: Sequence[Encoded], question: Encoded | None) -> Floats:
-    """The sentence before, all those before in the same message, and the assistant's question."""
-    before = [each.vector for each in earlier] or [_NOTHING]
-    asked = question.vector if question else _NOTHING
-    return np.concatenate([before[-1], np.mean(before, axis=0), asked])
 
 
 @dataclass(frozen=True)
@@ -42,7 +31,7 @@ class Comparable:
     @classmethod
     def of(cls, encoded: Encoded | None) -> "Comparable":
         if encoded is None:
-            return cls(np.zeros((3, 1, WIDTH), np.float32), _NOTHING)
+            return cls(np.zeros((3, 1, WIDTH), np.float32), np.zeros(WIDTH, np.float32))
         centred = (encoded.layers - heads.centre()).reshape(-1, 3, WIDTH).swapaxes(0, 1)
         return cls(centred / np.linalg.norm(centred, axis=-1, keepdims=True), encoded.vector)
 
@@ -58,13 +47,16 @@ class Described:
     """A field, as the encoder reads it."""
 
     spec: FieldSpec
-    label: Floats  # the tokens of `Comparable.words`, here and in the next two
+    label: Floats  # `Comparable.words`, here and in the next two
     purpose: Floats
     option_words: list[Floats]
     vectors: Floats  # of the label, of the label with its purpose, and of each option
-    labelled_options: Floats  # of each option after the label
 
-    @cached_property
+    @property
+    def options(self) -> Floats:
+        return self.vectors[2:]
+
+    @property
     def all_option_words(self) -> Floats:
         return np.concatenate(self.option_words or [Comparable.of(None).words], axis=-1)
 
@@ -74,27 +66,35 @@ class Described:
         return np.concatenate([*self.vectors[:2], kind], dtype=np.float32)
 
 
-@lru_cache(maxsize=256)  # about 200 kB each; a field's wording says nothing about a person
+@lru_cache(maxsize=512)  # about 100 kB each; a field's wording says nothing about a person
 def describe(spec: FieldSpec) -> Described:
     label = Comparable.of(encode(spec.label))
     purpose = Comparable.of(encode(f"{spec.label}: {spec.purpose}"[:MOST_CHARACTERS]))
     options = [Comparable.of(encode(option)) for option in spec.options]
-    return Described(
-        spec,
-        label.words,
-        purpose.words,
-        [option.words for option in options],
-        np.array([each.vector for each in (label, purpose, *options)]),
-        np.array([_labelled(spec, option) for option in spec.options]),
-    )
+    vectors = np.array([each.vector for each in (label, purpose, *options)])
+    return Described(spec, label.words, purpose.words, [each.words for each in options], vectors)
 
 
-def _labelled(spec: FieldSpec, words: str) -> Floats:
-    """The label picks the sense of a word."""
-    return encode(f"{spec.label}: {words}").vector
+def odds_of(sentence: Encoded, question: Encoded | None, fields: Sequence[Described]) -> Floats:
+    """For each field, the log-odds that the sentence gives its value."""
+    inputs = inputs_for(sentence, question, fields)
+    given = heads.run("shortlist", **{name: array[None] for name, array in inputs.items()})["given"]
+    return given[:, 1] - given[:, 0]
 
 
-def token_clues(sentence: Comparable, question: Comparable, field: Described) -> Floats:
+def inputs_for(
+    sentence: Encoded, question: Encoded | None, fields: Sequence[Described]
+) -> dict[str, Floats]:
+    said, asked = Comparable.of(sentence), Comparable.of(question)
+    return {
+        "layers": sentence.layers.astype(np.float32, copy=False),
+        "question": asked.vector,
+        "fields": np.array([field.summary for field in fields]),
+        "clues": np.array([_clues(said, asked, field) for field in fields]),
+    }
+
+
+def _clues(sentence: Comparable, question: Comparable, field: Described) -> Floats:
     """For each token, how it resembles the field and the question. Then how the wholes do."""
     sought = (field.label, field.purpose, field.all_option_words)
     each_token = np.concatenate(
@@ -118,32 +118,3 @@ def _against(field: Described, vectors: Floats) -> Floats:
     """Rows for the label, the purpose and the closest option."""
     cosines = field.vectors @ vectors.T
     return np.vstack([cosines[:2], cosines[2:].max(axis=0, initial=0)])
-
-
-def option_clues(words: str, sentence: Encoded, question: Encoded | None, field: Described) -> Floats:
-    """For each option, how it resembles the value's words, and how far it is behind the best."""
-    said, options = Comparable.of(encode(words)), field.vectors[2:]
-    matches = [said.words.swapaxes(1, 2) @ option for option in field.option_words]
-    clues = np.column_stack(
-        [
-            options @ said.vector,
-            field.labelled_options @ _labelled(field.spec, words),
-            options @ sentence.vector,
-            field.labelled_options @ sentence.vector,
-            options @ (question.vector if question else _NOTHING),
-            [each.max(axis=1).mean(axis=1) for each in matches],  # how much of the option is said
-            [each.max(axis=2).mean(axis=1) for each in matches],  # how much of the words it covers
-            [_shared_letters(words, option) for option in field.spec.options],
-            np.full(len(options), field.vectors[0] @ said.vector),
-        ]
-    )
-    return np.concatenate([clues, clues - clues.max(axis=0)], axis=1, dtype=np.float32)
-
-
-def _shared_letters(one: str, other: str) -> tuple[float, float]:
-    """The share of each one's runs of three letters that the other has too."""
-    ours, theirs = (
-        {padded[at : at + 3] for at in range(len(padded) - 2)} or {padded}
-        for padded in (f" {folded(one)} ", f" {folded(other)} ")
-    )
-    return len(ours & theirs) / len(ours), len(ours & theirs) / len(theirs)

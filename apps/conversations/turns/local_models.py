@@ -1,0 +1,113 @@
+"""The local models' part of extraction: the values and notes that one message gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from apps.agents.models import Agent
+from apps.conversations.models import Speaker
+from apps.conversations.turns import language_model
+from apps.conversations.turns.messages import MaskedMessage
+from apps.conversations.turns.state import ExtractionSetup, Found
+from apps.fields import capture
+from apps.fields.models import Field
+from apps.inference.proposals import Note
+from apps.memories import personal
+from apps.privacy import screens
+from apps.privacy.refusals import Reason
+from apps.understanding import notes, values
+from apps.understanding.labels import Label
+from apps.understanding.reading import Part, Reading, read
+from apps.understanding.sentences import Span
+
+Notes = Sequence[tuple[Span, Note]]  # each with its place in the message
+MAY_BE_LASTING = 0.1  # enough to be worth a language model's time
+HELD_CHARACTERS = 500
+_WHY_LEFT = {
+    Label.ASK: Reason.QUESTION,
+    Label.OTHER: Reason.OTHER_PERSON,
+    Label.BORROWED: Reason.NOT_THEIR_WORDS,
+    Label.REMEMBER: Reason.ABOUT_MEMORY,
+}
+
+
+@dataclass(frozen=True)
+class LocalReading:
+    """What the local models found in one message."""
+
+    message: MaskedMessage
+    values: Sequence[Found] = ()  # claims on fields
+    notes: Notes = ()  # would-be memories, embedded only if no provider replaces them
+    refused: Sequence[Found] = ()
+    parts: Sequence[tuple[Span, Reason]] = ()  # each with why it is left, should nothing claim it
+    touched: Sequence[Field] = ()  # the fields it may be about, with or without a value
+    goes_to_provider: bool = False
+    wants_provider_notes: bool = False  # the provider is asked for memories as well as values
+    is_statement: bool = False  # the caller keeps all of it as a memory, unless a field takes it
+    # While this is held the encoder need not read the sentences again. A long one is too large.
+    held: Reading | None = None
+
+
+def read_message(
+    message: MaskedMessage, setup: ExtractionSetup, *, only_requested: bool
+) -> LocalReading | None:
+    """None if only requests are read, and this is none."""
+    utterance, fields, agent = message.utterance, setup.fields, setup.agent
+    reading = read(utterance) if message.role == Speaker.USER else None
+    requested = notes.requested_parts(reading) if reading else []
+    if only_requested and not requested:
+        return None
+    screens.special_category(utterance.text)  # now, so that no model runs for it under the lock
+    if reading is None:
+        return LocalReading(message)
+
+    given = values.values_in(reading, capture.specs_of(fields))
+    touched = [field for field in fields if field.key in given.touched]
+    takes_notes = bool(agent and agent.remembers_people)
+    noted = notes.notes_in(reading, [each.words for each in given.found]) if takes_notes else {}
+    may_note = takes_notes and any(part.lasting > MAY_BE_LASTING for part in reading.parts)
+    goes_to_provider = bool(
+        setup.provider
+        and (touched or noted or may_note)
+        and language_model.may_be_sent(utterance, touched)
+    )
+    unasked = Reason.CAPTURE_ON_REQUEST if only_requested else Reason.NOT_LASTING
+    parts = [
+        (part.span, _why_left(part, unasked if takes_notes else Reason.TIER_CLOSED))
+        for part in reading.parts
+    ]
+    return LocalReading(
+        message,
+        values=[
+            Found(each.words, capture.vetted(fields, utterance, message.originals, each.proposal))
+            for each in given.found
+        ],
+        notes=[
+            (place, note) for place, note in noted.items() if note.requested or not only_requested
+        ],
+        refused=_refusals(agent, reading, requested, is_complete=given.is_complete)
+        if agent
+        else (),
+        parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
+        touched=touched,
+        goes_to_provider=goes_to_provider,
+        wants_provider_notes=goes_to_provider and takes_notes and not only_requested,
+        held=reading if len(utterance.text) <= HELD_CHARACTERS else None,
+    )
+
+
+def _why_left(part: Part, if_lasting: Reason) -> Reason:
+    if part.lasting > notes.WORTH_KEEPING:
+        return if_lasting
+    return _WHY_LEFT.get(part.likeliest(), Reason.NOT_LASTING)
+
+
+def _refusals(
+    agent: Agent, reading: Reading, requested: Sequence[Part], *, is_complete: bool
+) -> list[Found]:
+    """What must not be left in silence: a request that is turned down, and what was not read."""
+    reasons: list[tuple[Span | None, Reason]] = [
+        (part.span, _WHY_LEFT[part.likeliest()]) for part in requested if not notes.is_own(part)
+    ]
+    if reading.unread or not is_complete:
+        reasons.append((reading.unread, Reason.TOO_LONG))
+    return [Found(place, personal.refusal(agent, reason)) for place, reason in reasons]

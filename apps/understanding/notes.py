@@ -1,0 +1,143 @@
+"""Picks out of a message what is lasting and about the speaker, each note able to stand alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from apps.inference.proposals import EPISODE, FACT, PREFERENCE, Note, Utterance
+from apps.understanding import dates
+from apps.understanding.labels import LASTING, Label, Leaning
+from apps.understanding.reading import Part, Reading, read
+from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question, split
+
+WORTH_KEEPING = 0.5
+STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
+JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on
+GAP = "[…]"
+_KINDS = {Label.PREFERENCE: PREFERENCE, Label.EVENT: EPISODE}
+_NEVER_CARRIED_IN = (Label.OTHER, Label.BORROWED, Label.REMEMBER)
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    span: Span
+    part: Part  # the first of those that it keeps
+    is_requested: bool
+
+
+def notes_in(reading: Reading, taken: Sequence[Span] = ()) -> dict[Span, Note]:
+    """Each by its place in the message. `taken` are the words of field values, which no note may hold."""
+    requested, parts = requested_parts(reading), reading.parts
+    chosen: list[_Chosen] = []
+    for before, part in zip([None, *parts], parts, strict=False):
+        if not (part.lasting > WORTH_KEEPING or (part in requested and is_own(part))):
+            continue
+        this = _Chosen(part.span, part, part in requested)
+        if (
+            before
+            and part.leaning == Leaning.OWN_WORDS
+            and before.likeliest() not in _NEVER_CARRIED_IN
+        ):
+            is_kept = bool(chosen) and chosen[-1].span.end == before.span.end
+            first = chosen[-1] if is_kept else replace(this, span=before.span)
+            both = Span(first.span.start, part.span.end)
+            if both.end - both.start <= JOINED_CHARACTERS and not any(map(both.overlaps, taken)):
+                this = replace(first, span=both)
+                del chosen[len(chosen) - is_kept :]
+        chosen.append(this)
+    return {each.span: note for each in chosen if (note := _note(reading, each, taken))}
+
+
+def is_own(part: Part) -> bool:
+    return part.likeliest() not in _NEVER_CARRIED_IN
+
+
+def requested_parts(reading: Reading) -> list[Part]:
+    """What "remember …" is about: the rest of its sentence, or else the sentence beside it."""
+    requested = []
+    for at, sentence in enumerate(reading.sentences):
+        asking = [part for part in sentence.parts if part.likeliest() == Label.REMEMBER]
+        if not asking:
+            continue
+        after = [part for part in sentence.parts if part.span > asking[0].span]
+        before = [
+            part
+            for part in sentence.parts
+            if part.span < asking[0].span and part.lasting > WORTH_KEEPING
+        ]
+        beside = reading.sentences[at + 1 : at + 2] or reading.sentences[:at][-1:]
+        requested += after or before or [part for each in beside for part in each.parts]
+    return [part for part in requested if part.likeliest() not in (Label.ASK, Label.REMEMBER)]
+
+
+def _note(reading: Reading, chosen: _Chosen, taken: Sequence[Span]) -> Note | None:
+    utterance, taken = reading.utterance, [span for span in taken if span.overlaps(chosen.span)]
+    if taken:
+        rest = _rewritten(utterance.text, chosen.span, dict.fromkeys(taken, GAP))
+        parts = read(Utterance(rest, utterance.said_at)).parts
+        if not any(part.lasting > STILL_WORTH_KEEPING for part in parts):
+            return None
+    text, day = with_dates(reading, chosen.span, without=taken)
+    if chosen.part.leaning == Leaning.QUESTION and not taken:
+        text = f"{_last_question(utterance.question)} {text}".strip()
+    kind = _KINDS.get(chosen.part.likeliest(LASTING), FACT)
+    return Note(
+        " ".join(text.split()),
+        kind,
+        _quote(utterance.text, chosen.span, taken),
+        day,
+        chosen.is_requested,
+    )
+
+
+def _quote(text: str, span: Span, taken: Sequence[Span]) -> str:
+    """Its longest stretch that holds no field's value."""
+    ends = [
+        span.start,
+        *(end for each in sorted(taken) for end in (each.start, each.end)),
+        span.end,
+    ]
+    return max(
+        (text[start:end].strip() for start, end in zip(ends[::2], ends[1::2], strict=True)), key=len
+    )
+
+
+def with_dates(
+    reading: Reading, span: Span, without: Sequence[Span] = ()
+) -> tuple[str, date | None]:
+    """The words with a date after each "yesterday" and "next month", and the first day named."""
+    text, today = reading.utterance.text, reading.utterance.said_at.date()
+    changes, days = dict.fromkeys(without, GAP), []
+    for sentence in reading.sentences:
+        for words in sentence.named_times() if sentence.span.overlaps(span) else ():
+            if not span.start <= words.start < words.end <= span.end or any(
+                map(words.overlaps, changes)
+            ):
+                continue
+            is_past = reading.is_past(words)
+            time = dates.time_named(words.of(text), today, is_past=is_past)
+            if time is None:  # "the other day" is at least tied to the day on which it was said
+                changes[words] = f"{words.of(text)} ({'≤' if is_past else '≥'} {today})"
+                continue
+            days += [time.first_day] if time.unit in ("day", "week") else []
+            if time.is_relative or not time.has_year:
+                changes[words] = f"{words.of(text)} ({_written(time)})"
+    return _rewritten(text, span, changes), next(iter(days), None)
+
+
+def _written(time: "dates.NamedTime") -> str:
+    day = time.first_day.isoformat()
+    return {"day": day, "week": f"≈ {day}", "month": day[:7], "year": day[:4]}[time.unit]
+
+
+def _rewritten(text: str, span: Span, changes: dict[Span, str]) -> str:
+    pieces, done = [], span.start
+    for words in sorted(changes):
+        pieces += [text[done : words.start], changes[words]]
+        done = words.end
+    return "".join([*pieces, text[done : span.end]])
+
+
+def _last_question(message: str) -> str:
+    questions = [words for span in split(message) if is_question(words := span.of(message))]
+    return next((each for each in questions[-1:] if len(each) <= QUESTION_CHARACTERS), "")

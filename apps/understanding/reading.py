@@ -1,0 +1,120 @@
+"""Reads a message: the encoder reads each sentence once, and a head says what its parts are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from apps.inference.encoder import Encoded, encode
+from apps.inference.proposals import Utterance
+from apps.inference.runtime import Floats
+from apps.understanding import dates, heads, units
+from apps.understanding.labels import LASTING, Label, Leaning, Time
+from apps.understanding.sentences import Span, asking_part, split
+from apps.understanding.words import whole_words, without_joining_word, words_of
+
+# Of a longer message the two ends are read: what lies between is mostly pasted.
+MOST_SENTENCES = 100
+_OPENS_A_PART = 0.5
+_FEWEST_TOKENS = 2  # in a part
+
+
+@dataclass(frozen=True)
+class Part:
+    """A sentence, or as much of one as is a claim, a question or a remark."""
+
+    span: Span
+    chances: dict[Label, float]
+    leaning: Leaning
+
+    @property
+    def lasting(self) -> float:
+        """The chance that it is the speaker's own, and worth knowing later."""
+        return sum(self.chances[label] for label in LASTING)
+
+    def likeliest(self, labels: Sequence[Label] = tuple(Label)) -> Label:
+        return max(labels, key=self.chances.__getitem__)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    span: Span
+    encoded: Encoded
+    tokens: list[Span]  # like every span here, places in the message
+    parts: list[Part]
+    times: Floats  # for each token, the chances of each `Time`
+
+    def named_times(self) -> Iterator[Span]:
+        is_time = (self.times[:, Time.NONE] < 0.5).tolist()
+        for is_named, tokens in groupby(range(1, len(is_time) - 1), is_time.__getitem__):
+            if is_named:
+                words = words_of(self.encoded.text, self.encoded.offsets, list(tokens))
+                yield words.shifted(self.span.start)
+
+
+@dataclass(frozen=True)
+class Reading:
+    utterance: Utterance
+    question: Encoded | None
+    sentences: list[Sentence]
+    unread: Span | None
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for sentence in self.sentences for part in sentence.parts]
+
+    def is_past(self, time: Span) -> bool:
+        """Whether these words, which name a time, point back."""
+        chances = sum(
+            each.times[[token.overlaps(time) for token in each.tokens]].sum(axis=0)
+            for each in self.sentences
+        )
+        return bool(chances[Time.PAST] > chances[Time.AHEAD])
+
+
+def read(utterance: Utterance) -> Reading:
+    spans, unread = split(utterance.text), None
+    if len(spans) > MOST_SENTENCES:
+        half = MOST_SENTENCES // 2
+        unread = Span(spans[half].start, spans[-half - 1].end)
+        spans = spans[:half] + spans[-half:]
+    asked = asking_part(utterance.question)
+    question = encode(asked) if asked else None
+    sentences: list[Sentence] = []
+    for span in spans:
+        context = heads.context_of([each.encoded for each in sentences], question)
+        sentences.append(_sentence(utterance.text, span, context))
+    return Reading(utterance, question, sentences, unread)
+
+
+def warm_up() -> None:
+    """Loads what the first message would otherwise wait for."""
+    heads.warm_up()
+    dates.warm_up()
+    units.warm_up()
+
+
+def _sentence(text: str, span: Span, context: Floats) -> Sentence:
+    encoded = encode(span.of(text))
+    judged = heads.judge_sentence(encoded, context)
+    tokens = [Span(*offsets).shifted(span.start) for offsets in encoded.offsets]
+    parts = []
+    for first, end in pairwise(_openings(encoded, heads.chances(judged["opens"])[:, 1])):
+        words = Span(tokens[first].start, tokens[end].start).stripped(text, ",;:，、،-–—.。!")
+        label, leaning = (judged[name][first:end].mean(axis=0) for name in ("label", "leaning"))
+        chances = dict(zip(Label, heads.chances(label).tolist(), strict=True))
+        words = without_joining_word(text, words) if first > 1 else words
+        parts.append(Part(words, chances, Leaning(int(leaning.argmax()))))
+    return Sentence(span, encoded, tokens, parts, heads.chances(judged["time"]))
+
+
+def _openings(encoded: Encoded, chances: Floats) -> list[int]:
+    """The token at which each part starts, and last the empty token that ends the sentence."""
+    openings = [1, len(chances) - 1]
+    for token in np.argsort(-chances)[: (chances > _OPENS_A_PART).sum()].tolist():
+        words = Span(*encoded.offsets[token])
+        is_in_a_word = whole_words(encoded.text, words).start < words.start
+        if not is_in_a_word and all(abs(token - other) >= _FEWEST_TOKENS for other in openings):
+            openings.append(token)
+    return sorted(openings)

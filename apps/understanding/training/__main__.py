@@ -1,0 +1,23 @@
+"""Trains the heads from the examples. `bin/train` runs this."""
+
+import argparse
+import os
+from pathlib import Path
+
+from django.conf import settings
+
+from apps.understanding.training import course
+from apps.understanding.training.examples import BadExample
+
+HEADS = ("sentences", "shortlist", "reader")
+
+parser = argparse.ArgumentParser(prog="bin/train", description=__doc__)
+parser.add_argument("cache", type=Path, help=argparse.SUPPRESS)
+parser.add_argument("--only", choices=HEADS, help="train just this head")
+arguments = parser.parse_args()
+encoder = os.environ.get("KEEPWELL_MODEL_ENCODER")
+settings.configure(KEEPWELL_CACHE=arguments.cache, KEEPWELL_MODELS={"encoder": encoder})
+try:
+    course.train([arguments.only] if arguments.only else HEADS)
+except BadExample as error:
+    parser.exit(1, f"Error: {error}\n")

@@ -1,0 +1,153 @@
+"""From the examples to the files in `weights/`."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import torch
+
+from apps.inference.runtime import get_model
+from apps.inference.store import ADAPTERS, ENCODER, checkpoint_of
+from apps.understanding import shortlist
+from apps.understanding.heads import WEIGHTS
+from apps.understanding.labels import Label
+from apps.understanding.sentences import asking_part, split
+from apps.understanding.training import (
+    examples,
+    reader_lessons,
+    sentence_lessons,
+    shortlist_lessons,
+)
+from apps.understanding.training.examples import Turn
+from apps.understanding.training.fitting import as_typed, encoded, export
+from apps.understanding.training.networks import SentenceHead, ShortlistHead
+from apps.understanding.training.shortlist_lessons import Wordings
+
+SEED = 1
+READER_PASSES = 1
+_GIVING_NO_VALUE = (Label.CHAT, Label.BORROWED)
+
+
+class Course:
+    """All the examples, read by the encoder."""
+
+    def __init__(self) -> None:
+        self.messages = [replace(m, text=as_typed(m.text)) for m in examples.messages()]
+        self.agents = examples.agents()
+        for agent in self.agents:
+            agent.turns = [replace(turn, text=as_typed(turn.text)) for turn in agent.turns]
+        self.dated = [(as_typed(text), marks) for text, marks in examples.dated_sentences()]
+        self.screened = [(text.rstrip(".。"), kind) for text, kind in examples.screened_sentences()]
+        self.read = encoded(self._texts())
+        some = np.concatenate([each.layers for each in list(self.read.values())[::10]], dtype="f")
+        self.scale = torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
+
+    def _texts(self) -> Iterator[str]:
+        said: list[examples.Message | examples.Turn] = [
+            *self.messages,
+            *(turn for agent in self.agents for turn in agent.turns),
+        ]
+        for text in (*(each.text for each in said), *(text for text, _ in self.dated)):
+            yield from (span.of(text) for span in split(text))
+        yield from (asking_part(each.question) for each in said)
+        yield from (text for text, _ in self.screened)
+
+    def train_sentences(self) -> None:
+        lessons = [
+            *(each for m in self.messages for each in sentence_lessons.of_message(m, self.read)),
+            *(each for d in self.dated for each in sentence_lessons.of_dates(*d, self.read)),
+            *(sentence_lessons.of_screened(self.read[text], kind) for text, kind in self.screened),
+        ]
+        head = SentenceHead(*self.scale)
+        sentence_lessons.train(head, lessons)
+        export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")
+
+    def train_shortlist(self) -> None:
+        np.save(WEIGHTS / "centre.npy", self.scale[0].numpy())
+        lessons = [
+            each
+            for turn, fields in self._turns
+            for each in shortlist_lessons.of_turn(turn, fields, self.read)
+        ]
+        shortlist_lessons.train(head := ShortlistHead(*self.scale), lessons, self._all_fields)
+        sample = shortlist_lessons.inputs_of(lessons[:1], [[(self._all_fields[0][0], [])]])
+        export(head, sample, WEIGHTS / "shortlist.onnx")
+
+    def train_reader(self) -> None:
+        """It comes after the shortlist, since it must learn to turn down that head's mistakes."""
+        lessons = [
+            each for turn, fields in self._turns for each in self._reader_lessons(turn, fields)
+        ]
+        with checkpoint_of("field_reader") as checkpoint:
+            reader = reader_lessons.Reader(checkpoint)
+        reader_lessons.train(reader, lessons)
+        reader.save_adapter(ADAPTERS["field_reader"])
+
+    def _reader_lessons(
+        self, turn: Turn, fields: dict[str, Wordings]
+    ) -> Iterator[reader_lessons.Lesson]:
+        if not (spans := split(turn.text)):
+            return
+        question, filled = asking_part(turn.question), {mark.key for mark in turn.marks}
+        text = turn.text[: spans[-1].end]
+        for key in sorted(filled) * READER_PASSES:
+            marks = [mark for mark in turn.marks if mark.key == key]
+            yield reader_lessons.lesson_of(random.choice(fields[key]), question, text, marks)
+        unfilled = [
+            random.choice(wordings) for key, wordings in fields.items() if key not in filled
+        ]
+        if filled:
+            unfilled += shortlist_lessons.strangers(
+                [fields[key][0] for key in filled], self._all_fields, 2
+            )
+        sentences = [self.read[span.of(turn.text)] for span in spans]
+        if unfilled:
+            odds = np.max(
+                [shortlist.odds_of(each, self.read.get(question), unfilled) for each in sentences],
+                axis=0,
+            )
+            noisy = odds + [random.gauss(0, 1) for _ in unfilled]
+            for at in np.argsort(-noisy)[:READER_PASSES]:
+                yield reader_lessons.lesson_of(unfilled[at], question, text, [])
+
+    @cached_property
+    def _agents_fields(self) -> list[dict[str, Wordings]]:
+        return [
+            {key: list(map(shortlist.describe, specs)) for key, specs in agent.wordings.items()}
+            for agent in self.agents
+        ]
+
+    @cached_property
+    def _all_fields(self) -> list[Wordings]:
+        return [wordings for fields in self._agents_fields for wordings in fields.values()]
+
+    @cached_property
+    def _turns(self) -> list[tuple[Turn, dict[str, Wordings]]]:
+        """With their fields. Small talk gives no field a value, whichever are declared."""
+        pairs = zip(self.agents, self._agents_fields, strict=True)
+        turns = [(turn, fields) for agent, fields in pairs for turn in agent.turns]
+        chance = random.Random(SEED)
+        for message in self.messages:
+            is_small_talk = all(part.label in _GIVING_NO_VALUE for part in message.parts)
+            if is_small_talk and 30 < len(message.text) < 200:  # a short answer may well be a value
+                turn = Turn(message.language, message.question, message.text, [])
+                turns.append((turn, chance.choice(self._agents_fields)))
+        return turns
+
+
+def train(heads: Sequence[str]) -> None:
+    _seed()
+    course = Course()
+    for name in heads:
+        _seed()  # so that a head comes out the same whether or not the other is trained
+        getattr(course, f"train_{name}")()
+    encoder = {"name": ENCODER, "checksum": get_model("encoder").checksum}
+    (WEIGHTS / "encoder.json").write_text(json.dumps(encoder, indent=2) + "\n")
+
+
+def _seed() -> None:
+    random.seed(SEED)
+    torch.manual_seed(SEED)

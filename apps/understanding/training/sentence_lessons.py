@@ -1,0 +1,106 @@
+"""Trains the head that labels a sentence's parts, finds its dates and screens it."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from apps.inference.encoder import Encoded
+from apps.inference.runtime import Floats
+from apps.understanding import heads
+from apps.understanding.labels import LASTING, Label, Time
+from apps.understanding.sentences import Span, asking_part, split
+from apps.understanding.training.examples import LabelledPart, Message
+from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
+from apps.understanding.training.networks import SentenceHead
+
+EPOCHS = 8
+_LABELS = list(Label)
+
+
+@dataclass
+class Lesson:
+    """One sentence. What its file does not label is left out of the loss."""
+
+    sentence: Encoded
+    context: Floats
+    parts: list[tuple[list[int], LabelledPart]] = field(default_factory=list)  # with their tokens
+    times: list[int] | None = None
+    special: int = IGNORED
+
+
+def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson]:
+    earlier: list[Encoded] = []
+    question = read.get(asking_part(message.question))
+    for span in split(message.text):
+        sentence = read[span.of(message.text)]
+        parts = [
+            (tokens, part)
+            for part in message.parts
+            if (
+                tokens := tokens_in(
+                    sentence.offsets, part.span.stripped(message.text).shifted(-span.start)
+                )
+            )
+        ]
+        # Small talk and questions seldom reveal anything, and teach the screen what is ordinary.
+        is_ordinary = all(part.label in (Label.CHAT, Label.ASK) for _, part in parts)
+        special = 0 if is_ordinary and random.random() < 0.3 else IGNORED
+        yield Lesson(sentence, heads.context_of(earlier, question), parts, special=special)
+        earlier.append(sentence)
+
+
+def of_dates(
+    text: str, marks: Sequence[tuple[Span, Time]], read: Mapping[str, Encoded]
+) -> Iterator[Lesson]:
+    for span in split(text):
+        sentence = read[span.of(text)]
+        times = [int(Time.NONE)] * len(sentence.offsets)
+        for words, time in marks:
+            for token in tokens_in(sentence.offsets, words.shifted(-span.start)):
+                times[token] = time
+        yield Lesson(sentence, heads.context_of([], None), times=times)
+
+
+def of_screened(sentence: Encoded, category: int) -> Lesson:
+    return Lesson(sentence, heads.context_of([], None), special=category)
+
+
+def inputs_of(batch: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
+    return stacked(each.sentence.layers for each in batch), stacked(each.context for each in batch)
+
+
+def train(head: SentenceHead, lessons: Sequence[Lesson]) -> None:
+    fit(
+        head,
+        lessons,
+        lambda batch: _loss(head, batch),
+        length=lambda each: len(each.sentence.offsets),
+        epochs=EPOCHS,
+    )
+
+
+def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
+    label, leaning, opens, time, special = head(*inputs_of(batch))
+    opening, times = np.full((2, *opens.shape[:2]), IGNORED)
+    parts = [(row, tokens, part) for row, each in enumerate(batch) for tokens, part in each.parts]
+    shares = np.zeros((len(parts), *opening.shape), np.float32)  # of each token in each part
+    for at, (row, tokens, _) in enumerate(parts):
+        shares[at, row, tokens] = 1 / len(tokens)
+        opening[row, tokens] = 0
+        opening[row, tokens[0]] = tokens[0] > 1
+    for row, lesson in enumerate(batch):
+        times[row] = lesson.times or IGNORED
+    in_parts = torch.from_numpy(shares).flatten(1)
+    labels = [_LABELS.index(part.label) for *_, part in parts]
+    leanings = [part.leaning if part.label in LASTING else IGNORED for *_, part in parts]
+    return (
+        loss_of(in_parts @ label.flatten(0, 1), torch.tensor(labels, dtype=torch.long), 0.05)
+        + 0.5 * loss_of(in_parts @ leaning.flatten(0, 1), torch.tensor(leanings, dtype=torch.long))
+        + 0.5 * loss_of(opens, torch.from_numpy(opening))
+        + 0.3 * loss_of(time, torch.from_numpy(times))
+        + loss_of(special, torch.tensor([each.special for each in batch]), 0.02)
+    )

@@ -1,0 +1,228 @@
+"""Finds the values that a message gives for declared fields."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from apps.inference.proposals import FieldSpec, Proposal
+from apps.inference.runtime import Floats
+from apps.understanding import dates, field_reader, heads, numbers, options, shortlist, units
+from apps.understanding.labels import COUNTS, Given, Label, Tag
+from apps.understanding.reading import Reading, Sentence
+from apps.understanding.sentences import Span
+from apps.understanding.shortlist import Described
+from apps.understanding.words import words_of
+
+SHORTLISTED = -4.5  # log-odds
+GIVEN = 0.6  # a wrong value costs more than a missed one
+SURE = 0.9  # of a yes, a no or a count that the words do not spell out
+NOT_THEIR_WORDS = 0.7
+PASSAGE_CHARACTERS = 200  # sentences are read together up to this, so one can correct another
+FIELDS_OF_A_PASSAGE = 6
+MOST_READINGS = 48  # of one message, at about 8 ms each
+_PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
+
+Scalar = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Value:
+    proposal: Proposal
+    words: Span
+
+
+@dataclass(frozen=True)
+class Values:
+    found: list[Value]
+    touched: set[str]  # the keys of the fields that the message may bear on
+    is_complete: bool = True  # or more fields seemed to be given than could be read
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A field on the shortlist, and the sentences that may give its value."""
+
+    odds: float
+    field: Described
+    passage: list[Sentence]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """Words that the reader takes for a field's value."""
+
+    field: Described
+    words: Span
+    given: float  # the chance that the passage gives a value at all
+    chance: float  # and that these words are it
+    is_implied: bool
+    answers: dict[str, Floats]  # what else it says of these words, as logits
+    offered: dict[str | None, Floats]  # what it says of each option, and of "none of them"
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the reader makes of one field at one place in a message."""
+
+    given: float  # the chance that a value is given there
+    is_implied: bool
+    proposals: list[Proposal]
+
+
+def values_in(reading: Reading, specs: Sequence[FieldSpec]) -> Values:
+    leads = sorted(
+        _leads(reading, list(map(shortlist.describe, specs))), key=lambda each: -each.odds
+    )
+    candidates = [
+        each
+        for lead in leads[:MOST_READINGS]
+        for each in _candidates(reading, lead)
+        if each.given > GIVEN and (lead.field.spec.may_infer or not each.is_implied)
+    ]
+    found: list[Value] = []
+    for candidate in sorted(candidates, key=lambda each: -each.chance):
+        # The same words fill one field.
+        if not any(candidate.words.overlaps(each.words) for each in found):
+            found += filter(None, [_value(reading, candidate)])
+    return Values(
+        _latest(found, lists={spec.key for spec in specs if spec.type == "list"}),
+        touched={lead.field.spec.key for lead in leads},
+        is_complete=not any(lead.odds > 0 for lead in leads[MOST_READINGS:]),
+    )
+
+
+def opinion_of(reading: Reading, spec: FieldSpec, quoted: Span) -> Opinion:
+    """For checking a language model's proposal, so the shortlist has no say."""
+    passage = [each for each in reading.sentences if each.span.overlaps(quoted)]
+    candidates = list(_candidates(reading, _Lead(0, shortlist.describe(spec), passage)))
+    found = (_value(reading, each) for each in candidates if each.given > GIVEN)
+    return Opinion(
+        max((each.given for each in candidates), default=0),
+        any(each.is_implied and each.given > GIVEN for each in candidates),
+        [each.proposal for each in found if each and each.words.overlaps(quoted)],
+    )
+
+
+def wording_of(spec: FieldSpec) -> str:
+    return f"{spec.label}: {spec.purpose}"
+
+
+def _leads(reading: Reading, fields: list[Described]) -> Iterator[_Lead]:
+    for passage in _passages(reading.sentences) if fields else ():
+        odds = np.max(
+            [shortlist.odds_of(each.encoded, reading.question, fields) for each in passage], axis=0
+        )
+        for rank, at in enumerate(np.argsort(-odds).tolist()):
+            if odds[at] > (SHORTLISTED if rank < FIELDS_OF_A_PASSAGE else 0):
+                yield _Lead(float(odds[at]), fields[at], passage)
+
+
+def _passages(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
+    passages: list[list[Sentence]] = []
+    for sentence in sentences:
+        if passages and sentence.span.end - passages[-1][0].span.start <= PASSAGE_CHARACTERS:
+            passages[-1].append(sentence)
+        else:
+            passages.append([sentence])
+    return passages
+
+
+def _candidates(reading: Reading, lead: _Lead) -> Iterator[_Candidate]:
+    spec, text = lead.field.spec, reading.utterance.text
+    start, end = lead.passage[0].span.start, lead.passage[-1].span.end
+    offered = options.likeliest(
+        lead.field, [each.encoded for each in lead.passage], reading.question
+    )
+    asked = reading.question.text if reading.question else ""
+    prompt = field_reader.prompt_for(spec, offered, asked, said := text[start:end])
+    read = field_reader.read(prompt)
+    given = heads.chances(read["given"][0])
+    is_implied = bool(given[Given.IMPLIED] > given[Given.STATED])
+    tags = heads.chances(read["tag"][prompt.said])
+    in_value = 1 - tags[:, Tag.OUTSIDE]
+    runs = _runs(said, prompt.offsets, tags, is_list=spec.type == "list")
+    if spec.type != "list":
+        runs = sorted(runs, key=lambda tokens: in_value[tokens].max())[-1:]
+    of_options = [read["option"][tokens].mean(axis=0) for tokens in prompt.options]
+    for tokens in runs:
+        yield _Candidate(
+            lead.field,
+            words_of(said, prompt.offsets, tokens).shifted(start),
+            float(1 - given[Given.NO]),
+            float((1 - given[Given.NO]) * in_value[tokens].max()),
+            is_implied,
+            {name: rows[prompt.said][tokens].mean(axis=0) for name, rows in read.items()},
+            dict(zip([*offered, None], of_options, strict=True)),
+        )
+
+
+def _runs(
+    text: str, offsets: Sequence[tuple[int, int]], tags: Floats, *, is_list: bool
+) -> list[list[int]]:
+    """The tokens of each value. Only in a list can one value follow another at once."""
+    in_value = 1 - tags[:, Tag.OUTSIDE]
+    runs: list[list[int]] = []
+    for token in np.flatnonzero(in_value > in_value.max() / 2).tolist():
+        follows = runs and runs[-1][-1] == token - 1
+        opens_item = is_list and tags[token, Tag.FIRST] > tags[token, Tag.INSIDE]
+        is_same_word = runs and words_of(text, offsets, runs[-1]).overlaps(
+            words_of(text, offsets, [token])
+        )
+        if is_same_word or (follows and not opens_item):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+    return runs
+
+
+def _value(reading: Reading, candidate: _Candidate) -> Value | None:
+    parts = [part for part in reading.parts if part.span.overlaps(candidate.words)]
+    if not parts or any(part.chances[Label.BORROWED] > NOT_THEIR_WORDS for part in parts):
+        return None
+    if (value := _typed(reading, candidate)) is None:
+        return None
+    quoted = [candidate.words, *(part.span for part in parts)]
+    quote = Span(min(quoted).start, max(each.end for each in quoted)).of(reading.utterance.text)
+    proposal = Proposal(candidate.field.spec.key, value, quote, candidate.is_implied)
+    return Value(proposal, candidate.words)
+
+
+def _typed(reading: Reading, candidate: _Candidate) -> Scalar | None:
+    spec, words = candidate.field.spec, candidate.words.of(reading.utterance.text)
+    if not words or (_PLACEHOLDER.search(words) and not spec.contact_detail):
+        return None
+    if spec.options:
+        if place := int(candidate.answers["place"].argmax()):
+            return options.at_place(place, candidate.field, reading.question)
+        return options.meant_by(
+            words, candidate.field, candidate.answers["means"], candidate.offered
+        )
+    if spec.type == "yes_no":
+        answer = heads.chances(candidate.answers["yes"])
+        return bool(answer.argmax()) if answer.max() > SURE else None
+    if spec.type == "number":
+        return _number(words, candidate)
+    if spec.type == "date":
+        is_past = reading.is_past(candidate.words)
+        time = dates.time_named(words, reading.utterance.said_at.date(), is_past=is_past)
+        return time.first_day.isoformat() if time and time.unit == "day" else None
+    return words
+
+
+def _number(words: str, candidate: _Candidate) -> int | float | None:
+    spec, counts = candidate.field.spec, heads.chances(candidate.answers["count"])
+    if (number := numbers.number_in(words)) is not None:
+        return units.in_the_fields_unit(number, words, wording_of(spec))
+    is_a_count = counts[:COUNTS].max() > SURE and len(numbers.numbers_in(words)) < 2
+    return int(counts.argmax()) if is_a_count else None
+
+
+def _latest(found: Sequence[Value], lists: set[str]) -> list[Value]:
+    """In the order said. Of two values for one field, the later corrects the earlier."""
+    latest = {}
+    for value in sorted(found, key=lambda each: each.words):
+        key = value.proposal.key
+        latest[key, value.proposal.value if key in lists else None] = value
+    return list(latest.values())

@@ -1,0 +1,49 @@
+"""Tidies the ends of a span, since tokens do not keep to words."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import regex
+
+from apps.inference.encoder import encode
+from apps.inference.runtime import Floats
+from apps.understanding.sentences import Span
+
+# Where words are not set apart, or carry their particles, the tokens' own ends are kept.
+_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]]"
+_WORD = regex.compile(
+    rf"\[[A-Z_]+_\d+\]|{_LETTER}+(?:(?:-|(?<=\d)[.,/:](?=\d)){_LETTER}+)*|\w", regex.V1
+)
+_FIRST_WORD = regex.compile(r"(\w{1,8})[, ]+(?=\w)")
+# The encoder puts a word beside its translations, so these stand for those of every language.
+_JOINING = ("and", "but", "so", "also", "because", "since")
+_SAME_WORD = 0.9
+
+
+def words_of(text: str, offsets: Sequence[tuple[int, int]], tokens: Sequence[int]) -> Span:
+    """From the first of these tokens to the last."""
+    return whole_words(text, Span(offsets[tokens[0]][0], offsets[tokens[-1]][1]))
+
+
+def whole_words(text: str, span: Span) -> Span:
+    """Widened to whole words and placeholders, and without commas and quotes around them."""
+    span = span.stripped(text, ',;:.!?，、。！？"“”«»()')
+    words = [word for match in _WORD.finditer(text) if (word := Span(*match.span())).overlaps(span)]
+    if not words:
+        return span
+    has_sign = span.start < words[0].start and text[span.start] in "-+#@$€£¥₹₽₩"
+    return Span(span.start if has_sign else words[0].start, max(words[-1].end, span.end))
+
+
+def without_joining_word(text: str, span: Span) -> Span:
+    """ "and I keep bees" stands alone as "I keep bees"."""
+    first = _FIRST_WORD.match(text, span.start, span.end)
+    if first and (_joining() @ encode(first[1].lower()).vector).max() > _SAME_WORD:
+        return Span(first.end(), span.end)
+    return span
+
+
+@cache
+def _joining() -> Floats:
+    return np.array([encode(word).vector for word in _JOINING])
