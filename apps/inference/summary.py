@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from apps.inference.extraction.words import SMALL_TALK, pattern, plain
+from apps.inference.english.words import SMALL_TALK, pattern, plain
 from apps.inference.months import MONTHS, WEEKDAYS
 from apps.inference.ranking.terms import stems_of
 

@@ -13,7 +13,7 @@ from typing import Any
 from django.utils import timezone
 
 from apps.core.models import Label
-from apps.inference.extraction.words import word_set
+from apps.inference.english.words import word_set
 from apps.memories.models import Memory
 from apps.memories.scope import Scope
 

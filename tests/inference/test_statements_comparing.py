@@ -82,6 +82,43 @@ def test_similar_facts_are_left_alone(old, new):
     assert related(new, [old]) == {}
 
 
+@pytest.mark.parametrize(
+    "when",
+    [
+        "last month (2024-02)",
+        "yesterday (2024-02-29)",
+        "last week (≈ 2024-02-19)",
+        "three days ago (2024-02-27)",
+        "last summer (≤ 2024-03-01)",
+        "this weekend (≥ 2024-03-01)",
+        "last year (2023)",
+    ],
+)
+def test_a_change_with_a_resolved_date_is_a_rival(when):
+    assert related(f"I moved to Ghent {when}", ["I live in Porto"]) == {0: Relation.RIVAL}
+    assert related(f"{when.capitalize()}, I moved to Ghent", ["I live in Porto"]) == {
+        0: Relation.RIVAL
+    }
+    assert related(f"I quit smoking {when}", ["I smoke"]) == {0: Relation.RIVAL}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I moved to Ghent last month (2023-05)", "I moved to Ghent last month (2024-02)"),
+        ("I ran a race yesterday (2024-02-11)", "I ran a race yesterday (2024-02-29)"),
+        ("I ran a race last year (2022)", "I ran a race last year (2023)"),
+        ("I skied last winter (≤ 2023-06-01)", "I skied last winter (≤ 2024-06-01)"),
+        ("I fly next week (≈ 2024-03-04) twice", "I fly next week (≈ 2024-05-06) twice"),
+        ("Ayer (2024-02-11) fui al médico", "Ayer (2024-02-29) fui al médico"),
+        ("I live in Porto", "I am living in Ghent this summer (≥ 2024-03-01)"),
+        ("I live in Porto", "I moved to Ghent twenty years ago (2004)"),
+    ],
+)
+def test_memories_about_different_times_are_left_alone(old, new):
+    assert related(new, [old]) == {}
+
+
 def test_words_that_changed_places_need_a_surer_model(monkeypatch):
     monkeypatch.setattr(restating, "judge", lambda *_: entailment.Judgement(0.8, 0.0))
     assert related("I paint the walls of a garden", ["I paint garden walls"]) == {0: Relation.SAME}

@@ -17,7 +17,7 @@ from apps.conversations.models import Dot, Map, Message, Search
 from apps.core.models import current_organization
 from apps.core.tenancy import tenant
 from apps.inference.embedding import embedder_name, get_embedder
-from apps.inference.extraction.meaning import phrase_vectors
+from apps.inference.english.meaning import phrase_vectors
 from apps.inference.mapping import layout, naming
 from apps.inference.runtime import Floats
 from apps.memories.models import SHARED_TIERS, Memory

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from apps.inference.extraction.meaning import closest, listed_form
-from apps.inference.extraction.others import group_of
-from apps.inference.extraction.regions import ALSO_CITIES, COUNTRIES, LARGE_AREAS
-from apps.inference.extraction.sorts import CITY
-from apps.inference.extraction.words import FUNCTION_WORDS, pattern, singular, word_set
+from apps.inference.english.meaning import closest, listed_form
+from apps.inference.english.places import ALSO_CITIES, COUNTRIES, EXAMPLE_CITIES, LARGE_AREAS
+from apps.inference.english.relatives import group_of
+from apps.inference.english.words import FUNCTION_WORDS, pattern, singular, word_set
 from apps.inference.lexicon import get_lexicon
 from apps.inference.months import MONTHS
 from apps.inference.statements.manner import LANGUAGES
@@ -107,10 +106,16 @@ OTHER_LIKENESS = 0.5
 
 
 def settings_in(statement: Statement) -> list[Setting]:
-    if statement.is_denial or PART_OF_THE_TIME.search(statement.text):
+    # "I moved last summer" holds from then on, while "I am in Ghent this summer" does not.
+    lasting = statement.undated if statement.is_past else statement.text
+    if statement.is_denial or PART_OF_THE_TIME.search(lasting):
         return []
-    text = " ".join(CHANGE.sub("", statement.text).split()).strip(" ,")
-    return [*_familiar_settings(text), *_properties(text)]
+    # A property keeps its date, which may be its value: "My deadline moved to Friday".
+    return [*_familiar_settings(_unmarked(lasting)), *_properties(_unmarked(statement.text))]
+
+
+def _unmarked(text: str) -> str:
+    return " ".join(CHANGE.sub("", text).split()).strip(" ,")
 
 
 def _familiar_settings(text: str) -> Iterator[Setting]:
@@ -228,7 +233,7 @@ def _may_be_a_place(written: str) -> bool:
     lexicon, name = get_lexicon(), written.lower()
     if name not in lexicon or _sort(written) != "name":
         return True
-    cities = lexicon.vectors([city.lower() for city in CITY.examples])
+    cities = lexicon.vectors(list(EXAMPLE_CITIES))
     others, vector = lexicon.vectors(list(OTHER_DESTINATIONS)), lexicon.vectors([name])
     return closest(vector, others) < max(OTHER_LIKENESS, closest(vector, cities))
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from apps.inference.english.meaning import listed_form
+from apps.inference.english.words import pattern, singular, word_set
 from apps.inference.entailment import judge
-from apps.inference.extraction.meaning import listed_form
-from apps.inference.extraction.words import pattern, singular, word_set
 from apps.inference.lexicon import get_lexicon
 from apps.inference.statements.manner import choices_in
 from apps.inference.statements.statement import DENIAL, Statement, is_number, root

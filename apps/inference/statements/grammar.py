@@ -2,7 +2,7 @@
 
 from itertools import combinations, pairwise
 
-from apps.inference.extraction.words import FUNCTION_WORDS, singular, word_set
+from apps.inference.english.words import FUNCTION_WORDS, singular, word_set
 from apps.inference.statements.statement import Statement, root
 
 # Two prepositions can say the same only if they share one of these.

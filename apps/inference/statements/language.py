@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from apps.inference.extraction.words import FUNCTION_WORDS, plain, word_set
+from apps.inference.english.words import FUNCTION_WORDS, plain, word_set
 
 # Common in the larger languages of the Latin script, and rare in English.
 FOREIGN_WORDS = word_set("""

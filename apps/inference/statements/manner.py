@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from apps.inference.extraction.words import pattern
+from apps.inference.english.words import pattern
 from apps.inference.statements.statement import DENIAL, Statement
 
 LANGUAGES = """english spanish french german italian portuguese dutch polish czech slovak hungarian

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
+from apps.inference.english.meaning import listed_form
+from apps.inference.english.relatives import GROUP_OF
+from apps.inference.english.words import singular, word_set
 from apps.inference.entailment import judge
-from apps.inference.extraction.meaning import listed_form
-from apps.inference.extraction.others import GROUP_OF
-from apps.inference.extraction.words import singular, word_set
 from apps.inference.lexicon import get_lexicon
 from apps.inference.runtime import Floats
 from apps.inference.statements.grammar import grammar_differs, is_rearranged

@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from apps.inference.extraction.meaning import listed_form
-from apps.inference.extraction.words import FUNCTION_WORDS, pattern, singular, word_set
+from apps.inference.english.meaning import listed_form
+from apps.inference.english.words import FUNCTION_WORDS, pattern, singular, word_set
 from apps.inference.lexicon import get_lexicon
 from apps.inference.statements.attributes import Setting, settings_in
 from apps.inference.statements.statement import (
@@ -81,7 +81,7 @@ def _denies(denial: Statement, claim: Statement) -> bool:
 
 def _core(statement: Statement) -> list[str]:
     """Its words without the denial, and with every way of liking or disliking as one."""
-    text = SINCE_WHEN.sub("", statement.text) if ENDED.search(statement.text) else statement.text
+    text = SINCE_WHEN.sub("", statement.undated) if ENDED.search(statement.text) else statement.text
     text = DENIAL.sub("", FONDNESS.sub("like", text))
     return [
         token if token in FUNCTION_WORDS else root(token)
@@ -117,7 +117,7 @@ def _ranking(statement: Statement) -> tuple[frozenset[str], ...] | None:
 
 def _leaves(new: Statement, old: Statement) -> bool:
     """ "I switched from Vim to Emacs" ends "I use Vim"."""
-    switch = SWITCH.match(new.text)
+    switch = SWITCH.match(new.undated)
     if not switch or old.is_denial or old.is_past or old.tokens[:1] != ["i"]:
         return False
     left = content_of(tokens_of(switch["old"]))
@@ -162,6 +162,8 @@ def _substitution(new: Statement, old: Statement) -> Clash | None:
     if not ours or not theirs or len(before) < 2 or max(len(ours), len(theirs)) > 3:
         return None
     if is_number(ours[0]) and is_number(theirs[0]):
+        if any(ours[0] == date.strip("(≈≤≥ )") for date in new.resolved_dates):
+            return None  # the same words about another day
         return Clash.CERTAIN if _is_an_amount(new, before, ours, theirs, after) else None
     if new.is_denial or ADDITIVE.intersection(map(singular, before)):
         return None

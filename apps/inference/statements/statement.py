@@ -3,10 +3,9 @@
 import re
 from functools import cached_property
 
-from apps.inference.extraction.clauses import CONDITION
-from apps.inference.extraction.numbers import SPELLED, parse_number
-from apps.inference.extraction.stance import DOUBT
-from apps.inference.extraction.words import FUNCTION_WORDS, pattern, stem, word_set
+from apps.inference.english.numbers import SPELLED, parse_number
+from apps.inference.english.sentences import CONDITION, DOUBT
+from apps.inference.english.words import FUNCTION_WORDS, pattern, stem, word_set
 from apps.inference.months import MONTHS, WEEKDAYS
 from apps.inference.statements.language import bare_wording, is_english
 from apps.inference.statements.voice import ADVERB, HABIT_VERBS, in_first_person
@@ -20,7 +19,6 @@ TOKEN = re.compile(
 SPELLED_NUMBER = pattern(rf"\b{SPELLED}")
 YEARS_OLD = pattern(r"(?<=\d) years (?:old|of age)$")
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-MONTH_NAMES = [name.title() for name in MONTHS]
 CALENDAR_WORDS = frozenset({*MONTHS, *WEEKDAYS, "today", "yesterday", "tomorrow"} - {"may"})
 IRREGULAR_PAST = r"""went|got|had|was|were|did|made|took|came|saw|met|ran|won|lost|bought|sold|left
     |began|became|found|gave|wrote|drove|flew|ate|drank|swam|sang|taught|built|broke|fell|grew|paid
@@ -49,6 +47,15 @@ FONDNESS = pattern(rf"""
 CHANGE = pattern(r"""
     \b(?:(?:from |as of |right )?now(?: on)?|nowadays|these days|instead|currently|at the moment
     |any ?more|any longer|actually)\b
+""")
+# Capture puts the date that words such as "last week" stood for in brackets after them.
+RESOLVED_DATE = r"\((?:[≈≤≥] )?\d{4}(?:-\d\d){0,2}\)"
+DATED_WORDS = pattern(rf"""
+    (?:\b(?:(?:on|in|at|over|earlier|early|late) )?
+    (?:(?:(?:the )?day before )?yesterday(?: morning| afternoon| evening)?|today|tonight|recently
+    |(?:last|this(?: past)?|the other) \w+|(?:the )?weekend|(?:the )?(?:spring|summer|autumn|winter)
+    |(?:an? )?(?:couple of|\w+) (?:day|week|month)s? (?:ago|back)|{"|".join(WEEKDAYS)}) )?
+    {RESOLVED_DATE},?
 """)
 ADDITION = pattern(r"\b(?:also|as well|another|second|too$|sometimes|occasionally|part-time)\b")
 SECOND_CLAIM = pattern(rf"""
@@ -79,6 +86,15 @@ class Statement:
         return in_first_person(self.original)
 
     @cached_property
+    def undated(self) -> str:
+        """The text without its resolved dates and the words that they explain."""
+        return " ".join(DATED_WORDS.sub("", self.text).split())
+
+    @cached_property
+    def resolved_dates(self) -> list[str]:
+        return re.findall(RESOLVED_DATE, self.text)
+
+    @cached_property
     def tokens(self) -> list[str]:
         return tokens_of(self.text)
 
@@ -107,7 +123,7 @@ class Statement:
 
     @cached_property
     def is_past(self) -> bool:
-        return bool(PAST.match(self.text))
+        return bool(PAST.match(self.undated))
 
     @cached_property
     def is_firm(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from apps.inference.extraction.words import pattern, plain, singular, word_set
+from apps.inference.english.words import pattern, plain, singular, word_set
 
 # Without a list, "Refunds stop" and "Prefers seats" look alike.
 HABIT_VERBS = word_set("""
@@ -17,8 +17,6 @@ HABIT_VERBS = word_set("""
 ADVERB = r"""(?:now|also|still|currently|really|usually|always|never|often|only|just|mostly
     |generally|normally|typically|strongly|actually|recently|sometimes|rarely|no longer|already
     |absolutely|definitely|totally|truly|finally|even|mainly|much|kind of|kinda|regularly)"""
-SPEAKERS = rf"(?:(?:(?:my )?\w+(?: \w+)? and )?i|we|me and (?:my )?\w+)(?: (?:{ADVERB}|all|both))*"
-DEGREE = rf"(?: (?:{ADVERB}|not|so|very|super|pretty|quite|severely|highly|slightly))*"
 THE_PERSON = pattern(r"""
     (?:(?:the|this) (?:user|customer|person(?= \w+s\b)(?! is \w+ing)|client|caller|member)|user
     |customer(?= (?:is|has|was|does|prefers|likes|lives|wants)\b))(?P<owns>'s)?\s

@@ -2,8 +2,8 @@
 
 import re
 
-from apps.inference.extraction.clauses import SENTENCE_END
-from apps.inference.extraction.words import singular
+from apps.inference.english.sentences import SENTENCE_END
+from apps.inference.english.words import singular
 from apps.inference.wishes.phrases import (
     DATA,
     IN_STORE,

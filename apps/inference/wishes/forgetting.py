@@ -4,7 +4,7 @@
 the less a request says that memory is meant, the more is required of its object and its context.
 """
 
-from apps.inference.extraction.clauses import SENTENCE_END
+from apps.inference.english.sentences import SENTENCE_END
 from apps.inference.wishes.phrases import (
     ABOUT_SOMEONE,
     DATA,

@@ -6,7 +6,7 @@ Noting lets a quoted title stay in a fact. Here nothing borrowed may be read, so
 import re
 from dataclasses import dataclass
 
-from apps.inference.extraction.words import plain
+from apps.inference.english.words import plain
 from apps.inference.wishes.phrases import rule
 
 # A longer message is mostly pasted, and nothing shows where the pasting starts.

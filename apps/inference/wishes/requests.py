@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from apps.inference.extraction.clauses import SENTENCE_END
-from apps.inference.extraction.words import word_set
+from apps.inference.english.sentences import SENTENCE_END
+from apps.inference.english.words import word_set
 from apps.inference.wishes.phrases import rule
 
 MAX_CLAUSE_CHARACTERS = 250

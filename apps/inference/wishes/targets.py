@@ -6,9 +6,9 @@ They are then deleted, so an entry must hold what was named: being on a like sub
 import re
 from collections.abc import Sequence
 
+from apps.inference.english.meaning import closest, listed_form
+from apps.inference.english.words import content_words, plain
 from apps.inference.entailment import judge
-from apps.inference.extraction.meaning import closest, listed_form
-from apps.inference.extraction.words import content_words, plain
 from apps.inference.lexicon import get_lexicon
 from apps.inference.ranking.terms import UNSPACED, fold, stems_of
 from apps.inference.statements.voice import in_first_person

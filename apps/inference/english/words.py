@@ -1,15 +1,8 @@
-"""English words, as far as capture needs them: where they are, their stems, which ones matter."""
+"""English words: their stems, and which ones carry meaning."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
 
 WORD = re.compile(r"\[[A-Z_]+_\d+\]|[^\W_]+(?:'[^\W_]+)*")
-TERM = re.compile(
-    r"(?:check|pick|drop|sign|log|wake|move|work)\w{0,4}[ -](?:in|out|up|off)\b"
-    r"|[a-z]{1,2}-[a-z]+|[^\W_]+(?:'[^\W_]+)*"
-)
-PLACEHOLDER = re.compile(r"\[([A-Z_]+)_\d+\]")
 PLURAL = re.compile(r"(?<=ch|sh|ss)es$|(?<=[xo])es$|s$")
 SUFFIX = re.compile(r"(?:able|ance|ation|ing|ure|ed|er|ic|ly|al|y|e)$")
 # One character for one, so that offsets into the result are offsets into the original.
@@ -54,49 +47,8 @@ SMALL_TALK = word_set("""
 """)
 
 
-@dataclass(frozen=True)
-class Span:
-    start: int
-    end: int
-
-    def overlaps(self, other: "Span") -> bool:
-        return self.start < other.end and other.start < self.end
-
-    def holds(self, other: "Span") -> bool:
-        return self.start <= other.start and other.end <= self.end
-
-    def of(self, text: str) -> str:
-        return text[self.start : self.end]
-
-
-@dataclass(frozen=True)
-class Word(Span):
-    text: str
-
-    @property
-    def lower(self) -> str:
-        return self.text.lower()
-
-    @cached_property
-    def singular(self) -> str:
-        return singular(self.lower)
-
-    @cached_property
-    def stem(self) -> str:
-        return stem(self.text)
-
-    @property
-    def is_content(self) -> bool:
-        return _is_content(self.lower)
-
-
 def plain(text: str) -> str:
     return text.translate(PLAIN_PUNCTUATION)
-
-
-def find_words(text: str, within: Span | None = None) -> list[Word]:
-    within = within or Span(0, len(text))
-    return [Word(*m.span(), m[0]) for m in WORD.finditer(text, within.start, within.end)]
 
 
 def content_words(text: str) -> list[str]:
@@ -107,17 +59,6 @@ def content_words(text: str) -> list[str]:
 
 def _is_content(word: str) -> bool:
     return word not in FUNCTION_WORDS and word not in SMALL_TALK and word[0].isalpha()
-
-
-def terms_in(text: str) -> list[str]:
-    """Its words, except that a verb keeps its particle: "check in" is not "check out"."""
-    terms = TERM.findall(text.lower())
-    return [term.replace("-", "" if "-" in term[:3] else " ") for term in terms]  # "wi-fi"
-
-
-def stems_in(text: str) -> frozenset[str]:
-    terms = [term for term in terms_in(text) if term not in FUNCTION_WORDS]
-    return frozenset(map(stem, {*terms, *(term.split()[0] for term in terms)}))
 
 
 def singular(word: str) -> str:

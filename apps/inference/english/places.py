@@ -1,10 +1,8 @@
-"""Places that are not cities. The models cannot tell Lisbon from Portugal reliably."""
-
-import re
+"""Names of places, by size. The models cannot tell Lisbon from Portugal reliably."""
 
 
 def _names(text: str) -> frozenset[str]:
-    return frozenset(" ".join(name.split()) for name in re.split(",", text.lower()))
+    return frozenset(" ".join(name.split()) for name in text.lower().split(","))
 
 
 COUNTRIES = _names("""
@@ -45,3 +43,7 @@ LARGE_AREAS = _names("""
     New South Wales, Queensland
 """)
 ALSO_CITIES = _names("Djibouti, Hong Kong, Luxembourg, Macau, Monaco, Singapore, Vatican City")
+EXAMPLE_CITIES = _names("""
+    Paris, Chicago, Osaka, Leeds, Nairobi, Porto, Santa Fe, Hamburg, Pune, NYC, Springfield,
+    Madrid, Utrecht, Lyon, Gdansk, Bologna, Melbourne, Toronto, Bogota, Cairo, Oakland, Shanghai
+""")

@@ -1,0 +1,1 @@
+"""Word lists and patterns shared by the rules that read only English."""
