@@ -13,7 +13,8 @@ from apps.core.text import folded, mentions
 from apps.inference.encoder import encode
 from apps.inference.proposals import FieldSpec, Note, Proposal
 from apps.inference.ranking.terms import stems_of
-from apps.understanding import dates, notes, numbers, units, values
+from apps.understanding import notes, values
+from apps.understanding.closed_forms import dates, numbers, units
 from apps.understanding.labels import COUNTS, Label
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import Span

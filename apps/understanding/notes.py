@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from apps.inference.proposals import EPISODE, FACT, PREFERENCE, Note, Utterance
-from apps.understanding import dates
+from apps.understanding.closed_forms import dates
 from apps.understanding.labels import LASTING, Label, Leaning
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question, split

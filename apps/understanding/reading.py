@@ -9,7 +9,8 @@ import numpy as np
 from apps.inference.encoder import Encoded, encode
 from apps.inference.proposals import Utterance
 from apps.inference.runtime import Floats
-from apps.understanding import dates, heads, units
+from apps.understanding import heads
+from apps.understanding.closed_forms import dates, units
 from apps.understanding.labels import LASTING, Label, Leaning, Time
 from apps.understanding.sentences import Span, asking_part, split
 from apps.understanding.words import whole_words, without_joining_word, words_of

@@ -8,7 +8,8 @@ import numpy as np
 
 from apps.inference.proposals import FieldSpec, Proposal
 from apps.inference.runtime import Floats
-from apps.understanding import dates, field_reader, heads, numbers, options, shortlist, units
+from apps.understanding import field_reader, heads, options, shortlist
+from apps.understanding.closed_forms import dates, numbers, units
 from apps.understanding.labels import COUNTS, Given, Label, Tag
 from apps.understanding.reading import Reading, Sentence
 from apps.understanding.sentences import Span

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.understanding.dates import time_named
+from apps.understanding.closed_forms.dates import time_named
 
 FRIDAY = date(2019, 3, 1)
 # Tomorrow, the coming Tuesday, 5 January and three days ago.
@@ -35,6 +35,11 @@ AHEAD = {
     "day after tomorrow": "2019-03-03 day", "tonight": "2019-03-01 day",
     "in May": "2019-05-01 month", "2022": "2022-01-01 year", "25/12/2019": "2019-12-25 day",
     "2019-04-03": "2019-04-03 day", "2020年3月4日": "2020-03-04 day",
+    "이달 말일": "2019-03-31 day", "the last day of February": "2020-02-29 day",
+    "the last day of next month": "2019-04-30 day", "3일 뒤": "2019-03-04 day",
+    "this weekend": "2019-03-02 week",
+    "la semana que viene": "2019-03-04 week", "daqui a três dias": "2019-03-04 day",
+    "بعد ثلاثة أيام": "2019-03-04 day",
 }  # fmt: skip
 PAST = {
     "कल": "2019-02-28 day", "Friday": "2019-02-22 day", "the 30th": "2019-01-30 day",
@@ -43,12 +48,13 @@ PAST = {
     "last year": "2018-01-01 year", "two years ago": "2017-01-01 year",
     "enam bulan lalu": "2018-09-01 month", "a week ago yesterday": "2019-02-21 day",
     "3.5.1990": "1990-05-03 day", "5 may 93": "1993-05-05 day",
+    "last weekend": "2019-02-23 week", "上周末": "2019-02-23 week",
 }  # fmt: skip
 IN_DOUBT = [
     "", "03/04/2019", "31 February 2020", "Monday or Tuesday", "last summer", "a few days ago",
     "years ago", "soon", "3-4 May", "Easter Monday", "the second Monday in April", "5pm",
     "Monday the 12th", "übernächsten Freitag", "再来週", "下下周五", "재작년", "두 달 뒤",
-    "3일 뒤", "母の日",
+    "3点", "5 Uhr", "zeszłego lata", "2年半前", "the weekend after next", "今月末", "母の日",
     "the week after next", "بعد غدا", "last Friday of May", "tomorrow " * 1000,
 ]  # fmt: skip
 

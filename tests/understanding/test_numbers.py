@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.understanding.numbers import number_in, numbers_in
+from apps.understanding.closed_forms.numbers import number_in, numbers_in
 
 SPELLED = {
     "en": ("two hundred and five", 205),
@@ -28,11 +28,14 @@ OTHERS = {
     "2 juta": 2000000, "١٢": 12, "-5": -5, "4th": 4, "forty-two": 42, "deux": 2, "45 m²": 45,
     "four point three": 4.3, "50 cent": 50, "5千克": 5, "5 mi": 5, "once 5": 5, "ich bin 34": 34,
     "on 3": 3, "sei 40": 40, "once two": 2, "do three": 3,
+    "25 grand": 25000, "thirty grand": 30000, "шесть тыщ": 6000, "трое": 3,
+    "3時間": 3, "三点五": 3.5, "일반석 2장": 2,
 }  # fmt: skip
 NO_ONE_NUMBER = [
     "", "soon", "three or four", "3-4", "3 or four", "2 o tres", "10:30", "5pm", "seven and a half",
     "7 and a half", "siete y medio", "два с половиной", "полторы тысячи", "两万五", "1.2.3",
-    "half a million", "$2m", "1/2", "9" * 5000,
+    "half a million", "$2m", "1/2", "9" * 5000, "iki buçuk", "两个半", "2年半", "साढ़े सात",
+    "two dozen", "3点", "5 Uhr", "five o'clock", "3時", "3시", "un grand café",
 ]  # fmt: skip
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from apps.understanding.units import in_the_fields_unit
+from apps.understanding.closed_forms.units import in_the_fields_unit
 
 MONTHS_AND_YEARS = {
     "en": ("months", "years"), "de": ("Monate", "Jahre"), "fr": ("mois", "ans"),

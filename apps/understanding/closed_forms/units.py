@@ -11,12 +11,8 @@ from babel.core import get_global
 from babel.languages import get_official_languages
 from babel.numbers import get_territory_currencies
 
-LANGUAGES = (
-    "en", "de", "fr", "es", "pt", "it", "nl", "pl", "ru", "tr", "id", "zh", "ja", "ko", "ar", "hi",
-)  # fmt: skip
-# Kana, Han and Hangul: scripts in which a word need not end at a space.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-LETTER = rf"(?:[^\W\d_{UNSPACED}]|[\u0900-\u0963])"  # Devanagari vowel signs are not in \w
+from apps.understanding.closed_forms.text import LANGUAGES, LETTER, is_unspaced, plain
+
 _TOKEN = re.compile(rf"{LETTER}+|\d+|\S")
 _MEASURES = (
     "length", "area", "volume", "mass", "duration", "digital", "speed", "temperature", "energy",
@@ -46,17 +42,6 @@ def warm_up() -> None:
     _units_by_name()
 
 
-def plain(text: str) -> str:
-    """In lower case, without accents, and with every script's digits as 0 to 9."""
-    text = unicodedata.normalize("NFKD", text).casefold().replace("ı", "i").replace("’", "'")
-    kept = (c for c in text if not unicodedata.combining(c) and unicodedata.category(c) != "Cf")
-    return unicodedata.normalize("NFC", "".join(str(unicodedata.decimal(c, c)) for c in kept))
-
-
-def is_unspaced(text: str) -> bool:
-    return re.search(f"[{UNSPACED}]", text) is not None
-
-
 def unit_names(language: str) -> Iterator[tuple[str, str]]:
     """Pairs such as ("lbs", "mass-pound"). Babel has no public way to list these."""
     data = Locale(language)._data
@@ -79,8 +64,9 @@ def _units_in(text: str, *, trusts_short_names: bool) -> list[set[str]]:
     while start < len(tokens):
         for end in range(min(len(tokens), start + _MAX_TOKENS_IN_A_NAME), start, -1):
             name = "".join(tokens[start:end])
-            if name not in _units_by_name() and start and tokens[start - 1].isdecimal():
-                name = name[:-1] if end == start + 1 and len(name) > 2 else name  # "lbs" is "lb"
+            may_be_a_plural = end == start + 1 and len(name) > 2 and _follows_digits(tokens, start)
+            if may_be_a_plural and name not in _units_by_name():
+                name = name[:-1]  # "lbs" is "lb"
             if units := _units_by_name().get(name):
                 is_code = len(name) == 3 and name.upper() in text  # "USD", but not "top"
                 if (
@@ -105,8 +91,13 @@ def _may_be_a_word(name: str) -> bool:
 
 def _stands_as_a_unit(tokens: list[str], start: int, end: int) -> bool:
     """A short name counts if it ends the words, or follows digits and starts no phrase."""
-    follows_digits = start > 0 and tokens[start - 1].isdecimal()
-    return end == len(tokens) or (follows_digits and not re.match(LETTER, tokens[end]))
+    if end == len(tokens):
+        return True
+    return _follows_digits(tokens, start) and not re.match(LETTER, tokens[end])
+
+
+def _follows_digits(tokens: list[str], place: int) -> bool:
+    return place > 0 and tokens[place - 1].isdecimal()
 
 
 def _currency_names(language: str, codes: set[str]) -> Iterator[tuple[str, str]]:
