@@ -8,6 +8,7 @@ class Label(StrEnum):
 
     FACT = "fact"
     PREFERENCE = "preference"
+    MANNER = "manner"
     EVENT = "event"
     PLAN = "plan"
     CHAT = "chat"
@@ -17,7 +18,7 @@ class Label(StrEnum):
     REMEMBER = "remember"
 
 
-LASTING = (Label.FACT, Label.PREFERENCE, Label.EVENT, Label.PLAN)
+LASTING = (Label.FACT, Label.PREFERENCE, Label.MANNER, Label.EVENT, Label.PLAN)
 
 
 class Leaning(IntEnum):

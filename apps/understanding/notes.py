@@ -14,7 +14,7 @@ WORTH_KEEPING = 0.5
 STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
 JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on
 GAP = "[…]"
-_KINDS = {Label.PREFERENCE: PREFERENCE, Label.EVENT: EPISODE}
+_KINDS = {Label.PREFERENCE: PREFERENCE, Label.MANNER: PREFERENCE, Label.EVENT: EPISODE}
 _NEVER_CARRIED_IN = (Label.OTHER, Label.BORROWED, Label.REMEMBER)
 
 

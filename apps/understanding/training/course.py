@@ -61,6 +61,9 @@ class Course:
             *(each for d in self.dated for each in sentence_lessons.of_dates(*d, self.read)),
             *(sentence_lessons.of_screened(self.read[text], kind) for text, kind in self.screened),
         ]
+        said = [span.of(turn.text) for agent in self.agents for turn in agent.turns for span in split(turn.text)]
+        lessons += (sentence_lessons.of_screened(self.read[text]) for text in said[::4])
+        sentence_lessons.label_the_ordinary(lessons)
         head = SentenceHead(*self.scale)
         sentence_lessons.train(head, lessons)
         export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")

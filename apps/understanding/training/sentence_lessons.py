@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
+from sklearn.linear_model import RidgeClassifier
 from torch import Tensor
 
-from apps.inference.encoder import Encoded
+from apps.inference.encoder import WIDTH, Encoded
 from apps.inference.runtime import Floats
 from apps.understanding import heads
 from apps.understanding.labels import LASTING, Label, Time
@@ -17,7 +18,7 @@ from apps.understanding.training.examples import LabelledPart, Message
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
 from apps.understanding.training.networks import SentenceHead
 
-EPOCHS = 8
+EPOCHS = 6
 _LABELS = list(Label)
 
 
@@ -46,10 +47,7 @@ def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson
                 )
             )
         ]
-        # Small talk and questions seldom reveal anything, and teach the screen what is ordinary.
-        is_ordinary = all(part.label in (Label.CHAT, Label.ASK) for _, part in parts)
-        special = 0 if is_ordinary and random.random() < 0.3 else IGNORED
-        yield Lesson(sentence, heads.context_of(earlier, question), parts, special=special)
+        yield Lesson(sentence, heads.context_of(earlier, question), parts)
         earlier.append(sentence)
 
 
@@ -65,8 +63,32 @@ def of_dates(
         yield Lesson(sentence, heads.context_of([], None), times=times)
 
 
-def of_screened(sentence: Encoded, category: int) -> Lesson:
+def of_screened(sentence: Encoded, category: int = IGNORED) -> Lesson:
     return Lesson(sentence, heads.context_of([], None), special=category)
+
+
+def label_the_ordinary(lessons: Sequence[Lesson]) -> None:
+    """Teaches with all the other sentences what has no date, and what reveals nothing.
+
+    Nobody has labelled them for that, so those that most resemble the labelled ones are left out.
+    """
+    features = np.array([each.sentence.vector for each in lessons])
+    reveals = [each.special > 0 for each in lessons]
+    unscreened = [each.special == IGNORED for each in lessons]
+    for at in _least_like(features, reveals, among=unscreened, share=0.94):
+        lessons[at].special = 0
+    features = np.array([each.sentence.layers[:, :WIDTH].max(axis=0) for each in lessons], "f")
+    has_time = [any(each.times or ()) for each in lessons]
+    undated = [each.times is None for each in lessons]
+    for at in _least_like(features, has_time, among=undated, share=0.7):
+        lessons[at].times = [Time.NONE] * len(lessons[at].sentence.offsets)
+
+
+def _least_like(features: Floats, wanted: list[bool], *, among: list[bool], share: float) -> list[int]:
+    scaled = (features - features.mean(axis=0)) / features.std(axis=0)
+    model = RidgeClassifier(alpha=1000, class_weight="balanced").fit(scaled, wanted)
+    ranked = [at for at in np.argsort(model.decision_function(scaled)).tolist() if among[at]]
+    return ranked[: int(share * len(ranked))]
 
 
 def inputs_of(batch: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
@@ -102,5 +124,5 @@ def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
         + 0.5 * loss_of(in_parts @ leaning.flatten(0, 1), torch.tensor(leanings, dtype=torch.long))
         + 0.5 * loss_of(opens, torch.from_numpy(opening))
         + 0.3 * loss_of(time, torch.from_numpy(times))
-        + loss_of(special, torch.tensor([each.special for each in batch]), 0.02)
+        + loss_of(special, torch.tensor([each.special for each in batch]))
     )
