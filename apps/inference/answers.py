@@ -1,6 +1,6 @@
 """Whether a text answers a question: log-odds from several models, the slower only when in doubt.
 
-The weights are a logistic fit for the default models. No one signal will do: the reranker misses
+The weights are fitted to the default models. No one signal will do: the reranker misses
 paraphrases, and the embedders find something near to any question.
 """
 
@@ -19,9 +19,9 @@ from apps.inference.ranking.terms import fold, words_of
 from apps.inference.runtime import Floats, get_model
 
 # Log-odds for one unit of each signal.
-RERANKER, EMBEDDER, MATCHER, READER = 0.41, 62, 5.9, 0.1
-COVERAGE, SMALLNESS, BIAS = 0.4, 1.05, -0.95
-FITTED_EMBEDDER, USUAL_SIMILARITY = "e5-small-v2", 0.8
+RERANKER, EMBEDDER, MATCHER, READER = 0.36, 4, 7, 0.1
+COVERAGE, SMALLNESS, BIAS = 1.5, 1.25, -1.98
+FITTED_EMBEDDER, USUAL_SIMILARITY = "paraphrase-multilingual-MiniLM-L12-v2", 0.4
 USUAL_MARGIN, MARGINS = -4, (-16, 8)  # of the reader
 MOST_WINDOWS = 1_000  # beyond this the bar would rise above real answers
 
@@ -57,7 +57,7 @@ def scores(question: str, readings: Sequence[Reading], *, windows: int) -> list[
             continue
         odds[at] = model.run(model.encode(question, reading.text))[0]
     nearness = _nearness(readings, odds)
-    likeness = 0.4 + 0.018 * odds + 2.1 * nearness  # what the matcher tends to say
+    likeness = 0.4 + 0.015 * odds + 0.59 * nearness  # what the matcher tends to say
     total = RERANKER * odds + EMBEDDER * nearness + MATCHER * likeness + COVERAGE * coverage
     is_trusted = _trusted(words, odds, coverage) & (odds > UNREAD)
     is_trusted &= (coverage > 0) | [not _is_other_script(words_of(fold(r.text))) for r in readings]
@@ -99,7 +99,7 @@ def _nearness(readings: Sequence[Reading], odds: Floats) -> Floats:
     """Another embedder's similarities have another range, so they count as unknown."""
     similarity = np.array([each.similarity for each in readings])
     is_known = ~np.isnan(similarity) & (FITTED_EMBEDDER in get_embedder().name)
-    return np.where(is_known, similarity - USUAL_SIMILARITY, 0.033 + 0.005 * odds)
+    return np.where(is_known, similarity - USUAL_SIMILARITY, 0.16 + 0.028 * odds)
 
 
 def _trusted(words: Sequence[str], odds: Floats, coverage: Floats) -> NDArray[np.bool_]:

@@ -11,7 +11,7 @@ from apps.inference.runtime import Floats
 
 CONSIDERED = 40  # the nearest in meaning, and as many by words
 MOST_TERMS = 32
-WORDS_WEIGHT = 0.7  # against 1 for meaning
+WORDS_WEIGHT = 1.0  # against 1 for meaning
 REREAD = 7
 REREAD_FREELY = 4  # after these, only windows of chunks that have none yet
 _FILE_NAME = re.compile(r"\.[a-z]{2,8}$", re.IGNORECASE)

@@ -219,7 +219,7 @@ def _fitted(
     start = visible.start()
     tokens = -((start - end) // CHARACTERS_PER_TOKEN)
     if tokens <= WINDOW_TOKENS:
-        tokens = max(tokens, len(tokenizer.encode(text[start:end], add_special_tokens=False)))
+        tokens = max(tokens, _count(text, start, end, tokenizer))
         if tokens <= WINDOW_TOKENS or end - start == 1:
             yield start, start + len(text[start:end].rstrip()), tokens
             return
@@ -229,6 +229,13 @@ def _fitted(
         stop = end if end - start <= step else _word_end(text, start, start + step)
         yield from _fitted(text, start, stop, tokenizer)
         start = stop
+
+
+def _count(text: str, start: int, end: int, tokenizer: Tokenizer) -> int:
+    """A tokenizer may put a space first, which counts only where the running text has one."""
+    offsets = tokenizer.encode(text[start:end], add_special_tokens=False).offsets
+    is_joined = bool(text[start - 1 : start].strip())
+    return len(offsets) - (is_joined and offsets[:1] == [(0, 0)])
 
 
 def _word_end(text: str, start: int, stop: int) -> int:
