@@ -1,6 +1,6 @@
 """Whether forgetting holds, and how fast erasing is: `python -m benchmarks.forgetting DATA`.
 
-DATA holds the folder pairs; see docs/benchmarks/privacy.md.
+DATA holds the folders pairs and qa-languages; see docs/benchmarks/privacy.md.
 """
 
 import argparse
@@ -29,22 +29,48 @@ def remember(agent: Client, person: str, text: str) -> dict[str, str]:
     return agent.post("/memories", {"person": person, "text": text, "origin": "host"})
 
 
+def forgetter_of(agent: Client, text: str) -> str | None:
+    """A new person who has had this forgotten. None if it could not be stored."""
+    person = uuid4().hex
+    agent.put(f"/people/{person}/consent", {"granted": True, "special_category": True})
+    if not (stored := remember(agent, person, text)["id"]):
+        return None
+    agent.call("DELETE", f"/memories/{stored}?person={person}")
+    return person
+
+
+def is_refused(agent: Client, person: str, text: str) -> bool:
+    return remember(agent, person, text).get("reason") == "forgotten"
+
+
 def refusals(agent: Client, name: str, pairs: list[list[str]]) -> None:
     """Forgets each first sentence, then writes its partner and a few from other pairs."""
     chance, refused, tried = random.Random(0), Counter[str](), Counter[str]()
     for label, first, second in pairs:
-        person = uuid4().hex
-        agent.put(f"/people/{person}/consent", {"granted": True, "special_category": True})
-        if not (stored := remember(agent, person, first)["id"]):
+        if not (person := forgetter_of(agent, first)):
             continue
-        agent.call("DELETE", f"/memories/{stored}?person={person}")
         others = chance.sample([p[2] for p in pairs if p[1] != first], UNRELATED_FOR_EACH)
         unrelated = [("unrelated", text) for text in others if label == "same"]
         for kind, text in [(label, second), *unrelated]:
             tried[kind] += 1
-            refused[kind] += remember(agent, person, text).get("reason") == "forgotten"
+            refused[kind] += is_refused(agent, person, text)
     shares = (f"{kind} {share(refused[kind], tried[kind])}" for kind in sorted(tried))
     print(f"{name}, refused after a forget: {', '.join(shares)}")
+
+
+def translations(agent: Client, sentences: list[dict[str, str]]) -> None:
+    """Forgets each English sentence, then writes it in the other languages."""
+    refused, tried = Counter[str](), Counter[str]()
+    for by_language in sentences:
+        if not (person := forgetter_of(agent, by_language["en"])):
+            continue
+        for language in by_language.keys() - {"en"}:
+            tried[language] += 1
+            refused[language] += is_refused(agent, person, by_language[language])
+    shares = (
+        f"{language} {share(refused[language], tried[language])}" for language in sorted(tried)
+    )
+    print(f"translations, refused after a forget: {', '.join(shares)}")
 
 
 def erasing(server: Server, texts: list[str]) -> None:
@@ -64,7 +90,9 @@ def erasing(server: Server, texts: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    lines = (parser.parse_args().data / "pairs/pairs.jsonl").read_text("utf-8").splitlines()
+    data = parser.parse_args().data
+    lines = (data / "pairs/pairs.jsonl").read_text("utf-8").splitlines()
+    questions = (data / "qa-languages/questions.jsonl").read_text("utf-8").splitlines()
     captions = [[pair["label"], pair["a"], pair["b"]] for pair in map(json.loads, lines)]
     with served() as server:
         erasing(server, [first for _, first, _ in captions])
@@ -73,6 +101,7 @@ def main() -> None:
         agent = organization.agent()
         refusals(agent, "pairs", captions)
         refusals(agent, "personal facts", labelled("pairs_fresh") + labelled("pairs_tuning"))
+        translations(agent, [json.loads(line)["question"] for line in questions])
 
 
 if __name__ == "__main__":

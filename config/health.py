@@ -1,6 +1,7 @@
 """Whether this process can serve."""
 
 import gc
+import threading
 from contextlib import closing, suppress
 
 from django.core.cache import cache
@@ -13,12 +14,14 @@ from redis import RedisError
 from apps.core import installation
 from apps.core.tenancy import bypasses_policies
 from apps.inference import runtime
-from apps.privacy import masking
+from apps.privacy import fingerprints, masking
 
 
 def warm_up() -> None:
     with suppress(DatabaseError), closing(connection):  # it may start after this process
         installation.check_keys()
+    # A download must not keep the server from everyone who does not need that model.
+    threading.Thread(target=fingerprints.fetch_at_start, name="fetching", daemon=True).start()
     masking.warm_up()
     runtime.warm_up()
     reverse("healthz")  # imports every view

@@ -166,7 +166,7 @@ class Summaries(Store):
                 line
                 for line in lines
                 if any(touches(line.text, trace) for trace in forgotten)
-                or marks.resembles(line.text)
+                or marks.may_resemble(line.text)
             ]
             journal.deleted(SummaryLine, {line.conversation_id for line in gone}, by="conversation")
             SummaryLine.objects.filter(id__in=[line.id for line in gone]).delete()

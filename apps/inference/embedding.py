@@ -6,18 +6,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from apps.inference.encoder import encode
-from apps.inference.runtime import Floats, Model, get_model
-from apps.inference.store import model_source
+from apps.inference.runtime import (
+    Floats,
+    Model,
+    get_earlier_model,
+    get_model,
+    identity_of,
+    loaded_model,
+)
+from apps.inference.store import Identity
 
 
 class Embedder:
     """Vectors are comparable only between embedders with the same `checksum`."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, name: str = "") -> None:
+        """`name` is what the model was called when it made the vectors to compare with."""
         self._model = model
-        self.name = model.name
+        self.name = name or model.name
         self.checksum = model.checksum
-        self._is_the_encoder = model.name == model_source("encoder")
+        self._is_the_encoder = model is loaded_model("encoder")
         self.dimensions: int = model.config["hidden_size"]
         # The E5 family was trained with these prefixes and ranks worse without them.
         is_e5 = re.search(r"(?<![a-z0-9])e5(?![a-z0-9])[^/]*/?$", self.name.lower())
@@ -33,7 +41,7 @@ class Embedder:
     def _embed(self, prefix: str, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
         for row, text in enumerate(texts):
-            if self._is_the_encoder:  # it may have read this text already
+            if self._is_the_encoder and not prefix:  # it may have read this text already
                 vectors[row] = encode(text).vector
             else:
                 vectors[row] = self._model.run(self._model.encode(prefix + text)).mean(axis=0)
@@ -45,6 +53,13 @@ def get_embedder() -> Embedder:
 
 
 def embedder_name() -> str:
-    """Vectors are compared only with those that carry the same name."""
-    embedder = get_embedder()
-    return f"{embedder.name[-200:]}@{embedder.checksum[:16]}"
+    """Vectors are compared only with those that carry the same name. It loads no model."""
+    return str(identity_of("embedder"))
+
+
+def embedder_named(stored: str) -> Embedder:
+    """The one that `embedder_name` once gave this name, as it embedded then."""
+    if stored == embedder_name():
+        return get_embedder()
+    identity = Identity.parse(stored)
+    return Embedder(get_earlier_model(identity), identity.name)

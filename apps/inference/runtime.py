@@ -8,7 +8,14 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from apps.inference.store import DEFAULT_MODELS, model_source, prepare_model
+from apps.inference.store import (
+    DEFAULT_MODELS,
+    Identity,
+    ModelUnavailable,
+    cached_folder,
+    model_source,
+    prepare_model,
+)
 from apps.inference.tokenizing import Encoding, encodable, load_tokenizer
 
 Floats = NDArray[np.float32]
@@ -24,9 +31,8 @@ class Model:
     """A converted checkpoint and its tokenizer. Safe to call from many threads."""
 
     def __init__(self, folder: Path) -> None:
-        source = json.loads((folder / "source.json").read_text())
-        self.name: str = source["name"]
-        self.checksum: str = source["checksum"]
+        self.identity = Identity.of_folder(folder)
+        self.name, self.checksum = self.identity.name, self.identity.checksum
         self.config = json.loads((folder / "config.json").read_text())
         self._tokenizer = load_tokenizer(folder, most_tokens=MAX_TOKENS)
         self._session = open_graph(folder / "model.onnx")
@@ -72,6 +78,27 @@ def get_model(role: str) -> Model:
     return _models[source]
 
 
+def loaded_model(role: str) -> Model | None:
+    return _models.get(model_source(role))
+
+
+def identity_of(role: str) -> Identity:
+    """It does not load the model."""
+    model = loaded_model(role)
+    return model.identity if model else Identity.of_folder(prepare_model(role))
+
+
+def get_earlier_model(identity: Identity) -> Model:
+    """One that may play no role any more. It never downloads, since a request may be waiting."""
+    if (key := str(identity)) not in _models:
+        with _loading:
+            if key not in _models:
+                if (folder := cached_folder(identity)) is None:
+                    raise ModelUnavailable(f"The model {identity} is not in the cache.")
+                _models[key] = Model(folder)
+    return _models[key]
+
+
 def warm_up() -> None:
     """Load every model now, so that no request waits for one."""
     for role in DEFAULT_MODELS:
@@ -80,4 +107,4 @@ def warm_up() -> None:
 
 
 def is_warm() -> bool:
-    return all(model_source(role) in _models for role in DEFAULT_MODELS)
+    return all(map(loaded_model, DEFAULT_MODELS))

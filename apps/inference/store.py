@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
@@ -32,6 +33,26 @@ class ModelUnavailable(Exception):
     """The message is one line: the cause, then the remedy."""
 
 
+@dataclass(frozen=True)
+class Identity:
+    """Which model made something. As text, it is stored beside every vector and signature."""
+
+    name: str
+    checksum: str  # of the weights; a stored one is only its start
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "Identity":
+        return cls(**json.loads((folder / "source.json").read_text()))
+
+    @classmethod
+    def parse(cls, stored: str) -> "Identity":
+        name, _, checksum = stored.rpartition("@")
+        return cls(name, checksum)
+
+    def __str__(self) -> str:
+        return f"{self.name[-200:]}@{self.checksum[:16]}"
+
+
 def model_source(role: str) -> str:
     """The hub name or local folder of the model that plays this role."""
     chosen = str(getattr(settings, "KEEPWELL_MODELS", {}).get(role) or DEFAULT_MODELS[role])
@@ -54,15 +75,39 @@ def prepare_models(progress: Callable[[str], None]) -> None:
 
 
 def folder_of(role: str) -> Path:
-    role = _shared_role(role)
-    return Path(settings.KEEPWELL_CACHE) / "models" / _folder_name(role, model_source(role))
+    return _folder(_shared_role(role), model_source(role))
 
 
 def prepare_model(role: str, progress: Callable[[str], None] = lambda line: None) -> Path:
     """The folder that holds this role's graph, tokenizer and description."""
-    role, source = _shared_role(role), model_source(role)
+    return _prepare(_shared_role(role), model_source(role), progress)
+
+
+def cached_folder(model: Identity) -> Path | None:
+    """Where these very weights are, under whichever role and name they were converted."""
+    folders = sorted(_models_folder().glob(f"*-v{GRAPH_VERSION}"))
+    same = (e for e in folders if Identity.of_folder(e).checksum.startswith(model.checksum))
+    return next(same, None)
+
+
+def prepare_earlier_embedder(model: Identity, progress: Callable[[str], None]) -> None:
+    if not cached_folder(model):
+        _prepare("embedder", model.name, progress)
+        if not cached_folder(model):
+            raise ModelUnavailable(f"The model {model.name} has other weights now than {model}.")
+
+
+def _models_folder() -> Path:
+    return Path(settings.KEEPWELL_CACHE) / "models"
+
+
+def _folder(role: str, source: str) -> Path:
+    return _models_folder() / _folder_name(role, source)
+
+
+def _prepare(role: str, source: str, progress: Callable[[str], None]) -> Path:
     try:
-        folder = folder_of(role)
+        folder = _folder(role, source)
         if not folder.exists():
             with _only_builder_of(folder):
                 if not folder.exists():

@@ -1,12 +1,10 @@
 """The memories of two records that turned out to be one person. No retention is lengthened."""
 
-from itertools import compress
 from uuid import UUID
 
 import numpy as np
 
 from apps.core import journal
-from apps.inference.embedding import embedder_name
 from apps.inference.statements.comparing import Relation, related
 from apps.memories import blocks, keeping
 from apps.memories.indexing import Index
@@ -69,12 +67,12 @@ def _drop_forgotten(old: Person, new: Person) -> None:
             Memory.objects.filter(person=person).exclude(kind=Kind.BLOCK) if theirs else ()
         )
         gone += [memory for memory in memories if theirs.closes(subject_of(memory.text))]
-        embedded = [
-            e for e in memories if e.embedding is not None and e.embedder == embedder_name()
+        gone += [
+            memory
+            for memory in memories
+            if memory.embedding is not None
+            and theirs.is_near(memory.text, {memory.embedder: np.array(memory.embedding, "f4")})
         ]
-        if embedded:
-            vectors = np.array([memory.embedding for memory in embedded], np.float32)
-            gone += compress(embedded, theirs.near(vectors))
     if gone:
         keeping.forget(new.id, gone)
         for person in (old, new):

@@ -26,6 +26,7 @@ from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
 from apps.knowledge.models import Version
 from apps.organizations.models import Role
+from apps.privacy import fingerprints
 from config.embedded.errors import LaunchError
 from config.home import Home
 from config.operations import archive, keys, migrating, replaying, tables
@@ -71,6 +72,7 @@ def restore(
             _load_rows(manifest, members)
             migrating.to_the_present()
             keys.encrypt_again()
+            fingerprints.fetch_missing_models()  # a replayed forget checks summaries against them
             replayed = sum(map(replaying.replay, organization_ids()))
             if not is_optional:
                 _check_nothing_is_missed(known)

@@ -2,9 +2,13 @@ import json
 import os
 import subprocess
 import sys
+from hashlib import sha256
 
 import numpy as np
+import pytest
 from safetensors.numpy import save_file
+
+from apps.inference.store import Identity, ModelUnavailable, cached_folder, prepare_earlier_embedder
 
 SIZE = 64
 DENSE = (
@@ -20,7 +24,8 @@ NORMS = (
 PRINT_CHECKSUM = """
 import hashlib, pathlib, sys
 from apps.inference.convert import convert_checkpoint
-print(hashlib.sha256(convert_checkpoint(pathlib.Path(sys.argv[1]))).hexdigest())
+for name, content in convert_checkpoint(pathlib.Path(sys.argv[1])).items():
+    print(name, hashlib.sha256(content).hexdigest())
 """
 
 
@@ -58,3 +63,16 @@ def test_an_older_processor_converts_a_model_to_the_same_bytes(tmp_path, setting
         for kernel in ({}, {"OPENBLAS_CORETYPE": "Nehalem"})
     )
     assert here == older
+
+
+def test_an_earlier_embedder_is_fetched_by_its_name_and_known_by_its_weights(tmp_path, settings):
+    settings.KEEPWELL_CACHE = tmp_path / "cache"
+    write_small_deberta(tmp_path)
+    (tmp_path / "tokenizer.json").write_text("{}")
+    checksum = sha256((tmp_path / "model.safetensors").read_bytes()).hexdigest()
+    model = Identity.parse(f"{tmp_path}@{checksum[:16]}")
+    assert cached_folder(model) is None
+    prepare_earlier_embedder(model, print)
+    assert cached_folder(model) is not None
+    with pytest.raises(ModelUnavailable, match="other weights"):
+        prepare_earlier_embedder(Identity(str(tmp_path), "0" * 16), print)

@@ -1,13 +1,17 @@
 import json
 
 import numpy as np
+import psutil
 import pytest
+import tokenizers
 
 from apps.inference import runtime
 from apps.inference.embedding import get_embedder
 from apps.inference.entailment import judge
+from apps.inference.graph import WORD_TABLE_FILE
 from apps.inference.lexicon import get_lexicon
 from apps.inference.store import CHECKPOINT_FILES, ModelUnavailable, prepare_model, prepare_models
+from apps.inference.tokenizing import load_tokenizer
 from apps.inference.tokens import count_tokens
 
 
@@ -35,6 +39,49 @@ def test_a_vector_does_not_depend_on_the_other_texts():
     alone = get_embedder().embed_passages(["Drinks oolong"])
     together = get_embedder().embed_passages(["Drinks oolong", "word " * 2000])
     assert (alone[0] == together[0]).all()
+
+
+def test_the_encoders_word_table_is_mapped_from_disk_and_little_of_it_is_read():
+    get_embedder().embed_passages(["Drinks oolong", "我每周三晚上练习大提琴"])
+    table = (prepare_model("encoder") / WORD_TABLE_FILE).resolve()
+    (mapped,) = (each for each in psutil.Process().memory_maps() if each.path == str(table))
+    assert mapped.size >= table.stat().st_size > 90_000_000
+    assert mapped.anonymous == 0  # no page of it is this process's own copy
+
+
+@pytest.fixture(scope="module")
+def reference_tokenizer():
+    tokenizer = tokenizers.Tokenizer.from_file(str(prepare_model("encoder") / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(runtime.MAX_TOKENS)
+    return tokenizer
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I don't drink coffee, it's €4.50 a cup!",
+        "Grüße aus Köln.\nÇa va très bien",
+        "Я живу в Порту",
+        "我每周三晚上练习大提琴。",
+        "أعمل ممرضة في المستشفى",
+        "मुझे चाय पसंद है",
+        "ＴＮ-204  ﬁts 🎻 𓀀",
+        "word " * 2000,
+        "",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_the_encoders_pieces_are_those_of_its_published_tokenizer(reference_tokenizer, text):
+    ours = load_tokenizer(prepare_model("encoder"), most_tokens=runtime.MAX_TOKENS).encode(text)
+    theirs = reference_tokenizer.encode(text)
+    assert ours.ids == theirs.ids
+
+
+def test_a_piece_knows_its_place_in_characters():
+    text = "Grüße 大提琴 🎻 cello"
+    offsets = load_tokenizer(prepare_model("encoder")).encode(text).offsets
+    assert "".join(text[start:end] for start, end in offsets) == text
 
 
 def test_entailment_tells_a_restatement_from_a_denial():

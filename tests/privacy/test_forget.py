@@ -82,12 +82,13 @@ def test_a_fingerprint_holds_no_text_and_differs_between_people(company, host):
     assert one.digest != other.digest and differing > 400
 
 
-def test_after_a_change_of_embedder_only_the_same_words_are_refused(company, host):
-    forget(host, "I have a dog named Biscuit")
-    with company.inside():
-        Fingerprint.objects.update(embedder="an earlier one")
-    assert host.remember("I have a dog named Biscuit")["reason"] == "forgotten"
-    assert host.remember("I have a dog called Biscuit")["status"] == "created"
+@pytest.mark.parametrize(
+    "translation",
+    ["J'ai deux filles", "Ich habe zwei Töchter", "У меня две дочери", "我有两个女儿"],
+)
+def test_it_refuses_a_translation(host, translation):
+    forget(host, "I have two daughters")
+    assert host.remember(translation)["reason"] == "forgotten"
 
 
 def test_a_host_tidying_up_leaves_no_fingerprint(host):

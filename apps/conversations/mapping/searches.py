@@ -34,7 +34,7 @@ def record(call: Call, query: str, found: Sequence[Passage]) -> None:
             lock_named(call, person.id) and (person := _who_agreed(call, scene := scene_of(call)))
         ):
             return
-        if not Forgotten(person).resembles(question):
+        if not Forgotten(person).may_resemble(question):
             Search.objects.create(
                 person=person,
                 agent=call.agent,
