@@ -1,7 +1,7 @@
 import os
 
 from celery import Celery
-from celery.signals import beat_init
+from celery.signals import beat_init, worker_init
 
 from config import task_tracing  # noqa: F401  (it connects to signals)
 
@@ -19,3 +19,11 @@ def catch_up(**signal: object) -> None:
     """What fell due while Keepwell was stopped does not wait for its next turn."""
     for name in ("send_journal", "sweep"):
         app.send_task(f"apps.core.tasks.{name}")
+    app.send_task("apps.conversations.tasks.resume_reembedding")
+
+
+@worker_init.connect
+def fetch_models_of_fingerprints(**signal: object) -> None:
+    from apps.privacy import fingerprints  # Django is set up only by now
+
+    fingerprints.fetch_at_start()

@@ -328,6 +328,7 @@ CELERY_TASK_ROUTES = {
     "apps.knowledge.sources.tasks.sync": {"queue": "documents"},
     "apps.knowledge.tasks.work_on_documents": {"queue": "documents"},
     "apps.conversations.tasks.draw_map": {"queue": "documents"},
+    "apps.conversations.tasks.reembed": {"queue": "documents"},
     "apps.memories.tasks.consolidate": {"queue": "documents"},
 }
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -337,6 +338,7 @@ CELERY_BEAT_SCHEDULE = {
     "send-webhooks": {"task": "apps.organizations.tasks.send_due_webhooks", "schedule": 10},
     "consolidate": {"task": "apps.memories.tasks.resume_consolidation", "schedule": 60},
     "resume-maps": {"task": "apps.conversations.tasks.resume_maps", "schedule": 30},
+    "reembed": {"task": "apps.conversations.tasks.resume_reembedding", "schedule": 300},
     "sync": {"task": "apps.knowledge.sources.tasks.resume_syncs", "schedule": 15},
     "count-values": {"task": "apps.fields.tasks.count_values", "schedule": 300},
     "journal": {"task": "apps.core.tasks.send_journal", "schedule": 30},

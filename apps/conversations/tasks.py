@@ -1,11 +1,17 @@
+from contextlib import suppress
 from uuid import UUID
 
 from celery import shared_task
+from django.core.cache import cache
 
-from apps.conversations import backlog
+from apps.conversations import backlog, reembedding
 from apps.conversations.mapping import pending
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
+from apps.privacy.fingerprints import CannotCheck
+
+# Set while batches follow one another, so that the scheduler starts no second chain of them.
+REEMBEDDING, REEMBEDDING_LEASE_SECONDS = "reembedding", 240
 
 
 @shared_task
@@ -25,7 +31,8 @@ def resume_turns() -> None:
         with tenant(organization_id):
             waiting = set(backlog.queued().values_list("conversation__person_id", flat=True))
         for person_id in waiting:
-            backlog.work_off(organization_id, person_id)
+            with suppress(CannotCheck):  # their turns wait for the model, and nobody else's
+                backlog.work_off(organization_id, person_id)
 
 
 @shared_task
@@ -44,3 +51,22 @@ def resume_maps() -> None:
             is_due = pending.due().exists()
         if is_due:
             draw_map.delay(str(organization_id))
+
+
+@shared_task
+def reembed(organization_id: str) -> None:
+    """One batch, and then to the back of the queue, so that other jobs get their turn."""
+    cache.set(REEMBEDDING, True, REEMBEDDING_LEASE_SECONDS)
+    if reembedding.work(UUID(organization_id)):
+        reembed.delay(organization_id)
+    else:
+        cache.delete(REEMBEDDING)
+        resume_reembedding.delay()
+
+
+@shared_task
+def resume_reembedding() -> None:
+    """Starts after a change of embedder, and picks up a batch whose task was lost."""
+    if not cache.get(REEMBEDDING) and (organization_id := reembedding.waiting_organization()):
+        cache.set(REEMBEDDING, True, REEMBEDDING_LEASE_SECONDS)
+        reembed.delay(str(organization_id))

@@ -194,6 +194,7 @@ class Window(Embedded):
     class Meta(TenantModel.Meta):
         indexes = [
             *map(nearest_neighbours, INDEXED_DIMENSIONS),
+            models.Index(name="window_by_embedder", fields=["organization", "embedder"]),
             models.Index(name="window_waiting", fields=["chunk"], condition=models.Q(embedder="")),
         ]
 
@@ -227,6 +228,7 @@ class Fact(Embedded):
     approver = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
+        indexes = [models.Index(name="fact_by_embedder", fields=["organization", "embedder"])]
         constraints = [
             *TENANT_POLICY,
             models.CheckConstraint(

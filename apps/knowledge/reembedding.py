@@ -1,28 +1,33 @@
-"""Windows and facts whose vectors are another model's."""
+"""Gives windows and facts the vector of the current model."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
+from django.db.models import QuerySet
+
 from apps.core.tenancy import tenant
-from apps.inference.embedding import embedder_name
 from apps.knowledge import facts, indexing
 from apps.knowledge.models import Fact, Window
 
 
-def outdated() -> list[UUID]:
-    current = ["", embedder_name()]  # a window with no vector yet is left to its worker
-    kinds = (
-        Fact.objects.exclude(embedder__in=current),
-        Window.objects.exclude(embedder__in=current),
-    )
-    return [id for rows in kinds for id in rows.values_list("id", flat=True)]
+def embedded_windows() -> QuerySet[Window]:
+    """One with no vector yet is left to the worker that is taking its document in."""
+    return Window.objects.filter(embedder__gt="")
 
 
-def reembed(organization_id: UUID, ids: Sequence[UUID]) -> None:
+def embedded_facts() -> QuerySet[Fact]:
+    return Fact.objects.filter(embedder__gt="")
+
+
+def reembed_windows(organization_id: UUID, ids: Sequence[UUID]) -> None:
     with tenant(organization_id):
         windows = indexing.waiting(Window.objects.filter(id__in=ids))
-        stated = list(Fact.objects.filter(id__in=ids))
     indexing.embed(organization_id, windows)
+
+
+def reembed_facts(organization_id: UUID, ids: Sequence[UUID]) -> None:
+    with tenant(organization_id):
+        stated = list(Fact.objects.filter(id__in=ids))
     for fact in stated:
         facts.put_words(fact, fact.statement)
         with tenant(organization_id):  # by its words, in case it was edited meanwhile

@@ -52,6 +52,9 @@ def to_be_summarised_anew(collector: Any, field: Any, parts: Any, using: str) ->
     models.SET_NULL(collector, field, parts, using)
 
 
+SEARCHABLE = models.Q(state__in=["live", "proposed"]) & ~models.Q(kind="block")
+
+
 class Memory(TenantModel):
     """One lasting claim at one tier."""
 
@@ -132,6 +135,9 @@ class Memory(TenantModel):
                 condition=models.Q(state="live", is_examined=False),
             ),
             models.Index(name="memory_blocks", fields=["person"], condition=models.Q(kind="block")),
+            models.Index(
+                name="memory_by_embedder", fields=["organization", "embedder"], condition=SEARCHABLE
+            ),
             models.Index(name="memory_by_age", fields=["organization", "tier", "confirmed_at"]),
             models.Index(
                 name="memory_by_expiry",

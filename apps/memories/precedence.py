@@ -8,6 +8,7 @@ import numpy as np
 from django.core.cache.backends.locmem import LocMemCache
 
 from apps.core.text import folded
+from apps.inference.ranking.terms import terms_of
 from apps.inference.runtime import Floats
 from apps.inference.statements.comparing import disagree
 from apps.memories.models import Kind, Memory, Tier
@@ -40,7 +41,7 @@ def _conflicts(
     for one, other in combinations([memory for memory in memories if memory.topic], 2):
         if one.tier != other.tier and folded(one.topic) == folded(other.topic):
             yield one, other
-    claims = [memory for memory in memories if memory.id in vectors and memory.kind != Kind.EPISODE]
+    claims = [memory for memory in memories if memory.kind != Kind.EPISODE]
     for one, other in _near_pairs(claims, vectors):
         if not (one.topic and other.topic) and loser(one, other) and _disagree(one, other):
             yield one, other
@@ -49,9 +50,8 @@ def _conflicts(
 def _near_pairs(memories: list[Memory], vectors: dict[UUID, Floats]) -> list[tuple[Memory, Memory]]:
     if len({memory.tier for memory in memories}) < 2:
         return []
-    matrix = np.array([vectors[memory.id] for memory in memories])
     tiers = np.array([memory.tier for memory in memories])
-    likeness = np.where(tiers[:, None] == tiers, -np.inf, matrix @ matrix.T)
+    likeness = np.where(tiers[:, None] == tiers, -np.inf, _likeness(memories, vectors))
     pairs = {
         (min(row, column), max(row, column))
         for row in range(len(memories))
@@ -60,6 +60,16 @@ def _near_pairs(memories: list[Memory], vectors: dict[UUID, Floats]) -> list[tup
     }
     nearest = sorted(pairs, key=lambda pair: -likeness[pair])[:MOST_PAIRS_JUDGED]
     return [(memories[row], memories[column]) for row, column in nearest]
+
+
+def _likeness(memories: list[Memory], vectors: dict[UUID, Floats]) -> Floats:
+    """By shared words while any of them waits to be embedded again."""
+    if all(memory.id in vectors for memory in memories):
+        matrix = np.array([vectors[memory.id] for memory in memories])
+        return matrix @ matrix.T
+    terms = [set(terms_of(memory.text)) for memory in memories]
+    shares = [[len(one & other) / (len(one | other) or 1) for other in terms] for one in terms]
+    return np.array(shares, np.float32)
 
 
 def _disagree(one: Memory, other: Memory) -> bool:

@@ -1,4 +1,4 @@
-"""Memories whose vectors are another model's."""
+"""Gives memories the vector of the current model, and their terms as they are made today."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -6,25 +6,19 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from apps.core.tenancy import tenant
-from apps.inference.embedding import embedder_name
 from apps.memories.indexing import Index
-from apps.memories.models import Kind, Memory, State
+from apps.memories.models import SEARCHABLE, Memory
 
 
-def outdated() -> list[UUID]:
-    return list(_outdated().values_list("id", flat=True))
-
-
-def _outdated() -> QuerySet[Memory]:
-    rows = Memory.objects.filter(state__in=[State.LIVE, State.PROPOSED]).exclude(kind=Kind.BLOCK)
-    return rows.exclude(embedder=embedder_name())
+def embedded() -> QuerySet[Memory]:
+    return Memory.objects.filter(SEARCHABLE)
 
 
 def reembed(organization_id: UUID, ids: Sequence[UUID]) -> None:
     with tenant(organization_id):
-        texts = dict(_outdated().filter(id__in=ids).values_list("id", "text"))
+        texts = dict(embedded().filter(id__in=ids).values_list("id", "text"))
     for id, text in texts.items():
         index = Index.of(text)
         with tenant(organization_id):  # by its text, in case it was corrected meanwhile
-            unchanged = _outdated().filter(id=id, text=text)
+            unchanged = embedded().filter(id=id, text=text)
             unchanged.update(embedding=index.vector, embedder=index.embedder, terms=index.terms)

@@ -18,14 +18,14 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from redis import RedisError
 
+from apps.conversations import reembedding
 from apps.core import installation
 from apps.core.models import Installation, JournalEntry, TenantModel
 from apps.core.storage import STORAGE_ERRORS
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import bypasses_policies, tenant
 from apps.inference import store
-from apps.knowledge import reembedding as knowledge
-from apps.memories import reembedding as memories
+from apps.privacy import fingerprints
 from config.operations import tables
 
 LATE_WORKER, LATE_SWEEP, OLD_BACKUP = timedelta(minutes=2), timedelta(hours=1), timedelta(days=7)
@@ -134,12 +134,17 @@ def journal() -> str:
 def models() -> str:
     if missing := [role for role in store.DEFAULT_MODELS if not store.folder_of(role).exists()]:
         raise Fault(f"Not downloaded: {', '.join(missing)}. Start Keepwell with a network.")
-    outdated = 0
-    for organization_id in organization_ids():
-        with tenant(organization_id):
-            outdated += len(memories.outdated()) + len(knowledge.outdated())
-    if outdated:
-        raise Advice(f"{outdated:,} texts have no vector of this model. Run `keepwell reembed`.")
+    if earlier := fingerprints.missing_models():
+        raise Fault(
+            f"Fingerprints of forgotten facts need {', '.join(map(str, earlier))}, so writes about "
+            "those people are refused. Start Keepwell with a network, or run `manage.py "
+            "prepare_models` once with KEEPWELL_MODEL_EMBEDDER naming a folder that holds it."
+        )
+    if waiting := reembedding.count_waiting():
+        raise Advice(
+            f"{waiting:,} texts wait for a vector of this model, and are found by their words. "
+            "The worker is embedding them; `keepwell reembed` does it in the foreground."
+        )
     return "downloaded, and every vector is current"
 
 

@@ -4,6 +4,7 @@ from uuid import UUID
 
 import pytest
 
+from apps.conversations import reembedding
 from apps.core.models import current_organization
 from apps.inference.statements.covering import covers
 from apps.memories.consolidation import working
@@ -69,6 +70,18 @@ def decide(company, change, status):
 )
 def test_what_covers_what(whole, part, expected):
     assert covers(whole, part) is expected
+
+
+def test_an_owner_is_left_for_later_until_embedded_again(company, host, clock):
+    first, _ = write(host, LONG, SHORT)
+    with company.inside():
+        Memory.objects.filter(id=first).update(embedder="earlier")
+    clock.shift(STALE)
+    run(company)
+    assert company.count(Memory, is_examined=False) == 2
+    reembedding.work(company.id)
+    run(company)
+    assert host.told() == [LONG]
 
 
 def test_it_is_off_reads_only_what_is_stale_and_a_dry_run_changes_nothing(company, host, clock):

@@ -28,3 +28,12 @@ def test_order_does_not_matter_and_every_topic_keeps_a_memory(memories):
 def test_only_a_wider_policy_hides_a_policy(memories):
     policies = [memory for memory in memories if memory.kind == "policy"]
     assert overridden(memories, {}) & {memory.id for memory in policies} == overridden(policies, {})
+
+
+def test_a_policy_overrides_what_disagrees_even_before_either_is_embedded_again():
+    policy = Memory(tier="organization", kind="policy", text="Refunds stop after 30 days.")
+    rival = Memory(tier="agent", kind="fact", text="Refunds stop after 60 days.")
+    others = [Memory(tier="agent", kind="fact", text=f"Shop {n} sells tents.") for n in range(70)]
+    for memory in (everything := [*others, policy, rival]):
+        memory.digest = memory.id.hex
+    assert overridden(everything, {}) == {rival.id}

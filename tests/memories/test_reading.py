@@ -213,24 +213,19 @@ def test_a_topic_found_by_meaning_hides_a_memory_only_when_they_disagree(company
 
 
 def test_words_serve_across_a_change_of_model_until_it_is_embedded_again(
-    company, host, settings, monkeypatch
+    company, host, monkeypatch
 ):
     cello = "我每周三晚上练习大提琴"
     for text in (cello, "My locker is B12"):
         host.remember(text)
-    with company.inside():  # as if a model of another size had made it
-        Memory.objects.filter(text=cello).update(embedding=[0.1] * 768, embedder="another")
-    settings.KEEPWELL_MODELS = {
-        "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    }
+    with company.inside():  # as if a model of another size had made them
+        Memory.objects.update(embedding=[0.1] * 768, embedder="another")
     assert host.recall("大提琴") == [cello]
     assert host.recall("Where can I leave a bag?") == []
     assert host.remember("my locker is B12")["status"] == "merged"
     assert host.remember("I own a kayak")["status"] == "created"
 
-    monkeypatch.setattr(
-        "apps.conversations.management.commands.reembed.organization_ids", lambda: [company.id]
-    )
+    monkeypatch.setattr("apps.conversations.reembedding.organization_ids", lambda: [company.id])
     call_command("reembed", stdout=(out := io.StringIO()))
     assert "2 of 2" in out.getvalue()
     assert host.recall("Where can I leave a bag?")[0] == "My locker is B12"

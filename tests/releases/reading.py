@@ -51,30 +51,34 @@ def rows():
     return dict(sorted(counts.items()))
 
 
+def send(key, path, body=None):
+    from django.test import Client
+
+    client = Client(headers={"Authorization": f"Bearer {key}", "Host": "127.0.0.1"})
+    if body is None:
+        return client.get(f"/api/v1/{path}").json()
+    return client.post(f"/api/v1/{path}", body, "application/json").json()
+
+
 def answers(keys):
     from django.test import Client
 
     from tests.support.handbook import WHEN_RETURNS
 
-    def send(key, path, body=None):
-        client = Client(headers={"Authorization": f"Bearer {keys[key]}", "Host": "127.0.0.1"})
-        if body is None:
-            return client.get(f"/api/v1/{path}").json()
-        return client.post(f"/api/v1/{path}", body, "application/json").json()
-
-    link = send("agent", "people/ana/export", {"format": "json"})["url"]
+    agent, organization = keys["agent"], keys["organization"]
+    link = send(agent, "people/ana/export", {"format": "json"})["url"]
     export = Client(headers={"Host": "127.0.0.1"}).get(urlsplit(link).path).getvalue()
-    found = send("agent", "knowledge/search", {"person": "ana", "query": WHEN_RETURNS})
-    recalled = send("agent", "recall", {"person": "chloe", "query": "honey", "limit": 1})
+    found = send(agent, "knowledge/search", {"person": "ana", "query": WHEN_RETURNS})
+    recalled = send(agent, "recall", {"person": "chloe", "query": "honey", "limit": 1})
     return {
         "export": json.loads(export),
-        **{path: send("organization", path) for path in MANAGED},
-        **{person: send("agent", f"people/{person}") for person in PEOPLE},
-        **{f"told of {e}": send("agent", "context", {"person": e})["items"] for e in PEOPLE},
+        **{path: send(organization, path) for path in MANAGED},
+        **{person: send(agent, f"people/{person}") for person in PEOPLE},
+        **{f"told of {e}": send(agent, "context", {"person": e})["items"] for e in PEOPLE},
         "cited": [each["citation"] for each in found["results"]],
         "recalled": [each["text"] for each in recalled["results"]],
         "refused": [
-            send("agent", "memories", {"person": person, "text": "Collects magnets"})["reason"]
+            send(agent, "memories", {"person": person, "text": "Collects magnets"})["reason"]
             for person in ("ana", "ben", "dev", "hana")
         ],
         "signs in": Client().login(email="amir@example.com", password=PASSWORD),

@@ -10,7 +10,7 @@ import pytest
 from config.embedded.services import running_services
 from config.home import Home
 from tests.launcher.stack import environment, keepwell
-from tests.releases import reading, routes, signatures
+from tests.releases import reading, routes, signatures, upgrading
 from tests.support.cast import http
 
 RELEASED = sorted(each.parent for each in reading.RELEASES.glob("*/keepwell.backup"))
@@ -30,8 +30,9 @@ def as_far_as(old, new):
     return new
 
 
-@each_release
-def test_its_backup_is_restored_and_read_whole(release, tmp_path):
+@pytest.fixture
+def restored(release, tmp_path):
+    """The environment of a process that serves the release's backup."""
     home, backup = Home(tmp_path / "home"), str(release / "keepwell.backup")
     with running_services(Home(tmp_path / "services"), durable=False) as services:
         urls = {"DATABASE_URL": services.database_url, "REDIS_URL": services.redis_url}
@@ -42,12 +43,34 @@ def test_its_backup_is_restored_and_read_whole(release, tmp_path):
             **urls,
         )
         assert done.returncode == 0, done.stderr
-        read = subprocess.check_output(
-            [sys.executable, "-m", reading.__name__, release / "contents.json"],
-            env=environment(home, DJANGO_SETTINGS_MODULE="config.settings", **urls),
-        )
+        yield environment(home, DJANGO_SETTINGS_MODULE="config.settings", **urls)
+
+
+@each_release
+def test_its_backup_is_restored_and_read_whole(release, restored):
+    read = subprocess.check_output(
+        [sys.executable, "-m", reading.__name__, release / "contents.json"], env=restored
+    )
     then = {part: recorded(release, "contents")[part] for part in ("rows", "answers")}
     assert as_far_as(then, json.loads(read)) == then
+
+
+@pytest.mark.parametrize("release", [reading.RELEASES / "0.1.0"], ids=["0.1.0"])
+def test_what_e5_embedded_is_found_and_refused_before_during_and_after(release, restored, tmp_path):
+    report = tmp_path / "stages.json"
+    command = [sys.executable, "-m", upgrading.__name__, release / "contents.json", report]
+    subprocess.run(command, env=restored, check=True)
+    stages = json.loads(report.read_text())
+    before, during, after = (stage.pop("waiting") for stage in stages)
+    assert before > during > after == 0
+    assert stages == 3 * [
+        {
+            "recalled": "Plays the oboe",
+            "is told": True,
+            "cited": recorded(release, "contents")["answers"]["cited"],
+            "reworded": ["forgotten", "forgotten"],
+        }
+    ]
 
 
 @each_release

@@ -14,6 +14,7 @@ from apps.core.errors import KeepwellError
 from apps.core.leases import is_free
 from apps.core.models import Organization, current_organization
 from apps.core.tenancy import tenant
+from apps.inference.embedding import embedder_name
 from apps.inference.language.provider import ProviderFault
 from apps.memories.consolidation import applying, language, local, validator
 from apps.memories.consolidation.proposals import Proposal, Shelf
@@ -119,6 +120,8 @@ class Slice:
         with tenant(self.organization.id):
             if (own := self._in_use(first)) is None:
                 return  # left unexamined, for when they resume or agree
+            if own.exclude(embedder=embedder_name()).exists():
+                return  # likewise, until all of them can be compared
         if self._judge(local.merges(shelf := self._shelf(own, new))):
             shelf = self._shelf(own, new)
         self._judge(local.summaries(shelf))
