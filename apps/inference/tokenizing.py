@@ -26,6 +26,11 @@ class Pieces:
     def type_ids(self) -> list[int]:
         return [0] * len(self.ids)
 
+    @property
+    def sequence_ids(self) -> list[int]:
+        """It is one text, so no token is of a second one."""
+        return [0] * len(self.ids)
+
     def __len__(self) -> int:
         return len(self.ids)
 

@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 class CannotCheck(Unavailable):
     code = "fingerprint_model_missing"
-    retry_seconds = None
+    retry_seconds = 60  # it may be downloading
 
     def __init__(self, embedder: str) -> None:
         super().__init__(

@@ -3,7 +3,8 @@
 import pytest
 
 from apps.inference import runtime
-from apps.inference.embedding import embedder_name
+from apps.inference.embedding import embedder_name, get_embedder
+from apps.inference.signatures import meaning
 from apps.inference.store import DEFAULT_MODELS
 from apps.privacy import fingerprints
 from apps.privacy.models import Fingerprint
@@ -40,6 +41,19 @@ def test_a_paraphrase_is_still_refused(host, settings, before, after):
     for text in (REWORDED, "I play cello"):
         assert host.remember(text)["reason"] == "forgotten"
     assert host.remember("I work at Globex")["status"] == "created"
+
+
+@pytest.mark.parametrize(
+    ("text", "signed"),
+    [
+        ("The user prefers their tea black.", "I prefer my tea black"),
+        ("Collects  magnets!", "I collect magnets"),
+        ("Allergic to latex", "I am allergic to latex"),
+        ("I don't drive", "I do not drive"),
+    ],
+)
+def test_a_text_is_reworded_as_it_was_for_the_signatures_that_are_stored(text, signed):
+    assert (meaning(text, embedder_name()) == get_embedder().embed_passages([signed])[0]).all()
 
 
 def test_the_earlier_model_is_loaded_only_for_someone_who_needs_it(host, settings, monkeypatch):
