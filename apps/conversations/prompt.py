@@ -165,8 +165,9 @@ def field_line(detail: Detail) -> str:
 
 def memory_line(memory: Memory, *, marked: bool = False) -> str:
     kind = f"Staff {memory.kind}: " if marked else ""
-    day = f" ({memory.occurred_at:%Y-%m-%d})" if memory.occurred_at else ""
-    return _escaped(f"- {kind}{_json(memory.text)}{day}")
+    day = f"{memory.occurred_at:%Y-%m-%d}" if memory.occurred_at else ""
+    dated = "" if day in memory.text else f" ({day})"
+    return _escaped(f"- {kind}{_json(memory.text)}{dated}")
 
 
 def fact_line(statement: str) -> str:

@@ -38,7 +38,7 @@ def convert_checkpoint(folder: Path, adapter: Path | None = None) -> dict[str, b
     graph = GraphBuilder(weights, config.get("layer_norm_eps", 1e-12))
     try:
         if adapter:
-            _adapt(weights, load_file(adapter))
+            config["num_hidden_layers"] = _adapt(weights, load_file(adapter))
         layers = _encoder(graph, config)
         output = _head(graph, config, layers[-1])
     except KeyError as error:
@@ -48,8 +48,11 @@ def convert_checkpoint(folder: Path, adapter: Path | None = None) -> dict[str, b
     return graph.files(["ids", "segments"], outputs)
 
 
-def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -> None:
-    """Adds `up` times `down` to each tuned layer, and takes the adapter's own output layer."""
+def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -> int:
+    """Adds `up` times `down` to each tuned layer, and takes the adapter's own output layer.
+
+    Returns how many layers to use: the output layer follows the last one that was tuned.
+    """
     for name, tensor in adapter.items():
         layer, _, part = name.rpartition(".")
         if part == "up":  # in double precision, so that every processor gets the same weights
@@ -57,6 +60,7 @@ def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -
             weights[f"{layer}.weight"] = (weights[f"{layer}.weight"] + change).astype(np.float32)
         elif part != "down":
             weights[name] = tensor.astype(np.float32)
+    return 1 + max(int(name.split(".")[2]) for name in adapter if name.startswith("encoder."))
 
 
 def _check_supported(config: Config) -> None:

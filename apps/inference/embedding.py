@@ -25,7 +25,7 @@ class Embedder:
         self._model = model
         self.name = name or model.name
         self.checksum = model.checksum
-        self._is_the_encoder = model is loaded_model("encoder")
+        self.is_the_encoder = model is loaded_model("encoder")
         self.dimensions: int = model.config["hidden_size"]
         # The E5 family was trained with these prefixes and ranks worse without them.
         is_e5 = re.search(r"(?<![a-z0-9])e5(?![a-z0-9])[^/]*/?$", self.name.lower())
@@ -41,7 +41,7 @@ class Embedder:
     def _embed(self, prefix: str, texts: Sequence[str]) -> Floats:
         vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
         for row, text in enumerate(texts):
-            if self._is_the_encoder and not prefix:  # it may have read this text already
+            if self.is_the_encoder and not prefix:  # it may have read this text already
                 vectors[row] = encode(text).vector
             else:
                 vectors[row] = self._model.run(self._model.encode(prefix + text)).mean(axis=0)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from apps.inference.embedding import embedder_name, get_embedder
+from apps.inference.encoder import encode
 from apps.inference.packing import hashed
-from apps.inference.ranking.terms import terms_of
+from apps.inference.ranking.terms import Marker, terms_of
 from apps.inference.runtime import Floats
 from apps.memories.models import Memory
+from apps.understanding.relevance import is_about_manner
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,10 @@ class Index:
     @classmethod
     def of(cls, text: str) -> "Index":
         """The text must be masked already."""
+        encoded = encode(text)  # held, so that the next two share one pass
         (vector,) = get_embedder().embed_passages([text])
-        return cls(text, vector, embedder_name(), hashed(terms_of(text)))
+        terms = terms_of(text) + [Marker.MANNER] * is_about_manner(encoded)
+        return cls(text, vector, embedder_name(), hashed(terms))
 
     def put_on(self, memory: Memory) -> None:
         memory.text, memory.terms = self.text, self.terms

@@ -25,6 +25,7 @@ from apps.privacy.calls import Call
 from apps.privacy.refusals import Withheld
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant memory is about as relevant itself
+MANNERS_ALWAYS_TOLD = 4
 Positions = NDArray[np.intp]
 BYTES_IN_A_LONG_TOKEN, TOKENS_AROUND_A_MEMORY = 6, 4
 _COLUMNS = (
@@ -159,7 +160,7 @@ def _passage(ranking: Ranking, present: dict[UUID, Memory], position: int) -> re
 
 @dataclass
 class Selection:
-    """Memories for a context: directions, then preferences, then the rest, each best first."""
+    """Memories for a context: directions, then leading preferences, then the rest, best first."""
 
     memories: list[Memory] = field(default_factory=list)
     withheld: list[tuple[UUID, Withheld]] = field(default_factory=list)
@@ -170,9 +171,10 @@ def select(
 ) -> Selection:
     ranking = rank(scope.organization, scanned, sought)
     wanted = [(best, len(best)) for best in map(ranking.best, map(ranking.of_kind, DIRECTIONS))]
-    for kinds in ((Kind.PREFERENCE,), (Kind.FACT, Kind.EPISODE)):
+    leading = _leading(ranking)
+    for chosen in (leading, ~leading & ~ranking.of_kind(*DIRECTIONS)):
         for side in (ranking.is_personal, ~ranking.is_personal):
-            best = ranking.best(ranking.of_kind(*kinds) & side)
+            best = ranking.best(chosen & side)
             wanted.append((best, _could_fit(ranking, best, budget_tokens)))
     loaded = _Loaded(scope)
     ids = list(map(ranking.id_at, loaded.first(ranking, wanted, _rivals(ranking))))
@@ -193,6 +195,20 @@ def select(
         }
         selection.withheld = [(id, why) for why, each in reasons.items() for id in sorted(each)]
     return selection
+
+
+def _leading(ranking: Ranking) -> NDArray[np.bool_]:
+    """The preferences that are told whatever the message is about.
+
+    A person may have hundreds, so the rest of theirs must earn a place as facts do.
+    """
+    preferences = ranking.of_kind(Kind.PREFERENCE)
+    if ranking.is_about_manner is None:
+        return preferences
+    leading, own = preferences & ~ranking.is_personal, preferences & ranking.is_personal
+    leading[ranking.best(own & ranking.is_about_manner)[:MANNERS_ALWAYS_TOLD]] = True
+    leading[ranking.best(own)[:1]] = True
+    return leading
 
 
 def _could_fit(ranking: Ranking, best: NDArray[np.intp], budget_tokens: int) -> int:

@@ -18,15 +18,17 @@ from numpy.typing import NDArray
 
 from apps.core.models import Organization
 from apps.core.queries import Compiled, fetch_binary
-from apps.inference.embedding import embedder_name, get_embedder
+from apps.inference.embedding import embedder_name
 from apps.inference.packing import holders, unpacked
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import Query, read_query
+from apps.inference.ranking.terms import Marker
 from apps.inference.runtime import Floats
 from apps.memories import blocks, decay
 from apps.memories.models import DIRECTIONS, PERSONAL_TIERS, Kind, Tier
 from apps.memories.scope import Scope, in_use_from, narrowed
 from apps.privacy.placeholders import masked_text
+from apps.understanding.relevance import sought_vector
 
 QUERY_CHARACTERS = 2_000
 _PACKED = np.dtype(
@@ -45,7 +47,7 @@ _PACKED = np.dtype(
 )
 _COLUMNS = (
     *("id", "embedding", "embedder", "terms", "conversation_id", "tier", "kind", "by_staff"),
-    *("topic", "occurred_at", "confirmed_at", "created_at", "text"),
+    *("topic", "occurred_at", "said_at", "confirmed_at", "created_at", "text"),
 )
 _SCAN = """
     SELECT string_agg(
@@ -56,7 +58,7 @@ _SCAN = """
         || int4send(array_position(%s::varchar[], tier) - 1)
         || int4send(array_position(%s::varchar[], kind) - 1)
         || boolsend(by_staff) || boolsend(topic <> '')
-        || timestamptz_send(coalesce(occurred_at, '-infinity'))
+        || timestamptz_send(coalesce(occurred_at, said_at))
         || timestamptz_send(confirmed_at) || timestamptz_send(created_at), ''
     ), string_agg(terms, ''), string_agg(halfvec_send(embedding), '') FILTER (WHERE embedder = %s),
     {is_blocked}
@@ -64,7 +66,6 @@ _SCAN = """
 """
 _in_use = Compiled(lambda *arguments: in_use_from(*arguments).values_list(*_COLUMNS))
 _POSTGRES_EPOCH = 946_684_800
-_NO_TIME = np.iinfo(np.int64).min
 _VECTOR_HEADER = 2  # in half floats; the first holds the number of dimensions
 # Looking a half float up by its bits is twice as fast as converting it.
 _FLOATS = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
@@ -81,7 +82,7 @@ class Sought:
     @classmethod
     def begin(cls, text: str) -> "Sought":
         query = read_query(masked_text(text)[-QUERY_CHARACTERS:], timezone.now())
-        return cls(query, _embedding.submit(lambda: get_embedder().embed_queries([query.text])[0]))
+        return cls(query, _embedding.submit(sought_vector, query.text))
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class Ranking:
 
     memories: NDArray[Any]
     scores: NDArray[np.floating]
+    is_about_manner: NDArray[np.bool_] | None = None  # None if there was no query
 
     def id_at(self, position: int) -> UUID:
         return UUID(bytes=self.memories["id"][position].tobytes())
@@ -180,8 +182,9 @@ def rank(organization: Organization, scanned: Scan, sought: Sought | None) -> Ra
     )
     is_kept_by_staff = memories["by_staff"] & ~Ranking(memories, relevance).is_personal
     age_days[is_kept_by_staff] = 0
-    return Ranking(memories, relevance * decay.pull(organization, memories["tier"], age_days))
+    scores = relevance * decay.pull(organization, memories["tier"], age_days)
+    return Ranking(memories, scores, matches[:, sought.query.terms.index(Marker.MANNER)])
 
 
 def _seconds(microseconds: NDArray[np.integer]) -> NDArray[np.floating]:
-    return np.where(microseconds == _NO_TIME, np.nan, microseconds / 1e6 + _POSTGRES_EPOCH)
+    return microseconds / 1e6 + _POSTGRES_EPOCH

@@ -20,7 +20,7 @@ _FIELD_TOKENS, _OPTION_TOKENS, _QUESTION_TOKENS = 24, 8, 32
 _TYPE_WORDS = {"list": "all", "number": "number", "date": "date", "yes_no": "whether"}
 # What the model gives for each token, and how many numbers each is.
 OUTPUTS = {
-    "given": len(Given),
+    "given": len(Given) - 1,  # log-odds against `Given.NO`; the highest token's count
     "tag": len(Tag),
     "yes": 2,
     "place": len(PLACES),

@@ -10,7 +10,7 @@ from apps.understanding.labels import LASTING, Label, Leaning
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question, split
 
-WORTH_KEEPING = 0.5
+WORTH_KEEPING = 0.45
 STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
 JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on
 GAP = "[…]"

@@ -17,6 +17,8 @@ from apps.understanding.shortlist import Described
 from apps.understanding.words import words_of
 
 SHORTLISTED = -4.5  # log-odds
+# The two models make different mistakes, so both have a say in whether a value is given.
+READER_WEIGHT, SHORTLIST_WEIGHT = 1.0, 0.5
 GIVEN = 0.6  # a wrong value costs more than a missed one
 SURE = 0.9  # of a yes, a no or a count that the words do not spell out
 NOT_THEIR_WORDS = 0.7
@@ -139,7 +141,8 @@ def _candidates(reading: Reading, lead: _Lead) -> Iterator[_Candidate]:
     asked = reading.question.text if reading.question else ""
     prompt = field_reader.prompt_for(spec, offered, asked, said := text[start:end])
     read = field_reader.read(prompt)
-    given = heads.chances(read["given"][0])
+    odds = READER_WEIGHT * read["given"][prompt.said].max(axis=0) + SHORTLIST_WEIGHT * lead.odds
+    given = heads.chances(np.append(np.float32(0), odds))
     is_implied = bool(given[Given.IMPLIED] > given[Given.STATED])
     tags = heads.chances(read["tag"][prompt.said])
     in_value = 1 - tags[:, Tag.OUTSIDE]

@@ -19,7 +19,7 @@ from apps.fields.selectors import declared
 from apps.inference.proposals import Proposal, Utterance
 from apps.memories.drafts import Draft
 from apps.memories.scope import scope_of
-from apps.privacy.calls import scene_of
+from apps.privacy.calls import Call, scene_of
 from apps.privacy.claims import Claim, Origin
 from apps.privacy.masking import PLACEHOLDER, mask
 from apps.privacy.placeholders import contact_originals, masked_text
@@ -70,17 +70,29 @@ def _listed(fields: Sequence[Field]) -> str:
 def _read(use: Use) -> Result:
     call, key = use.call, use.arguments["key"]
     with tenant(call.agent.organization_id):
-        scope = scope_of(call)
-        if reason := scope.scene.obstacle:
+        if reason := scene_of(call).obstacle:
             return refusal(reason)
-        details: list[injection.Detail] = []
-        if scope.scene.standing and scope.is_personal:
-            details, _ = injection.gather(
-                scope.scene.standing, message="", tools=(), verified=call.verified, asked_for=key
-            )
+    details = readable_details(call, asked_for=key)
     for detail in (injection.narrowed(each, "") for each in details if each.field.key == key):
         return {"status": "found", "value": detail.value, "purpose": detail.field.purpose}
     return {"status": "not_found"}
+
+
+def readable_details(
+    call: Call, *, message: str = "", asked_for: str = ""
+) -> list[injection.Detail]:
+    """The values that a context for this message could hold, and the one asked for by its key."""
+    with tenant(call.agent.organization_id):
+        scope = scope_of(call)
+        if not (scope.scene.standing and scope.is_personal):
+            return []
+        return injection.gather(
+            scope.scene.standing,
+            message=message,
+            tools=(),
+            verified=call.verified,
+            asked_for=asked_for,
+        )[0]
 
 
 def _set(use: Use) -> Result:

@@ -1,12 +1,14 @@
 """Tools for free-text memories."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from django.utils import timezone
 
 from apps.agents.models import Agent
 from apps.conversations import remembering
 from apps.conversations.prompt import without_our_blocks
+from apps.conversations.tools.fields import readable_details
 from apps.conversations.tools.tool import (
     RELAY,
     Effect,
@@ -19,16 +21,21 @@ from apps.conversations.tools.tool import (
     text,
 )
 from apps.core.errors import Invalid
+from apps.fields import injection
+from apps.fields.fit import as_text
+from apps.fields.injection import Detail
 from apps.inference.proposals import Utterance
 from apps.memories import reach, recall
 from apps.memories.drafts import Draft
-from apps.memories.models import Kind, Tier
+from apps.memories.models import Kind, Memory, Tier
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Reason
 from apps.understanding.notes import notes_in
 from apps.understanding.reading import read
+from apps.understanding.relevance import bearing_on
 
 RECALLED = 10
+NOTHING_REMEMBERED = "Nothing is remembered about that."
 _TIERS = {
     Tier.PERSON: "a lasting fact about the person you are talking to",
     Tier.AGENT: "a lesson about your own job, with nothing about any person",
@@ -82,7 +89,34 @@ def _restates_the_person(lesson: str, message: str) -> bool:
 
 
 def _recall(use: Use) -> Result:
-    limit = int(use.arguments.get("limit", RECALLED))
-    matches = recall.recall(use.call, use.arguments["query"], limit=limit, filters={})
+    """The values and then the memories that bear on the query."""
+    limit, query = int(use.arguments.get("limit", RECALLED)), use.arguments["query"]
+    masked = masked_text(query)
+    details = readable_details(use.call, message=query)
+    memories = [memory for memory, _ in recall.recall(use.call, query, limit=limit, filters={})]
+    texts = [*map(_as_statement, details), *(memory.text for memory in memories)]
+    results = [*(_told_value(each, masked) for each in details), *map(_told_memory, memories)]
+    results = list(compress(results, bearing_on(masked, texts)))[:limit]
+    return {"results": results} if results else {"results": [], "message": NOTHING_REMEMBERED}
+
+
+def _as_statement(detail: Detail) -> str:
+    value = "" if detail.field.contact_detail else as_text(detail.field, detail.value)
+    return f"{detail.field.label}: {value}"
+
+
+def _told_value(detail: Detail, masked_query: str) -> Result:
+    field, value = detail.field, injection.narrowed(detail, masked_query).value
+    text = f"{field.label}: {as_text(field, value)}"
+    return {
+        "type": "field",
+        "key": field.key,
+        "text": text,
+        "value": value,
+        "purpose": field.purpose,
+    }
+
+
+def _told_memory(memory: Memory) -> Result:
     told = ("id", "text", "tier", "kind", "occurred_at")
-    return {"results": [{name: getattr(memory, name) for name in told} for memory, _ in matches]}
+    return {"type": "memory", **{name: getattr(memory, name) for name in told}}

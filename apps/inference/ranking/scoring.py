@@ -1,6 +1,9 @@
 """Scores all of one person's memories against a query, as a weighted sum of signals."""
 
+import json
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,30 +11,23 @@ from numpy.typing import NDArray
 from apps.inference.ranking.english import LIGHT_WORDS
 from apps.inference.ranking.neighbours import Neighbours
 from apps.inference.ranking.query import Query
-from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, stem
+from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, stem, stems_of
 from apps.inference.runtime import Floats
 
-# In log-odds. `python -m benchmarks.recall_weights` fits them.
-WEIGHTS = {
-    "meaning": 0.7,
-    "words": 2.8,
-    "speaker": 2.3,
-    "in_period": 3.8,
-    "just_after_period": 1.2,
-    "meaning_before": 0.2,
-    "meaning_after": 0.2,
-    "meaning_of_conversation": 0.3,
-    "words_of_question_before": 1.4,
-    "words_before": 0.7,
-    "words_nearby": 1.3,
-    "words_of_conversation": 1.0,
-    "gives_time": 2.0,
-    "gives_name": 1.8,
-    "tells_event": 0.6,
+# Training writes this: the weights, in log-odds, and the common words of each language.
+FITTED = Path(__file__).with_name("fitted.json")
+# Set by hand. The examples have no dates, and the rest matter where a host stores whole turns.
+SET_WEIGHTS = {
+    "speaker": 3.0,
+    "in_period": 4.0,
+    "just_after_period": 1.0,
+    "words_of_question_before": 1.5,
     "only_asks": -0.5,
-    "opens_conversation": 0.8,
+    "gives_time": 2.0,
+    "gives_name": 1.5,
+    "tells_event": 0.7,
+    "opens_conversation": 0.7,
 }
-LIGHT_STEMS = frozenset(map(stem, LIGHT_WORDS))
 LIGHT_SHARE = 0.4
 # Company and form count half at this many memories. Among fewer, a memory's own words count more.
 HALF_TRUST_MEMORIES = 30
@@ -54,11 +50,29 @@ class Memories:
     occurred: NDArray[np.floating]  # epoch seconds, NaN if unknown
 
 
+@dataclass(frozen=True)
+class Fitted:
+    weights: dict[str, float]
+    light_stems: frozenset[str]  # of words so common that sharing one says little
+
+
+@cache
+def fitted() -> Fitted:
+    stored = json.loads(FITTED.read_text(encoding="utf-8"))
+    light = frozenset([*map(stem, LIGHT_WORDS), *stored["common"].split()])
+    return Fitted(stored["weights"] | SET_WEIGHTS, light)
+
+
+def telling_stems(text: str) -> set[str]:
+    return set(stems_of(text)) - fitted().light_stems
+
+
 def score(query: Query, memories: Memories) -> Floats:
     """Relevance from 0 to 1. It is 0 for a memory with no vector and none of the query's words."""
     if not len(memories.similarity):
         return np.zeros(0, dtype=np.float32)
-    total = sum(WEIGHTS[name] * values for name, values in signals(query, memories).items())
+    weights = fitted().weights
+    total = sum(weights[name] * values for name, values in signals(query, memories).items())
     found = ~np.isnan(memories.similarity) | _having(query.words, query, memories).any(axis=1)
     return found * from_odds(np.asarray(total))
 
@@ -73,7 +87,7 @@ def to_odds(scores: Floats) -> Floats:
 
 
 def signals(query: Query, memories: Memories) -> dict[str, Floats]:
-    """For each name in WEIGHTS, one number for each memory."""
+    """For each weight, one number for each memory."""
     has = _having(query.words, query, memories)
     trust = len(has) / (len(has) + HALF_TRUST_MEMORIES)
     rarity = _rarity(query, has)
@@ -99,7 +113,8 @@ def _having(terms: list[str], query: Query, memories: Memories) -> Floats:
 def _rarity(query: Query, has: Floats) -> Floats:
     """Inverse frequencies as a unit vector, so that a long query does not outweigh meaning."""
     rarity = np.log((len(has) + 1) / (np.maximum(has.sum(axis=0), 1) + 0.5))
-    shares = np.array([LIGHT_SHARE if word in LIGHT_STEMS else 1 for word in query.words], "f")
+    light = fitted().light_stems
+    shares = np.array([LIGHT_SHARE if word in light else 1 for word in query.words], "f")
     return shares * rarity / (np.sqrt(shares @ rarity**2) or 1)
 
 

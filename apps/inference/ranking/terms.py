@@ -42,6 +42,7 @@ class Marker(StrEnum):
     TIME = "#time"
     NAME = "#name"
     EVENT = "#event"
+    MANNER = "#manner"  # added by whoever stores the memory, since a model judges it
     QUESTION = "#question"
     ENDS_IN_QUESTION = "#asks"
 

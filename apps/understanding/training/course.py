@@ -17,6 +17,7 @@ from apps.understanding.labels import Label
 from apps.understanding.sentences import asking_part, split
 from apps.understanding.training import (
     examples,
+    ranking_lessons,
     reader_lessons,
     sentence_lessons,
     shortlist_lessons,
@@ -27,7 +28,7 @@ from apps.understanding.training.networks import SentenceHead, ShortlistHead
 from apps.understanding.training.shortlist_lessons import Wordings
 
 SEED = 1
-READER_PASSES = 1
+READER_PASSES = 2
 _GIVING_NO_VALUE = (Label.CHAT, Label.BORROWED)
 
 
@@ -61,7 +62,12 @@ class Course:
             *(each for d in self.dated for each in sentence_lessons.of_dates(*d, self.read)),
             *(sentence_lessons.of_screened(self.read[text], kind) for text, kind in self.screened),
         ]
-        said = [span.of(turn.text) for agent in self.agents for turn in agent.turns for span in split(turn.text)]
+        said = [
+            span.of(turn.text)
+            for agent in self.agents
+            for turn in agent.turns
+            for span in split(turn.text)
+        ]
         lessons += (sentence_lessons.of_screened(self.read[text]) for text in said[::4])
         sentence_lessons.label_the_ordinary(lessons)
         head = SentenceHead(*self.scale)
@@ -88,6 +94,12 @@ class Course:
             reader = reader_lessons.Reader(checkpoint)
         reader_lessons.train(reader, lessons)
         reader.save_adapter(ADAPTERS["field_reader"])
+
+    def train_ranking(self) -> None:
+        """It comes after the sentences, since it ranks what that head keeps."""
+        ranking_lessons.train(
+            self.messages, [turn for agent in self.agents for turn in agent.turns]
+        )
 
     def _reader_lessons(
         self, turn: Turn, fields: dict[str, Wordings]

@@ -33,6 +33,9 @@ class Message:
     question: str
     text: str
     parts: list[LabelledPart]
+    file: str
+    conversation: int
+    asked_later: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -57,20 +60,28 @@ class Agent:
     turns: list[Turn] = field(default_factory=list)
 
 
-def messages(folder: Path = FOLDER) -> Iterator[Message]:
-    language = question = ""
+def messages(folder: Path = FOLDER) -> list[Message]:
+    found: list[Message] = []
+    language, question, conversation = "", "", 0
     for place, line in _lines(folder / "notes"):
         if line.startswith("@"):
-            language, question = line[1:].strip(), ""
+            language, question, conversation = line[1:].strip(), "", conversation + 1
+        elif line.startswith("Q:"):
+            with _reading(place):
+                found[-1].asked_later.append(line[2:].strip())
         elif line.startswith("A:"):
             question = line[2:].strip()
         else:
             with _reading(place):
-                yield _message(language, question, line)
+                file = place.partition(":")[0]
+                found.append(
+                    Message(language, question, *_without_labels(line), file, conversation)
+                )
             question = ""
+    return found
 
 
-def _message(language: str, question: str, line: str) -> Message:
+def _without_labels(line: str) -> tuple[str, list[LabelledPart]]:
     text, *pieces = _LABEL.split(line)
     if text:
         raise ValueError("a message starts with a label")
@@ -78,7 +89,7 @@ def _message(language: str, question: str, line: str) -> Message:
     for label, sign, words in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         span = Span(len(text), len(text := text + words))
         parts.append(LabelledPart(span, Label(label), _LEANINGS[sign[:1]]))
-    return Message(language, question, text, parts)
+    return text, parts
 
 
 def agents(folder: Path = FOLDER) -> list[Agent]:

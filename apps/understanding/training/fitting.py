@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 
 from apps.inference.encoder import Encoded, encode
 from apps.understanding.sentences import Span
@@ -65,19 +66,21 @@ def fit(
     *,
     length: Callable[[Lesson], int],
     epochs: int,
-    rate: float = 2e-3,
     batch_size: int = 32,
-    decay: float = 0.1,
+    optimizers: Sequence[torch.optim.Optimizer] = (),
 ) -> None:
     """A batch holds only lessons of one length."""
     by_length = defaultdict(list)
     for lesson in lessons:
         by_length[length(lesson)].append(lesson)
     steps = epochs * sum(-(-len(alike) // batch_size) for alike in by_length.values())
-    optimizer = torch.optim.AdamW(head.parameters(), rate, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, rate, total_steps=steps, pct_start=0.1
-    )
+    optimizers = optimizers or [
+        torch.optim.AdamW(head.parameters(), 2e-3, weight_decay=0.1, fused=True)
+    ]
+    schedules = [
+        LambdaLR(each, lambda step: min((step + 1) / (0.05 * steps), 1 - step / steps))
+        for each in optimizers
+    ]
     head.train()
     errors = []
     for epoch in range(epochs):
@@ -87,11 +90,12 @@ def fit(
             batches += [alike[at : at + batch_size] for at in range(0, len(alike), batch_size)]
         random.shuffle(batches)
         for done, batch in enumerate(batches, epoch * len(batches) + 1):
-            optimizer.zero_grad()
+            head.zero_grad()
             (error := loss(batch) / batch_size).backward()
             nn.utils.clip_grad_norm_(head.parameters(), 2.0)
-            optimizer.step()
-            schedule.step()
+            for optimizer, schedule in zip(optimizers, schedules, strict=True):
+                optimizer.step()
+                schedule.step()
             errors.append(error.item())
             if done % (steps // 10) == 0:
                 print(

@@ -21,7 +21,8 @@ from apps.understanding.training.examples import Mark
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
 
 RANK = 16
-LAYERS, FIRST_TUNED_LAYER, ATTENTION_HEADS = 12, 2, 12
+# The top two of its twelve layers serve only its own task of ranking, and it learns better without.
+LAYERS, FIRST_TUNED_LAYER, ATTENTION_HEADS = 10, 3, 12
 _FIRST_POSITION = 2
 # Twice as fast or more where the processor has it, and far slower where it has not.
 _PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
@@ -147,22 +148,29 @@ def lesson_of(field: Described, question: str, text: str, marks: Sequence[Mark])
 
 
 def train(reader: Reader, lessons: Sequence[Lesson]) -> None:
+    adapters = [each for each in reader.dense.parameters() if each.requires_grad]
     fit(
         reader,
         lessons,
         lambda batch: sum(_losses(reader, batch), torch.zeros(())),
         length=lambda each: len(each.prompt.ids),
         epochs=1,
-        rate=1e-3,
         batch_size=16,
-        decay=0.01,
+        optimizers=[
+            torch.optim.Muon(adapters, 2e-3, weight_decay=0.01, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(reader.outputs.parameters(), 2e-3),
+        ],
     )
 
 
 def _losses(reader: Reader, batch: list[Lesson]) -> Iterator[Tensor]:
     rows = reader(stacked(each.prompt.ids for each in batch))
     read = {name: rows[..., columns] for name, columns in COLUMNS.items()}
-    yield loss_of(read["given"][:, 0], torch.tensor([int(each.given) for each in batch]))
+    given = [read["given"][row, each.prompt.said].amax(0) for row, each in enumerate(batch)]
+    yield loss_of(
+        functional.pad(torch.stack(given), (1, 0)),
+        torch.tensor([int(each.given) for each in batch]),
+    )
     for name, weight in (("tag", 0.4), ("yes", 0.3), ("place", 0.2), ("count", 0.2)):
         yield weight * loss_of(read[name], stacked(each.targets[name] for each in batch))
     for row, lesson in enumerate(batch):

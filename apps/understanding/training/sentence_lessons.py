@@ -1,6 +1,5 @@
 """Trains the head that labels a sentence's parts, finds its dates and screens it."""
 
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -84,7 +83,9 @@ def label_the_ordinary(lessons: Sequence[Lesson]) -> None:
         lessons[at].times = [Time.NONE] * len(lessons[at].sentence.offsets)
 
 
-def _least_like(features: Floats, wanted: list[bool], *, among: list[bool], share: float) -> list[int]:
+def _least_like(
+    features: Floats, wanted: list[bool], *, among: list[bool], share: float
+) -> list[int]:
     scaled = (features - features.mean(axis=0)) / features.std(axis=0)
     model = RidgeClassifier(alpha=1000, class_weight="balanced").fit(scaled, wanted)
     ranked = [at for at in np.argsort(model.decision_function(scaled)).tolist() if among[at]]
