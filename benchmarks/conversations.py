@@ -45,10 +45,8 @@ def report(name: str, measured: Sequence[Measured]) -> None:
     scores = [score for each in measured for score in each.scores]
     said = sum(len(said.text) for each in measured for said in each.speaker.said)
     stored = sum(each.stored_characters for each in measured) / said
-    print(
-        f"{name}: {statistics.mean(scores):.3f} in the context (n={len(scores)}), {stored:.3f} of the text stored",
-        flush=True,
-    )
+    told = f"{statistics.mean(scores):.3f} in the context (n={len(scores)})"
+    print(f"{name}: {told}, {stored:.3f} of the text stored", flush=True)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 TOP = 10
-# The weights were fitted on these. Every other conversation is held out.
+# The hand-set weights were chosen on these. Every other conversation is held out.
 TUNING = ("conv-26", "conv-42", "conv-43")
 CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
 

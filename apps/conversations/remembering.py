@@ -92,7 +92,7 @@ def _mask_and_read(setup: ExtractionSetup, given: Draft) -> tuple[Ready, LocalRe
         return ready, None
     message = extract.draft_as_message(draft, contact_originals(given.text, found_in_text))
     reading = extract.read_statement(message, setup)
-    return ready, reading if reading.touched else None
+    return ready, reading if reading.values or reading.goes_to_provider else None
 
 
 def _with_claims(call: Call, ready: Ready, extraction: Extraction | None) -> Ready:

@@ -14,7 +14,7 @@ from apps.privacy.consent import Standing
 from apps.privacy.fingerprints import GAP
 from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
-from apps.understanding.sentences import FULL_STOPS, Span, is_question, split
+from apps.understanding.sentences import FULL_STOPS, Span, split
 
 LIFE = TRANSCRIPT_LIFE
 PURPOSE = Purpose(
@@ -87,9 +87,7 @@ def ordinary_part(message: MaskedMessage) -> str:
 
 
 def answers_special(message: MaskedMessage) -> bool:
-    question = message.utterance.question
-    asked = (span.of(question) for span in split(question))
-    return any(is_question(sentence) and screens.special_topic(sentence) for sentence in asked)
+    return screens.answers_special(message.utterance.question, message.utterance.text)
 
 
 def without_special_sentences(text: str) -> str:

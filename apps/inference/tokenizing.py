@@ -12,7 +12,7 @@ from apps.inference.store import PIECES_FILE
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # The encoder numbers its pieces one higher than SentencePiece does, after these.
-START, END, _UNKNOWN = 0, 2, 3
+START, END, UNKNOWN = 0, 2, 3
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class PieceTokenizer:
         if pair is not None:
             raise ValueError("The encoder reads one text at a time.")
         found = self._processor.encode(text, out_type="offset_mapping")
-        ids = [id + 1 if id else _UNKNOWN for id in found["ids"][: self._most_pieces]]
+        ids = [id + 1 if id else UNKNOWN for id in found["ids"][: self._most_pieces]]
         offsets = found["offsets"][: self._most_pieces]
         if not add_special_tokens:
             return Pieces(ids, offsets)

@@ -27,9 +27,14 @@ def subject_of(text: str) -> str:
     return f"memory:{keeping.words_of(text)}"
 
 
-def claim_for(agent: Agent, draft: Draft, *, indexed: bool = True) -> Claim:
-    """The draft must be masked. Indexing calls a model, so do this before the transaction."""
-    is_special = bool(screens.special_category(draft.all_text))
+def claim_for(
+    agent: Agent, draft: Draft, *, indexed: bool = True, is_special: bool = False
+) -> Claim:
+    """The draft must be masked. Indexing calls a model, so do this before the transaction.
+
+    `is_special` is for what the text alone does not show.
+    """
+    is_special = is_special or bool(screens.special_category(draft.all_text))
     if is_special or agent.private_memories:
         draft = replace(draft, tier=Tier.PERSON_AGENT)
     return Claim(

@@ -113,7 +113,7 @@ def checked_note(reading: Reading, note: Note) -> Note | Doubt:
 
 
 def _keeps_to(note: str, said: str) -> bool:
-    """Whether its words are theirs and in their order: "tea over coffee" is not "coffee over tea"."""
+    """Whether it has their words in their order: "tea over coffee" is not "coffee over tea"."""
     remaining = iter(stems_of(said))
     return all(stem in remaining for stem in stems_of(note))
 

@@ -26,26 +26,28 @@ class _Chosen:
 
 
 def notes_in(reading: Reading, taken: Sequence[Span] = ()) -> dict[Span, Note]:
-    """Each by its place in the message. `taken` are the words of field values, which no note may hold."""
+    """Each by its place. `taken` are the words of field values, which no note may hold."""
     requested, parts = requested_parts(reading), reading.parts
     chosen: list[_Chosen] = []
-    for before, part in zip([None, *parts], parts, strict=False):
-        if not (part.lasting > WORTH_KEEPING or (part in requested and is_own(part))):
+    for at, part in enumerate(parts):
+        if part.lasting <= WORTH_KEEPING and not (part in requested and is_own(part)):
             continue
-        this = _Chosen(part.span, part, part in requested)
-        if (
-            before
-            and part.leaning == Leaning.OWN_WORDS
-            and before.likeliest() not in _NEVER_CARRIED_IN
-        ):
-            is_kept = bool(chosen) and chosen[-1].span.end == before.span.end
-            first = chosen[-1] if is_kept else replace(this, span=before.span)
-            both = Span(first.span.start, part.span.end)
-            if both.end - both.start <= JOINED_CHARACTERS and not any(map(both.overlaps, taken)):
-                this = replace(first, span=both)
-                del chosen[len(chosen) - is_kept :]
-        chosen.append(this)
+        this = _Chosen(part.span, part, is_requested=part in requested)
+        if not (at and part.leaning == Leaning.OWN_WORDS and is_own(before := parts[at - 1])):
+            chosen.append(this)
+        elif chosen and chosen[-1].span.end == before.span.end:  # that is a note, and this joins it
+            joined = _widened(chosen[-1], part.span, taken)
+            chosen[-1:] = [joined] if joined else [chosen[-1], this]
+        else:  # that is not kept for itself, but this needs it
+            chosen.append(_widened(this, before.span, taken) or this)
     return {each.span: note for each in chosen if (note := _note(reading, each, taken))}
+
+
+def _widened(chosen: _Chosen, to: Span, taken: Sequence[Span]) -> _Chosen | None:
+    """None if it would be too long, or hold a field's value."""
+    both = Span(min(chosen.span.start, to.start), max(chosen.span.end, to.end))
+    fits = both.end - both.start <= JOINED_CHARACTERS and not any(map(both.overlaps, taken))
+    return replace(chosen, span=both) if fits else None
 
 
 def is_own(part: Part) -> bool:
@@ -114,7 +116,7 @@ def with_dates(
                 map(words.overlaps, changes)
             ):
                 continue
-            is_past = reading.is_past(words)
+            is_past = sentence.is_past(words)
             time = dates.time_named(words.of(text), today, is_past=is_past)
             if time is None:  # "the other day" is at least tied to the day on which it was said
                 changes[words] = f"{words.of(text)} ({'≤' if is_past else '≥'} {today})"

@@ -53,6 +53,11 @@ class Sentence:
                 words = words_of(self.encoded.text, self.encoded.offsets, list(tokens))
                 yield words.shifted(self.span.start)
 
+    def is_past(self, time: Span) -> bool:
+        """Whether these words, which name a time, point back."""
+        chances = self.times[[token.overlaps(time) for token in self.tokens]].sum(axis=0)
+        return bool(chances[Time.PAST] > chances[Time.AHEAD])
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -64,14 +69,6 @@ class Reading:
     @property
     def parts(self) -> list[Part]:
         return [part for sentence in self.sentences for part in sentence.parts]
-
-    def is_past(self, time: Span) -> bool:
-        """Whether these words, which name a time, point back."""
-        chances = sum(
-            each.times[[token.overlaps(time) for token in each.tokens]].sum(axis=0)
-            for each in self.sentences
-        )
-        return bool(chances[Time.PAST] > chances[Time.AHEAD])
 
 
 def read(utterance: Utterance) -> Reading:
@@ -87,6 +84,10 @@ def read(utterance: Utterance) -> Reading:
         context = heads.context_of([each.encoded for each in sentences], question)
         sentences.append(_sentence(utterance.text, span, context))
     return Reading(utterance, question, sentences, unread)
+
+
+def judged_alone(sentence: str) -> Sentence:
+    return _sentence(sentence, Span(0, len(sentence)), heads.context_of([], None))
 
 
 def warm_up() -> None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from apps.inference.encoder import encode
 from apps.inference.proposals import FieldSpec, Proposal
 from apps.inference.runtime import Floats
 from apps.understanding import field_reader, heads, options, shortlist
 from apps.understanding.closed_forms import dates, numbers, units
 from apps.understanding.labels import COUNTS, Given, Label, Tag
-from apps.understanding.reading import Reading, Sentence
+from apps.understanding.reading import Reading, Sentence, judged_alone
 from apps.understanding.sentences import Span
 from apps.understanding.shortlist import Described
 from apps.understanding.words import words_of
@@ -209,10 +210,30 @@ def _typed(reading: Reading, candidate: _Candidate) -> Scalar | None:
     if spec.type == "number":
         return _number(words, candidate)
     if spec.type == "date":
-        is_past = reading.is_past(candidate.words)
-        time = dates.time_named(words, reading.utterance.said_at.date(), is_past=is_past)
-        return time.first_day.isoformat() if time and time.unit == "day" else None
+        return _day(reading, candidate)
     return words
+
+
+def _day(reading: Reading, candidate: _Candidate) -> str | None:
+    """Whether "3 May" is past or ahead is judged with the field's label and the question."""
+    field, text, words = candidate.field, reading.utterance.text, candidate.words
+    said = next(each.span for each in reading.sentences if each.span.overlaps(words))
+    asked = f"{field.spec.label}: {reading.question.text if reading.question else ''}".strip()
+    place = words.shifted(len(asked) + 1 - said.start)
+    is_past = judged_alone(f"{asked} {said.of(text)}").is_past(place)
+    time = dates.time_named(words.of(text), reading.utterance.said_at.date(), is_past=is_past)
+    if time is None or time.unit != "day":
+        return None
+    lacks_year = not (time.has_year or time.is_relative)
+    return None if lacks_year and _is_date_of_birth(field) else time.first_day.isoformat()
+
+
+def _is_date_of_birth(field: Described) -> bool:
+    """Its year cannot be guessed, as a birthday's need not be."""
+    born, birthday = (
+        encode(each).vector @ field.vectors[0] for each in ("Date of birth", "Birthday")
+    )
+    return bool(born > max(birthday, 0.8))
 
 
 def _number(words: str, candidate: _Candidate) -> int | float | None:

@@ -1,24 +1,22 @@
 """Tidies the ends of a span, since tokens do not keep to words."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import regex
 
 from apps.inference.encoder import encode
+from apps.inference.ranking.terms import LETTER
 from apps.inference.runtime import Floats
 from apps.understanding.sentences import Span
 
 # Where words are not set apart, or carry their particles, the tokens' own ends are kept.
-_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}ー]]"
-_WORD = regex.compile(
-    rf"\[[A-Z_]+_\d+\]|{_LETTER}+(?:(?:-|(?<=\d)[.,/:](?=\d)){_LETTER}+)*|\w", regex.V1
-)
-_FIRST_WORD = regex.compile(r"(\w{1,8})[, ]+(?=\w)")
+_WORD = re.compile(rf"\[[A-Z_]+_\d+\]|{LETTER}+(?:(?:-|(?<=\d)[.,/:](?=\d)){LETTER}+)*|\w")
+_FIRST_WORD = re.compile(r"([\w\u0900-\u0963]{2,8})[, ]+(?=\w)")
 # The encoder puts a word beside its translations, so these stand for those of every language.
 _JOINING = ("and", "but", "so", "also", "because", "since")
-_SAME_WORD = 0.9
+_SAME_WORD = 0.91
 
 
 def words_of(text: str, offsets: Sequence[tuple[int, int]], tokens: Sequence[int]) -> Span:

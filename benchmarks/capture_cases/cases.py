@@ -2,13 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
-
-from apps.inference.proposals import FieldSpec
 
 HERE = Path(__file__).parent
 # The day against which every set's relative dates were labelled.
@@ -20,9 +17,7 @@ class Turn:
     assistant: str
     user: str
     expected: list[tuple[str, set[str]]]  # a key and its accepted wordings, for each value or item
-
-    def expects(self, key: str, value: object) -> bool:
-        return any(key == each and _plain(value) in accepted for each, accepted in self.expected)
+    language: str = ""  # given only where a set has several
 
 
 @dataclass(frozen=True)
@@ -30,9 +25,6 @@ class Cases:
     name: str
     fields: list[dict[str, Any]]
     turns: list[Turn]
-
-    def specs(self) -> list[FieldSpec]:
-        return [FieldSpec(**field | {"options": tuple(field["options"])}) for field in self.fields]
 
     def tuning_half(self) -> "Cases":
         return Cases(f"{self.name}, tuning half", self.fields, self.turns[0::2])
@@ -43,49 +35,62 @@ class Cases:
 
 @dataclass
 class Tally:
-    right: int = 0
+    right: int = 0  # of those captured
     captured: int = 0
+    found: int = 0  # of those expected
     expected: int = 0
 
-    def add(self, turn: Turn, values: list[tuple[str, object]]) -> None:
-        self.captured += len(values)
-        self.expected += len(turn.expected)
-        self.right += sum(
-            any(key == each and _plain(value) in accepted for each, value in values)
+    def add(self, turn: Turn, values: list[tuple[str, object]], *, loosely: bool) -> None:
+        """`loosely` also counts a text that holds the label's words, or lies within them."""
+
+        def fits(value: object, wording: str) -> bool:
+            plain = _plain(value)
+            is_text = loosely and isinstance(value, str)
+            return plain == wording or (is_text and (plain in wording or wording in plain))
+
+        right = sum(
+            any(
+                key == each and fits(value, wording)
+                for each, value in values
+                for wording in accepted
+            )
             for key, accepted in turn.expected
         )
+        self.right, self.found = self.right + right, self.found + right
+        self.captured += len(values)
+        self.expected += len(turn.expected)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
     def __str__(self) -> str:
-        precision, recall = self.right / (self.captured or 1), self.right / (self.expected or 1)
+        precision, recall = self.right / (self.captured or 1), self.found / (self.expected or 1)
         return (
             f"precision {precision:.3f} ({self.right}/{self.captured}), "
-            f"recall {recall:.3f} ({self.right}/{self.expected})"
+            f"recall {recall:.3f} ({self.found}/{self.expected})"
         )
+
+
+def rows_of(path: Path) -> list[dict[str, Any]]:
+    return list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
 
 
 def load_cases(folder: Path) -> Cases:
     fields = json.loads((folder / "fields.json").read_text(encoding="utf-8"))
-    lines = (folder / "turns.jsonl").read_text(encoding="utf-8").splitlines()
-    return Cases(folder.name, fields, [_turn(json.loads(line)) for line in lines])
+    return Cases(folder.name, fields, list(map(turn_of, rows_of(folder / "turns.jsonl"))))
 
 
 def bundled_cases() -> list[Cases]:
     return [load_cases(fields.parent) for fields in sorted(HERE.glob("*/fields.json"))]
 
 
-def small_talk() -> list[Turn]:
-    """Turns that state no value for any bundled field, each in reply to the one before."""
-    lines = (HERE / "small_talk.txt").read_text(encoding="utf-8").splitlines()
-    return [Turn(before, line, []) for before, line in pairwise(["", *lines])]
-
-
-def _turn(record: dict[str, Any]) -> Turn:
+def turn_of(record: dict[str, Any]) -> Turn:
     expected = []
     for key, value in record["values"].items():
         said = [record["said"][key]] if key in record.get("said", {}) else []
         for item in value if isinstance(value, list) else [value]:
             expected.append((key, {_plain(each) for each in [*str(item).split("|"), *said]}))
-    return Turn(record["assistant"], record["user"], expected)
+    return Turn(record["assistant"], record["user"], expected, record.get("language", ""))
 
 
 def _plain(value: object) -> str:

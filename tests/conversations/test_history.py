@@ -73,7 +73,7 @@ def test_a_repeated_answer_that_failed_in_the_queue_can_be_sent_again(company, h
         host.tell(*window, conversation="c")
     turn = host.tell(*last, conversation="c", wait=False)
     with monkeypatch.context() as patch:
-        patch.setattr("apps.conversations.turns.extract._read", None)
+        patch.setattr("apps.conversations.turns.local_models.read", None)
         tasks.read_turns(str(company.id), turn["id"])
     assert host.held() == {"seat": "aisle"}
     assert outcomes(host.tell(*last, conversation="c")) == {"seat": "superseded"}

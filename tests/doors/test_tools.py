@@ -52,7 +52,7 @@ def test_remembering_asks_first_and_keeps_people_apart(company, host):
     (found,) = host.tool("recall", arguments={"query": "zithers"})["results"]
     assert found["text"] == "Collects zithers, and pays with [CARD_1]"
     for other in ("ben", None):
-        assert host.tool("recall", other, {"query": "zithers"}) == {"results": []}
+        assert host.tool("recall", other, {"query": "zithers"})["results"] == []
 
 
 @pytest.mark.parametrize("more", [{"kind": "policy"}, {"origin": "host"}, {"tier": "agent"}])

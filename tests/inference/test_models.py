@@ -103,6 +103,13 @@ def test_tokens_are_counted_past_the_models_window_and_in_any_script():
     assert broken >= 1
 
 
+def test_other_scripts_are_not_counted_many_times_over():
+    english, hindi = count_tokens(
+        ["I have lived in Delhi for ten years", "मैं दस साल से दिल्ली में रहता हूँ"]
+    )
+    assert english <= hindi <= 2 * english
+
+
 def test_an_incomplete_model_folder_names_the_file_and_the_setting(settings, tmp_path):
     settings.KEEPWELL_MODELS = {"reader": str(tmp_path)}
     with pytest.raises(ModelUnavailable, match=r"no config\.json.*KEEPWELL_MODEL_READER"):

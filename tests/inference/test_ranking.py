@@ -62,6 +62,7 @@ def ranked(question, texts, **details):
         ("What is her job?", "nurse"),
         ("Which foods must she avoid?", "peanuts"),
         ("Where does Ilse live?", "Graz"),
+        ("Which musical instrument?", "cello"),
         ("qx7731", "QX7731"),
     ],
 )

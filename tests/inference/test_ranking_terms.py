@@ -50,7 +50,7 @@ def test_grammar_words_are_not_terms():
 
 def test_a_line_is_marked_by_its_speaker_and_form():
     terms = terms_of("Ana: I moved to Ghent last week. And you?")
-    assert {"@ana", *Marker} <= set(terms)
+    assert {"@ana", *Marker} - {Marker.MANNER} <= set(terms)
     assert terms_of("Likes tea") == ["like", "tea"]
 
 

@@ -13,6 +13,9 @@ from tests.support.cast import ALLERGIES, CARD, CITY, PHONE, SEAT, assistant, no
 
 LISBON = "I live in Lisbon"
 BAGS = note("bags", label="Number of bags", type="number")
+KIDS = note("kids", label="Number of children", type="number")
+MEAL = note("meal", type="choice", options=["vegetarian", "vegan", "standard"])
+TRIP = note("trip", label="Departure date", type="date")
 
 
 def found(*values, memories=()):
@@ -46,7 +49,7 @@ def test_a_model_captures_values_and_memories_in_any_language(company, model, ho
     model.say(found(("city", "Braga", "moro em Braga"), memories=[cat]))
     host.tell({"role": "user", "content": said, "at": "2024-03-01T00:30:00+09:00"})
     assert host.held() == {"city": "Braga"}
-    assert host.listed() == ["I adopted a cat on 29 February 2024"]
+    assert host.listed() == ["I adopted a cat yesterday (2024-02-29)"]
 
 
 def test_the_provider_sees_masked_text_as_quoted_data(model, host):
@@ -117,7 +120,8 @@ def test_a_memory_may_say_no_more_than_its_quote(model, host):
     ]
     model.say(found(memories=memories))
     host.tell(f"{tea}. {cello}. I don't like jazz. My neighbour keeps bees.")
-    assert host.listed() == ["I play the cello"]
+    # Where the model's wording is not theirs, their own words are kept.
+    assert set(host.listed()) == {tea, cello, "I don't like jazz", "I play the cello"}
 
 
 def test_an_invented_value_is_no_guess_and_costs_no_memory(model, host):
@@ -243,3 +247,31 @@ def test_the_editors_trial_uses_the_unsaved_choice(company, model, host):
     model.fail(401)
     assert "refused the API key" in trial("stand-in")
     assert len(model.requests) == 1 and "4111" not in sent(model)
+
+
+@pytest.mark.parametrize(
+    ("field", "said", "value"),
+    [
+        (MEAL, "ich bin vegetarier", "vegetarian"),
+        (KIDS, "on voyage avec nos deux enfants", 2),
+        (TRIP, "je pars vendredi prochain", "2024-03-08"),
+        (CITY, "mieszkam w Krakowie", "Kraków"),
+    ],
+)
+def test_a_proposal_that_the_quote_supports_by_meaning_is_kept(model, host, field, said, value):
+    host.change(fields=[field])
+    model.say(found((field["key"], value, said)))
+    host.tell({"role": "user", "content": said, "at": "2024-03-05T12:00:00Z"})
+    assert host.held() == {field["key"]: value}
+
+
+@pytest.mark.parametrize("answer", ["gang bitte", "the second one"])
+def test_a_short_answer_is_sent_to_the_model(model, host, answer):
+    model.say(found(("seat", "aisle", answer)))
+    host.tell(assistant("Would you like window or aisle?"), answer)
+    assert (host.held(), len(model.requests)) == ({"seat": "aisle"}, 1)
+
+
+def test_special_category_data_in_another_language_is_never_sent(model, host):
+    host.tell("Ich wohne in Köln. Ich habe Krebs.")
+    assert (host.held(), host.listed(), model.requests) == ({"city": "Köln"}, [], [])

@@ -15,6 +15,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.conversations import transcripts
 from apps.conversations.models import Speaker
 from apps.conversations.turns import language_model, local_models
 from apps.conversations.turns.local_models import LocalReading, Notes
@@ -119,7 +120,8 @@ def read_locally(
 def read_statement(message: MaskedMessage, setup: ExtractionSetup) -> LocalReading:
     """For a correction or a text to remember, where the question is whether a field takes it."""
     (reading,) = read_locally([message], setup)
-    return replace(reading, is_statement=True, wants_provider_notes=False)
+    is_sent = reading.goes_to_provider and reading.touches_a_field
+    return replace(reading, is_statement=True, goes_to_provider=is_sent, wants_provider_notes=False)
 
 
 # Stage 2: consult the provider, and merge its proposals with the local ones.
@@ -208,4 +210,4 @@ def _memory_claim(agent: Agent, message: MaskedMessage, note: Note) -> Claim:
         # Noon, so that it is the same day in nearly every time zone.
         occurred_at=datetime.combine(day, time(12), UTC) if day else None,
     )
-    return personal.claim_for(agent, draft)
+    return personal.claim_for(agent, draft, is_special=transcripts.answers_special(message))

@@ -40,6 +40,7 @@ def may_be_sent(utterance: Utterance, touched: Sequence[Field]) -> bool:
         or screens.special_category(utterance.text)
         or screens.special_category(utterance.question)
         or screens.special_topic(utterance.question)
+        or screens.answers_special(utterance.question, utterance.text)
     )
 
 
@@ -67,7 +68,7 @@ def checked_values(
 def checked_notes(
     reading: Reading, proposed: Proposed, agent: Agent
 ) -> tuple[list[tuple[Span, Note]], list[Found]]:
-    """The notes that the message supports, each with its place, and a refusal for each other one."""
+    """The notes that the message supports, with their places, and a refusal for each other one."""
     sound, refused = [], []
     for note in proposed.notes:
         place, checked = place_of(note.quote, reading.utterance.text), checked_note(reading, note)

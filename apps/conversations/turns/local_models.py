@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apps.agents.models import Agent
+from apps.conversations import transcripts
 from apps.conversations.models import Speaker
 from apps.conversations.turns import language_model
 from apps.conversations.turns.messages import MaskedMessage
@@ -12,7 +13,6 @@ from apps.fields import capture
 from apps.fields.models import Field
 from apps.inference.proposals import Note
 from apps.memories import personal
-from apps.privacy import screens
 from apps.privacy.refusals import Reason
 from apps.understanding import notes, values
 from apps.understanding.labels import Label
@@ -39,7 +39,8 @@ class LocalReading:
     notes: Notes = ()  # would-be memories, embedded only if no provider replaces them
     refused: Sequence[Found] = ()
     parts: Sequence[tuple[Span, Reason]] = ()  # each with why it is left, should nothing claim it
-    touched: Sequence[Field] = ()  # the fields it may be about, with or without a value
+    filled: Sequence[Field] = ()  # the fields of those claims
+    touches_a_field: bool = False  # with or without giving it a value
     goes_to_provider: bool = False
     wants_provider_notes: bool = False  # the provider is asked for memories as well as values
     is_statement: bool = False  # the caller keeps all of it as a memory, unless a field takes it
@@ -56,7 +57,7 @@ def read_message(
     requested = notes.requested_parts(reading) if reading else []
     if only_requested and not requested:
         return None
-    screens.special_category(utterance.text)  # now, so that no model runs for it under the lock
+    transcripts.ordinary_part(message)  # screens it now, so that no model does under the lock
     if reading is None:
         return LocalReading(message)
 
@@ -88,7 +89,8 @@ def read_message(
         if agent
         else (),
         parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
-        touched=touched,
+        filled=[f for f in fields if any(each.proposal.key == f.key for each in given.found)],
+        touches_a_field=bool(touched),
         goes_to_provider=goes_to_provider,
         wants_provider_notes=goes_to_provider and takes_notes and not only_requested,
         held=reading if len(utterance.text) <= HELD_CHARACTERS else None,

@@ -57,10 +57,10 @@ def enqueue(turn: PreparedTurn, result: TurnResult, readings: Sequence[LocalRead
 
 def _can_wait(writer: Writer, standing: Standing, readings: Sequence[LocalReading]) -> bool:
     """Queueing stores the masked text, and nobody is there later to be asked a question."""
-    touched = {field for reading in readings for field in reading.touched}
+    filled = {field for reading in readings for field in reading.filled}
     if any(reading.goes_to_provider for reading in readings):  # it may fill any field it is shown
         offered = (field for field in declared(writer.agent) if not field.is_special)
-        touched |= {field for field in offered if not field.takes_contact_details}
+        filled |= {field for field in offered if not field.takes_contact_details}
     has_notes = any(reading.notes or reading.wants_provider_notes for reading in readings)
     may_note = (
         standing.covers(purpose_for(writer.agent, special=False)) and not writer.agent.confirm
@@ -69,10 +69,10 @@ def _can_wait(writer: Writer, standing: Standing, readings: Sequence[LocalReadin
     return (
         standing.covers(transcripts.PURPOSE)
         and (may_note or not has_notes)
-        and all(standing.covers(field.as_purpose) for field in touched)
+        and all(standing.covers(field.as_purpose) for field in filled)
         and not any(screens.special_category(message.utterance.text) for message in messages)
         and not any(map(transcripts.answers_special, messages))
-        and keeping.can_decide_later(writer, touched)
+        and keeping.can_decide_later(writer, filled)
     )
 
 

@@ -11,6 +11,7 @@ from apps.privacy.screens import special_terms as terms
 from apps.privacy.screens.findings import Category, Finding
 from apps.privacy.screens.patterns import any_of, lowered, whole_words
 from apps.privacy.screens.people import PET, RELATION
+from apps.privacy.screens.topics import special_topic
 from apps.understanding import sentences, special
 
 _DEGREE = any_of("""
@@ -44,6 +45,7 @@ _GREETING = re.compile(r"\b(?:hi|hello|hey)\b\W{1,3}(?:i'?m|i am) $")
 _AFTER_A_FIRST_NAME = re.compile(r" (?!I\b)[A-Z]|,? (?:nice|pleased|from|here)\b")
 _IN_A_PLACE_NAME = re.compile(r" (?:Street|Road|Avenue|Square|Park|Hotel|Farm|Flats|District)\b")
 _CONTEXT = 70
+_SHORT_ANSWER = 80
 _WORD = re.compile(r"[^\W\d_]+")
 _PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
 _ONLY_ENGLISH = frozenset(("i", "my", "the", "you", "your", "we", "our", "it", "is", "and", "for"))
@@ -81,11 +83,26 @@ def special_category(text: str) -> list[Finding]:
     return sorted(findings, key=lambda finding: finding.start)
 
 
+def answers_special(question: str, answer: str) -> bool:
+    """Whether an answer that is harmless alone tells something special: "Any allergies?" "Nuts"."""
+    asked = [
+        words
+        for span in sentences.split(question)
+        if sentences.is_question(words := span.of(question))
+    ]
+    if any(map(special_topic, asked)):
+        return True
+    if not asked or len(answer) > _SHORT_ANSWER or _is_plainly_english(asked[-1]):
+        return False
+    # An answer that tells by itself is found by `special_category`, sentence by sentence.
+    return bool(special.category_of(f"{asked[-1]} {answer}") and not special_category(answer))
+
+
 def _is_plainly_english(sentence: str) -> bool:
     """One unknown word is enough to doubt it: "I have Zöliakie"."""
     words = _WORD.findall(_PLACEHOLDER.sub("", sentence).lower())
     is_known = all(word.isascii() and word in get_lexicon() for word in words)
-    return not words or (is_known and not _ONLY_ENGLISH.isdisjoint(words))
+    return is_known and (len(words) < 2 or not _ONLY_ENGLISH.isdisjoint(words))
 
 
 def _is_impersonal(lower: str, start: int, end: int, category: Category) -> bool:

@@ -13,11 +13,11 @@ HEADS = ("sentences", "shortlist", "reader", "ranking")
 
 parser = argparse.ArgumentParser(prog="bin/train", description=__doc__)
 parser.add_argument("cache", type=Path, help=argparse.SUPPRESS)
-parser.add_argument("--only", choices=HEADS, help="train just this head")
+parser.add_argument("--only", nargs="+", choices=HEADS, default=HEADS, help="train just these")
 arguments = parser.parse_args()
 encoder = os.environ.get("KEEPWELL_MODEL_ENCODER")
 settings.configure(KEEPWELL_CACHE=arguments.cache, KEEPWELL_MODELS={"encoder": encoder})
 try:
-    course.train([arguments.only] if arguments.only else HEADS)
+    course.train([name for name in HEADS if name in arguments.only])
 except BadExample as error:
     parser.exit(1, f"Error: {error}\n")

@@ -14,7 +14,7 @@ from apps.inference.store import ADAPTERS, ENCODER, checkpoint_of
 from apps.understanding import shortlist
 from apps.understanding.heads import WEIGHTS
 from apps.understanding.labels import Label
-from apps.understanding.sentences import asking_part, split
+from apps.understanding.sentences import FULL_STOPS, asking_part, split
 from apps.understanding.training import (
     examples,
     ranking_lessons,
@@ -28,7 +28,7 @@ from apps.understanding.training.networks import SentenceHead, ShortlistHead
 from apps.understanding.training.shortlist_lessons import Wordings
 
 SEED = 1
-READER_PASSES = 2
+READER_PASSES, UNFILLED_OF_A_TURN = 5, 5
 _GIVING_NO_VALUE = (Label.CHAT, Label.BORROWED)
 
 
@@ -40,8 +40,12 @@ class Course:
         self.agents = examples.agents()
         for agent in self.agents:
             agent.turns = [replace(turn, text=as_typed(turn.text)) for turn in agent.turns]
-        self.dated = [(as_typed(text), marks) for text, marks in examples.dated_sentences()]
-        self.screened = [(text.rstrip(".。"), kind) for text, kind in examples.screened_sentences()]
+        self.dated = [
+            (as_typed(text).rstrip(FULL_STOPS), marks) for text, marks in examples.dated_sentences()
+        ]
+        self.screened = [
+            (text.rstrip(FULL_STOPS), kind) for text, kind in examples.screened_sentences()
+        ]
         self.read = encoded(self._texts())
         some = np.concatenate([each.layers for each in list(self.read.values())[::10]], dtype="f")
         self.scale = torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
@@ -51,24 +55,24 @@ class Course:
             *self.messages,
             *(turn for agent in self.agents for turn in agent.turns),
         ]
-        for text in (*(each.text for each in said), *(text for text, _ in self.dated)):
+        for text in (each.text for each in said):
             yield from (span.of(text) for span in split(text))
         yield from (asking_part(each.question) for each in said)
-        yield from (text for text, _ in self.screened)
+        yield from (text for text, _ in (*self.screened, *self.dated))
 
     def train_sentences(self) -> None:
         lessons = [
             *(each for m in self.messages for each in sentence_lessons.of_message(m, self.read)),
-            *(each for d in self.dated for each in sentence_lessons.of_dates(*d, self.read)),
+            *(sentence_lessons.of_dates(self.read[text], marks) for text, marks in self.dated),
             *(sentence_lessons.of_screened(self.read[text], kind) for text, kind in self.screened),
         ]
-        said = [
-            span.of(turn.text)
-            for agent in self.agents
-            for turn in agent.turns
-            for span in split(turn.text)
-        ]
-        lessons += (sentence_lessons.of_screened(self.read[text]) for text in said[::4])
+        turns = [turn for agent in self.agents for turn in agent.turns]
+        said = [self.read[span.of(turn.text)] for turn in turns[::4] for span in split(turn.text)]
+        # A value is also screened by itself.
+        values = encoded(
+            mark.span.of(turn.text) for turn in turns for mark in turn.marks if not mark.value
+        )
+        lessons += map(sentence_lessons.of_screened, [*said, *values.values()])
         sentence_lessons.label_the_ordinary(lessons)
         head = SentenceHead(*self.scale)
         sentence_lessons.train(head, lessons)
@@ -111,22 +115,14 @@ class Course:
         for key in sorted(filled) * READER_PASSES:
             marks = [mark for mark in turn.marks if mark.key == key]
             yield reader_lessons.lesson_of(random.choice(fields[key]), question, text, marks)
-        unfilled = [
-            random.choice(wordings) for key, wordings in fields.items() if key not in filled
-        ]
-        if filled:
-            unfilled += shortlist_lessons.strangers(
-                [fields[key][0] for key in filled], self._all_fields, 2
-            )
-        sentences = [self.read[span.of(turn.text)] for span in spans]
-        if unfilled:
-            odds = np.max(
-                [shortlist.odds_of(each, self.read.get(question), unfilled) for each in sentences],
-                axis=0,
-            )
-            noisy = odds + [random.gauss(0, 1) for _ in unfilled]
-            for at in np.argsort(-noisy)[:READER_PASSES]:
-                yield reader_lessons.lesson_of(unfilled[at], question, text, [])
+        if not (unfilled := [wordings for key, wordings in fields.items() if key not in filled]):
+            return
+        asked, some = self.read.get(question), list(map(random.choice, unfilled))
+        sentences = (self.read[span.of(turn.text)] for span in spans)
+        odds = np.max([shortlist.odds_of(each, asked, some) for each in sentences], axis=0)
+        # Above all the fields that the shortlist would wrongly pass on.
+        for wordings in random.choices(unfilled, np.exp(odds / 2), k=UNFILLED_OF_A_TURN):
+            yield reader_lessons.lesson_of(random.choice(wordings), question, text, [])
 
     @cached_property
     def _agents_fields(self) -> list[dict[str, Wordings]]:

@@ -20,9 +20,9 @@ from apps.understanding.shortlist import Described
 from apps.understanding.training.examples import Mark
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
 
-RANK = 16
+RANK = 24
 # The top two of its twelve layers serve only its own task of ranking, and it learns better without.
-LAYERS, FIRST_TUNED_LAYER, ATTENTION_HEADS = 10, 3, 12
+LAYERS, FIRST_TUNED_LAYER, ATTENTION_HEADS = 10, 2, 12
 _FIRST_POSITION = 2
 # Twice as fast or more where the processor has it, and far slower where it has not.
 _PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
@@ -155,7 +155,7 @@ def train(reader: Reader, lessons: Sequence[Lesson]) -> None:
         lambda batch: sum(_losses(reader, batch), torch.zeros(())),
         length=lambda each: len(each.prompt.ids),
         epochs=1,
-        batch_size=16,
+        batch_size=32,
         optimizers=[
             torch.optim.Muon(adapters, 2e-3, weight_decay=0.01, adjust_lr_fn="match_rms_adamw"),
             torch.optim.AdamW(reader.outputs.parameters(), 2e-3),

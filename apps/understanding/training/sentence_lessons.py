@@ -50,16 +50,12 @@ def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson
         earlier.append(sentence)
 
 
-def of_dates(
-    text: str, marks: Sequence[tuple[Span, Time]], read: Mapping[str, Encoded]
-) -> Iterator[Lesson]:
-    for span in split(text):
-        sentence = read[span.of(text)]
-        times = [int(Time.NONE)] * len(sentence.offsets)
-        for words, time in marks:
-            for token in tokens_in(sentence.offsets, words.shifted(-span.start)):
-                times[token] = time
-        yield Lesson(sentence, heads.context_of([], None), times=times)
+def of_dates(sentence: Encoded, marks: Sequence[tuple[Span, Time]]) -> Lesson:
+    times = [int(Time.NONE)] * len(sentence.offsets)
+    for words, time in marks:
+        for token in tokens_in(sentence.offsets, words):
+            times[token] = time
+    return Lesson(sentence, heads.context_of([], None), times=times)
 
 
 def of_screened(sentence: Encoded, category: int = IGNORED) -> Lesson:

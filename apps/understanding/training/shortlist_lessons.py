@@ -44,7 +44,7 @@ def of_turn(
         )
 
 
-def strangers(
+def _strangers(
     filled: Sequence[Described], all_fields: Sequence[Wordings], count: int
 ) -> list[Described]:
     """Other agents' fields, but none that may be a filled one under another name."""
@@ -58,7 +58,7 @@ def _fields_for(lesson: Lesson, all_fields: Sequence[Wordings]) -> Asked:
     own: Asked = [(random.choice(wordings), tokens) for wordings, tokens in lesson.fields]
     filled = [each for each in own if each[1]]
     unfilled = [field for field, tokens in own if not tokens]
-    unfilled += strangers([field for field, _ in filled], all_fields, 3) if filled else []
+    unfilled += _strangers([field for field, _ in filled], all_fields, 3) if filled else []
     topic = lesson.sentence.vector + (lesson.question.vector / 2 if lesson.question else 0)
     unfilled.sort(key=lambda field: -field.vectors[1] @ topic + random.gauss(0, 0.3))
     return ([*filled, *((field, []) for field in unfilled)] * FIELDS_AT_ONCE)[:FIELDS_AT_ONCE]
