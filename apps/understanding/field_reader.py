@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from apps.inference.proposals import FieldSpec
-from apps.inference.runtime import Floats, get_model
+from apps.inference.runtime import MAX_TOKENS, Floats, get_model
 from apps.inference.tokenizing import END, START, Pieces
 from apps.understanding.labels import COUNTS, PLACES, Given, Tag
 
@@ -33,6 +33,7 @@ COLUMNS = {
     for (name, size), end in zip(OUTPUTS.items(), accumulate(OUTPUTS.values()), strict=True)
 }
 LIKENESS_WEIGHT = 6.0  # of the encoder's cosine between a value's words and an option
+_NONE_LIKENESS = 0.4  # what "none of them" is given in its place
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ def prompt_for(spec: FieldSpec, options: Sequence[str], question: str, text: str
     for option in options:
         places.append(slice(len(ids), len(ids := ids + ids_of(f"| {option}")[:_OPTION_TOKENS])))
     ids += [END, *ids_of(question)[-_QUESTION_TOKENS:], END]
-    said = model.encode(text)
-    ids += said.ids[1:]
-    tokens = slice(len(ids) - len(said.ids) + 1, len(ids) - 1)
-    return Prompt(ids, [*places, slice(0, 1)], tokens, said.offsets[1:-1])
+    said, room = model.encode(text), MAX_TOKENS - len(ids) - 1
+    own = said.ids[1:-1][:room]
+    tokens = slice(len(ids), len(ids) + len(own))
+    return Prompt([*ids, *own, END], [*places, slice(0, 1)], tokens, said.offsets[1:-1][:room])
 
 
 def read(prompt: Prompt) -> dict[str, Floats]:
@@ -68,4 +69,4 @@ def read(prompt: Prompt) -> dict[str, Floats]:
 
 def likeness_bonus(words: Floats, options: Floats) -> Floats:
     """Added to the log-odds of each option, and of "none of them", given the encoder's vectors."""
-    return LIKENESS_WEIGHT * np.append(options @ words, np.float32(0.4))
+    return (LIKENESS_WEIGHT * np.append(options @ words, _NONE_LIKENESS)).astype(np.float32)

@@ -71,7 +71,7 @@ def _says(
     if mentions(quote, value):
         return True
     said_as = [quote, *(str(each.value) for each in opinion.proposals)]
-    return max(encode(words).vector @ encode(value).vector for words in said_as) > SAME_THING
+    return any(encode(words).vector @ encode(value).vector > SAME_THING for words in said_as)
 
 
 def _may_be_the_day(reading: Reading, quoted: Span, day: date) -> bool:
