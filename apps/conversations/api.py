@@ -72,10 +72,10 @@ class TurnsView(CallView):
         body = shapes.NewTurn.read(self.request.data)
         with tenant(self.agent.organization_id):
             turn = _access_turn(self.agent, outline["id"])
-            results = _results_now(turn.results, _person_of(turn), self.agent)
+            results = _results_now(turn.results, turn.person, self.agent)
         name = body.get("conversation") or (turn.conversation.name if turn.conversation else None)
         call = self.call_for({**body, "conversation": name})
-        result = repeat_turn(call, turn, body["messages"])
+        result = repeat_turn(call, turn, body["messages"], capture=body["capture"])
         return self._answer(call, body, result, results + results_of(result.outcomes))
 
     def _answer(
@@ -99,7 +99,7 @@ class TurnView(RuntimeView):
     @extend_schema(summary="Follow a queued turn", responses=shapes.Turn)
     def get(self, request: Request, turn_id: UUID) -> Response:
         turn = _access_turn(self.agent, turn_id)
-        person = _person_of(turn)
+        person = turn.person
         if person and person.is_member and not self.key.act_as_members:
             found(None, "turn")
         name = turn.conversation.name if turn.conversation else None
@@ -179,10 +179,6 @@ class AnswersView(CallView):
 def _access_turn(agent: Agent, turn_id: UUID) -> Turn:
     turns = Turn.objects.filter(id=turn_id, agent=agent).select_related("conversation__person")
     return found(turns.first(), "turn")
-
-
-def _person_of(turn: Turn) -> Person | None:
-    return turn.conversation.person if turn.conversation else None
 
 
 def _results_now(outline: Sequence[Result], person: Person | None, agent: Agent) -> list[Result]:

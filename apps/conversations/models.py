@@ -41,6 +41,10 @@ class Turn(TenantModel):
             ),
         ]
 
+    @property
+    def person(self) -> Person | None:
+        return self.conversation.person if self.conversation else None
+
 
 class Speaker(models.TextChoices):
     USER = "user"

@@ -13,6 +13,7 @@ from apps.conversations.turns import language_model, queue
 from apps.core.errors import found
 from apps.core.models import Organization
 from apps.core.tenancy import tenant
+from apps.core.text import GAP
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.fields.selectors import declared
@@ -23,7 +24,7 @@ from apps.memories import blocks, decay
 from apps.memories.models import Tier
 from apps.privacy import screens
 from apps.privacy.calls import Call, Scene, continuing, find_conversation, lock_named, scene_of
-from apps.privacy.fingerprints import GAP, Forgotten
+from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Conversation
 from apps.privacy.placeholders import says_nothing
 from apps.privacy.refusals import Reason

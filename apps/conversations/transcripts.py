@@ -1,5 +1,6 @@
 """Masked transcripts: kept for a week, and only for someone who agreed to that."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -8,13 +9,13 @@ from django.utils import timezone
 
 from apps.conversations.models import Message, Speaker
 from apps.conversations.turns.messages import MaskedMessage
+from apps.core.text import GAP
 from apps.privacy import questions, screens
 from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
-from apps.privacy.fingerprints import GAP
 from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
-from apps.understanding.sentences import FULL_STOPS, Span, split
+from apps.understanding.sentences import FULL_STOPS, split
 
 LIFE = TRANSCRIPT_LIFE
 PURPOSE = Purpose(
@@ -93,8 +94,10 @@ def answers_special(message: MaskedMessage) -> bool:
 def without_special_sentences(text: str) -> str:
     if not (findings := screens.special_category(text)):
         return text
-    revealing = [Span(finding.start, finding.end) for finding in findings]
-    for span in reversed(split(text)):
-        if any(map(span.overlaps, revealing)):
-            text = text[: span.start] + GAP + text[span.end :].lstrip(FULL_STOPS)
+    starts, pieces, done = sorted(finding.start for finding in findings), [], 0
+    for span in split(text):
+        if bisect_left(starts, span.start) < bisect_left(starts, span.end):
+            pieces += [text[done : span.start].lstrip(FULL_STOPS), GAP]
+            done = span.end
+    text = "".join([*pieces, text[done:].lstrip(FULL_STOPS)])
     return GAP if screens.special_category(text) else text.strip()

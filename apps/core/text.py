@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+GAP = "[…]"  # stands where words were taken out
+PLACEHOLDER_FORM = r"\[[A-Z_]+_\d+\]"  # of masking's, for the code below it
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.

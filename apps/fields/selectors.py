@@ -103,6 +103,11 @@ def bare_holdings(person: Person, fields: Sequence[Field]) -> list[Holding]:
     return _by_field(_bare_values(person.id, timezone.now()), fields) if fields else []
 
 
+def texts_held(person: Person | None, fields: Sequence[Field]) -> list[str]:
+    rows = (row for each in bare_holdings(person, fields) for row in each.rows) if person else ()
+    return [str(row.value) for row in rows if not isinstance(row.value, bool)]
+
+
 def _values(person_id: UUID, now: datetime) -> QuerySet[Value]:
     own = Value.objects.filter(person_id=person_id, expires_at__gt=now)
     return own.order_by("-confirmed_at", "-created_at")

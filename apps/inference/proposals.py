@@ -48,3 +48,4 @@ class Note:
     quote: str
     occurred_on: date | None = None
     requested: bool = False  # the person asked to have it remembered
+    question: str = ""  # the assistant's, where the text means nothing without it

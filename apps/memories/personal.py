@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from apps.agents.models import Agent
 from apps.core import journal
 from apps.core.models import Label
+from apps.core.text import GAP
 from apps.memories import keeping, purposes, reach
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -21,6 +22,9 @@ from apps.privacy import fingerprints, registry, screens
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
 from apps.privacy.models import Person
 from apps.privacy.refusals import Reason
+from apps.understanding.sentences import is_question, split
+
+SHORTEST_CLAIM = 8  # characters; a shorter piece, such as "with", is in too much else
 
 
 def subject_of(text: str) -> str:
@@ -156,6 +160,9 @@ def forget(
         for each in gone:  # it grows, until it holds their whole history
             gone += earlier.pop(each.id, [])
         texts = [text for each in gone for text in (each.text, *(w["text"] for w in each.wordings))]
+        texts += [
+            claim for each in gone if each.origin == Origin.EXTRACTED for claim in _claims_in(each)
+        ]
         said = [(subject_of(text), text) for text in texts]
         entry_id, agent_id = gone[0].id, through or gone[0].writers[0]
         fingerprints.record(
@@ -167,6 +174,17 @@ def forget(
     audit.journal_about(person.id, journal.Kind.FORGOT_MEMORIES, ids=ids)
     keeping.forget(person.id, all_gone)
     registry.scrub(person, traces)
+
+
+def _claims_in(memory: Memory) -> list[str]:
+    """Capture may have joined sentences, added a date or cut a value out. Each piece goes too."""
+    pieces = [
+        piece.strip(" ,")
+        for text in (memory.text, memory.quote)
+        for span in split(text)
+        for piece in span.of(text).split(GAP)
+    ]
+    return [each for each in pieces if len(each) >= SHORTEST_CLAIM and not is_question(each)]
 
 
 def forget_unheld(writer: Writer, text: str) -> None:

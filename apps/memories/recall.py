@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 from uuid import UUID
 
@@ -23,6 +24,7 @@ from apps.memories.scope import Scope, scope_of
 from apps.privacy import perimeter
 from apps.privacy.calls import Call
 from apps.privacy.refusals import Withheld
+from apps.understanding.relevance import bearing_on
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant memory is about as relevant itself
 MANNERS_ALWAYS_TOLD = 4
@@ -94,6 +96,7 @@ def recall(
     filters: dict[str, Any],
     rerank: bool = False,
     is_own_control: bool = False,
+    only_bearing: bool = False,
 ) -> list[tuple[Memory, float]]:
     """Nothing is found for a blocked person, except to carry out one of their own controls."""
     sought, organization = Sought.begin(query), call.agent.organization
@@ -125,6 +128,8 @@ def recall(
         scores = np.concatenate([anew, scores[len(top) :] * anew.min()])
     order = np.argsort(-scores, kind="stable")[:limit]
     found = [(present[ranking.id_at(best[each])], float(scores[each])) for each in order]
+    if only_bearing and not sought.query.period:  # "what happened last week?" is about anything
+        found = list(compress(found, bearing_on(sought.query.text, [m.text for m, _ in found])))
     note_read(call, [memory for memory, _ in found])
     return found
 

@@ -19,14 +19,13 @@ from apps.core.crypto import keyed_digest
 from apps.core.errors import Unavailable
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
-from apps.core.text import sentences
+from apps.core.text import GAP, sentences
 from apps.inference.embedding import embedder_name
 from apps.inference.runtime import Floats
 from apps.inference.signatures import Signer, meaning
 from apps.inference.store import Identity, ModelUnavailable, cached_folder, prepare_earlier_embedder
 from apps.privacy.models import Fingerprint, Person
 
-GAP = "[…]"
 SENTENCES_CHECKED = 8
 logger = logging.getLogger(__name__)
 

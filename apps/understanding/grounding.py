@@ -8,11 +8,14 @@ import re
 from dataclasses import replace
 from datetime import date
 from enum import Enum, auto
+from itertools import dropwhile, takewhile
 
 from apps.core.text import folded, mentions
 from apps.inference.encoder import encode
+from apps.inference.entailment import judge
 from apps.inference.proposals import FieldSpec, Note, Proposal
 from apps.inference.ranking.terms import stems_of
+from apps.inference.statements.language import is_english
 from apps.understanding import notes, values
 from apps.understanding.closed_forms import dates, numbers, units
 from apps.understanding.labels import COUNTS, Label
@@ -24,7 +27,8 @@ MOST_NOTE_CHARACTERS = 1000
 SURE = 0.8  # that words are another's, or about another
 SURELY_NOT_GIVEN = 0.01
 SAME_THING = 0.8  # the cosine of a value with the words that say it in another form or language
-SAME_SUBJECT, SAME_CLAIM = 0.4, 0.7  # of a note with its quote
+SAME_SUBJECT = 0.4  # of a note with its quote
+FOLLOWS = 0.7
 
 
 class Doubt(Enum):
@@ -59,8 +63,10 @@ def _says(
 ) -> bool:
     """Whether the quote can give this value. The local models have not found that it does."""
     value, quote = proposal.value, proposal.quote
-    if spec.options or spec.type == "yes_no":
-        return mentions(quote, str(value)) or spec.type == "list" or not opinion.proposals
+    if spec.options and spec.type == "list":
+        return mentions(quote, str(value)) or _likeness(quote, str(value)) > SAME_SUBJECT
+    if spec.options or spec.type == "yes_no":  # the reader has seen a value here, and no other
+        return not opinion.proposals
     if isinstance(value, int | float):
         if value in (said := numbers.numbers_in(quote)):
             return units.in_the_fields_unit(value, quote, values.wording_of(spec)) is not None
@@ -71,7 +77,7 @@ def _says(
     if mentions(quote, value):
         return True
     said_as = [quote, *(str(each.value) for each in opinion.proposals)]
-    return any(encode(words).vector @ encode(value).vector > SAME_THING for words in said_as)
+    return any(_likeness(words, value) > SAME_THING for words in said_as)
 
 
 def _may_be_the_day(reading: Reading, quoted: Span, day: date) -> bool:
@@ -87,35 +93,48 @@ def _may_be_the_day(reading: Reading, quoted: Span, day: date) -> bool:
     return False
 
 
-def checked_note(reading: Reading, note: Note) -> Note | Doubt:
-    """The note with its dates. Where its wording may say more than they did, theirs is kept."""
+def checked_note(reading: Reading, note: Note) -> tuple[Span, Note] | Doubt:
+    """The note with its dates, and the part of the message that it rests on.
+
+    Where its wording may say more than the person did, theirs is kept.
+    """
     text, quoted = reading.utterance.text, place_of(note.quote, reading.utterance.text)
     if not (quoted and 0 < len(note.text) <= MOST_NOTE_CHARACTERS):
         return Doubt.UNSUPPORTED
     parts = _parts_at(reading, quoted)
-    if not parts or _are_surely(parts, Label.BORROWED):
+    own = list(takewhile(_may_be_own, dropwhile(lambda part: not _may_be_own(part), parts)))
+    if not own:
+        is_anothers = any(part.chances[Label.OTHER] > SURE for part in parts)
+        return Doubt.SOMEONE_ELSE if is_anothers else Doubt.UNSUPPORTED
+    passage = Span(own[0].span.start, own[-1].span.end)
+    if _likeness(note.text, passage.of(text)) < SAME_SUBJECT:
         return Doubt.UNSUPPORTED
-    if _are_surely(parts, Label.OTHER):
-        return Doubt.SOMEONE_ELSE
-    passage = Span(parts[0].span.start, parts[-1].span.end)
-    likeness = float(encode(note.text).vector @ encode(passage.of(text)).vector)
-    said = f"{reading.utterance.question} {text}"
-    if likeness > SAME_CLAIM and _keeps_to(note.text, said):
-        wording = note.text.rstrip(".。")
-        dated = notes.with_dates(
-            read(replace(reading.utterance, text=wording)), Span(0, len(wording))
-        )
-    elif likeness > SAME_SUBJECT:
-        dated = notes.with_dates(reading, passage)
+    if _follows_from(passage.of(text), wording := note.text.rstrip(".")):
+        reworded = read(replace(reading.utterance, text=wording))
+        dated, day = notes.with_dates(reworded, Span(0, len(wording)))
     else:
-        return Doubt.UNSUPPORTED
-    return Note(dated[0], note.kind, quoted.of(text), dated[1])
+        dated, day = notes.with_dates(reading, passage)
+    quote = Span(max(quoted.start, passage.start), min(quoted.end, passage.end)).of(text)
+    return passage, Note(dated, note.kind, quote, day)
 
 
-def _keeps_to(note: str, said: str) -> bool:
-    """Whether it has their words in their order: "tea over coffee" is not "coffee over tea"."""
+def _may_be_own(part: Part) -> bool:
+    return part.chances[Label.OTHER] + part.chances[Label.BORROWED] <= SURE
+
+
+def _follows_from(said: str, note: str) -> bool:
+    """Only English can be checked. The entailment model is careless about names and their order."""
     remaining = iter(stems_of(said))
-    return all(stem in remaining for stem in stems_of(note))
+    keeps_to_their_words = all(stem in remaining for stem in stems_of(note))
+    return (
+        keeps_to_their_words
+        and is_english(said)
+        and judge(f"{said}.", f"{note}.").entailment > FOLLOWS
+    )
+
+
+def _likeness(one: str, other: str) -> float:
+    return float(encode(one).vector @ encode(other).vector)
 
 
 def place_of(quote: str, text: str) -> Span | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from apps.core.text import GAP
 from apps.inference.proposals import EPISODE, FACT, PREFERENCE, Note, Utterance
 from apps.understanding.closed_forms import dates
 from apps.understanding.labels import LASTING, Label, Leaning
@@ -13,7 +14,6 @@ from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question,
 WORTH_KEEPING = 0.45
 STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
 JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on
-GAP = "[…]"
 _KINDS = {Label.PREFERENCE: PREFERENCE, Label.MANNER: PREFERENCE, Label.EVENT: EPISODE}
 _NEVER_CARRIED_IN = (Label.OTHER, Label.BORROWED, Label.REMEMBER)
 
@@ -30,13 +30,14 @@ def notes_in(reading: Reading, taken: Sequence[Span] = ()) -> dict[Span, Note]:
     requested, parts = requested_parts(reading), reading.parts
     chosen: list[_Chosen] = []
     for at, part in enumerate(parts):
-        if part.lasting <= WORTH_KEEPING and not (part in requested and is_own(part)):
+        if not (is_own(part) and (part.lasting > WORTH_KEEPING or part in requested)):
             continue
         this = _Chosen(part.span, part, is_requested=part in requested)
         if not (at and part.leaning == Leaning.OWN_WORDS and is_own(before := parts[at - 1])):
             chosen.append(this)
         elif chosen and chosen[-1].span.end == before.span.end:  # that is a note, and this joins it
-            joined = _widened(chosen[-1], part.span, taken)
+            is_requested = chosen[-1].is_requested or this.is_requested
+            joined = _widened(replace(chosen[-1], is_requested=is_requested), part.span, taken)
             chosen[-1:] = [joined] if joined else [chosen[-1], this]
         else:  # that is not kept for itself, but this needs it
             chosen.append(_widened(this, before.span, taken) or this)
@@ -80,8 +81,9 @@ def _note(reading: Reading, chosen: _Chosen, taken: Sequence[Span]) -> Note | No
         if not any(part.lasting > STILL_WORTH_KEEPING for part in parts):
             return None
     text, day = with_dates(reading, chosen.span, without=taken)
+    question = ""
     if chosen.part.leaning == Leaning.QUESTION and not taken:
-        text = f"{_last_question(utterance.question)} {text}".strip()
+        question = _last_question(utterance.question)
     kind = _KINDS.get(chosen.part.likeliest(LASTING), FACT)
     return Note(
         " ".join(text.split()),
@@ -89,6 +91,7 @@ def _note(reading: Reading, chosen: _Chosen, taken: Sequence[Span]) -> Note | No
         _quote(utterance.text, chosen.span, taken),
         day,
         chosen.is_requested,
+        question,
     )
 
 
@@ -141,5 +144,7 @@ def _rewritten(text: str, span: Span, changes: dict[Span, str]) -> str:
 
 
 def _last_question(message: str) -> str:
-    questions = [words for span in split(message) if is_question(words := span.of(message))]
-    return next((each for each in questions[-1:] if len(each) <= QUESTION_CHARACTERS), "")
+    """Or its last sentence, since not every language marks its questions."""
+    sentences = [span.of(message) for span in split(message)]
+    last = ([each for each in sentences if is_question(each)] or sentences or [""])[-1]
+    return last if len(last) <= QUESTION_CHARACTERS else ""

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from apps.core.text import PLACEHOLDER_FORM
 from apps.inference.encoder import encode
 from apps.inference.proposals import FieldSpec, Proposal
 from apps.inference.runtime import Floats
@@ -26,7 +27,6 @@ NOT_THEIR_WORDS = 0.7
 PASSAGE_CHARACTERS = 200  # sentences are read together up to this, so one can correct another
 FIELDS_OF_A_PASSAGE = 6
 MOST_READINGS = 48  # of one message, at about 8 ms each
-_PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
 
 Scalar = str | int | float | bool
 
@@ -35,11 +35,13 @@ Scalar = str | int | float | bool
 class Value:
     proposal: Proposal
     words: Span
+    quoted: Span
 
 
 @dataclass(frozen=True)
 class Values:
     found: list[Value]
+    taken: list[Span]  # the words of these, and of any that a later one corrected
     touched: set[str]  # the keys of the fields that the message may bear on
     is_complete: bool = True  # or more fields seemed to be given than could be read
 
@@ -90,8 +92,10 @@ def values_in(reading: Reading, specs: Sequence[FieldSpec]) -> Values:
         # The same words fill one field.
         if not any(candidate.words.overlaps(each.words) for each in found):
             found += filter(None, [_value(reading, candidate)])
+    latest = _latest(found, lists={spec.key for spec in specs if spec.type == "list"})
     return Values(
-        _latest(found, lists={spec.key for spec in specs if spec.type == "list"}),
+        [_quoted_apart(value, found, reading.utterance.text) for value in latest],
+        taken=[value.words for value in found],
         touched={lead.field.spec.key for lead in leads},
         is_complete=not any(lead.odds > 0 for lead in leads[MOST_READINGS:]),
     )
@@ -189,14 +193,27 @@ def _value(reading: Reading, candidate: _Candidate) -> Value | None:
     if (value := _typed(reading, candidate)) is None:
         return None
     quoted = [candidate.words, *(part.span for part in parts)]
-    quote = Span(min(quoted).start, max(each.end for each in quoted)).of(reading.utterance.text)
-    proposal = Proposal(candidate.field.spec.key, value, quote, candidate.is_implied)
-    return Value(proposal, candidate.words)
+    place = Span(min(quoted).start, max(each.end for each in quoted))
+    quote = place.of(reading.utterance.text)
+    return Value(
+        Proposal(candidate.field.spec.key, value, quote, candidate.is_implied),
+        candidate.words,
+        place,
+    )
+
+
+def _quoted_apart(value: Value, found: Sequence[Value], text: str) -> Value:
+    """Its quote stops short of another field's value, which has a retention of its own."""
+    others = [each.words for each in found if each.proposal.key != value.proposal.key]
+    start = max([value.quoted.start, *(each.end for each in others if each < value.words)])
+    end = min([value.quoted.end, *(each.start for each in others if each > value.words)])
+    quote = text[start:end].strip(" ,")
+    return replace(value, proposal=replace(value.proposal, quote=quote))
 
 
 def _typed(reading: Reading, candidate: _Candidate) -> Scalar | None:
     spec, words = candidate.field.spec, candidate.words.of(reading.utterance.text)
-    if not words or (_PLACEHOLDER.search(words) and not spec.contact_detail):
+    if not words or (re.search(PLACEHOLDER_FORM, words) and not spec.contact_detail):
         return None
     if spec.options:
         if place := int(candidate.answers["place"].argmax()):

@@ -6,13 +6,14 @@ from functools import cache
 
 import numpy as np
 
+from apps.core.text import PLACEHOLDER_FORM
 from apps.inference.encoder import encode
 from apps.inference.ranking.terms import LETTER
 from apps.inference.runtime import Floats
 from apps.understanding.sentences import Span
 
 # Where words are not set apart, or carry their particles, the tokens' own ends are kept.
-_WORD = re.compile(rf"\[[A-Z_]+_\d+\]|{LETTER}+(?:(?:-|(?<=\d)[.,/:](?=\d)){LETTER}+)*|\w")
+_WORD = re.compile(rf"{PLACEHOLDER_FORM}|{LETTER}+(?:(?:-|(?<=\d)[.,/:](?=\d)){LETTER}+)*|\w")
 _FIRST_WORD = re.compile(r"([\w\u0900-\u0963]{2,8})[, ]+(?=\w)")
 # The encoder puts a word beside its translations, so these stand for those of every language.
 _JOINING = ("and", "but", "so", "also", "because", "since")

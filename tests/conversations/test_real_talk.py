@@ -154,6 +154,29 @@ def test_an_answer_is_screened_with_its_question(host, question, answer):
     assert answer not in str(host.export())
 
 
+def test_a_short_answer_takes_in_its_question_but_no_fields_value(host):
+    host.tell("I live in Porto")
+    host.tell(assistant("Nice! How long have you been a baker in Porto?"), "about twelve years")
+    assert host.listed() == ["How long have you been a baker in […]? about twelve years"]
+
+
+def test_a_quote_holds_no_other_fields_value(host):
+    turn = host.tell(user("I fly from Gatwick on 3 May", at=TUESDAY))
+    quotes = {each["key"]: each["quote"] for each in turn["results"] if each["type"] == "field"}
+    assert quotes == {"airport": "I fly from Gatwick on", "trip": "on 3 May"}
+
+
+def test_forgetting_a_joined_memory_refuses_each_of_its_sentences(host):
+    (kept,) = host.tell("I took up rowing. It helps me unwind after night shifts.")["results"]
+    host.ok("DELETE", f"/memories/{kept['id']}?person=ana")
+    assert outcomes(host.tell("I took up rowing")) == {"memory": "forgotten"}
+
+
+def test_a_channel_read_on_request_keeps_only_that_though_the_host_does_not_wait(host):
+    host.tell("I keep bees. Remember that my locker is B12.", channel="email", wait=False)
+    assert host.listed() == ["my locker is B12"]
+
+
 def test_a_message_too_long_to_read_says_so(host):
     filler = "".join(f"Line {n} of the log shows no error. " for n in range(MOST_SENTENCES))
     turn = host.tell(f"I live in Porto. {filler} I keep bees.", explain=True)

@@ -275,3 +275,13 @@ def test_a_short_answer_is_sent_to_the_model(model, host, answer):
 def test_special_category_data_in_another_language_is_never_sent(model, host):
     host.tell("Ich wohne in Köln. Ich habe Krebs.")
     assert (host.held(), host.listed(), model.requests) == ({"city": "Köln"}, [], [])
+
+
+def test_a_models_memory_holds_no_value_no_other_person_and_no_lost_denial(model, host):
+    said = "I live in Porto with my two cats. Mein Bruder verdient 90k. Ich mag keinen Jazz."
+    memories = [("I have two cats", "my two cats"), ("Ich mag Jazz", said[34:-1])]
+    model.say(found(("city", "Porto", "Porto"), memories=memories))
+    host.tell(said)
+    assert host.held() == {"city": "Porto"}
+    assert "Ich mag keinen Jazz" in host.listed()
+    assert not [text for text in host.listed() if "Porto" in text or "Bruder" in text]

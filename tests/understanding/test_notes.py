@@ -55,8 +55,7 @@ def test_a_note_takes_in_what_it_leans_on():
     said = "I took up rowing. It helps me unwind after night shifts"
     assert texts(said) == [said]
     (note,) = noted("about twelve years", question="Nice! How long have you been a baker?")
-    assert note.text == "How long have you been a baker? about twelve years"
-    assert note.quote == "about twelve years"
+    assert (note.question, note.text) == ("How long have you been a baker?", "about twelve years")
 
 
 @pytest.mark.parametrize(

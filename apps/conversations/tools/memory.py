@@ -93,10 +93,14 @@ def _recall(use: Use) -> Result:
     limit, query = int(use.arguments.get("limit", RECALLED)), use.arguments["query"]
     masked = masked_text(query)
     details = readable_details(use.call, message=query)
-    memories = [memory for memory, _ in recall.recall(use.call, query, limit=limit, filters={})]
-    texts = [*map(_as_statement, details), *(memory.text for memory in memories)]
-    results = [*(_told_value(each, masked) for each in details), *map(_told_memory, memories)]
-    results = list(compress(results, bearing_on(masked, texts)))[:limit]
+    details = list(compress(details, bearing_on(masked, list(map(_as_statement, details)))))[:limit]
+    found = recall.recall(
+        use.call, query, limit=limit - len(details), filters={}, only_bearing=True
+    )
+    results = [
+        *(_told_value(each, masked) for each in details),
+        *(_told_memory(m) for m, _ in found),
+    ]
     return {"results": results} if results else {"results": [], "message": NOTHING_REMEMBERED}
 
 

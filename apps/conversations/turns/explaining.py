@@ -1,15 +1,15 @@
 """For `explain`: what became of each sentence of a turn. None of it is stored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from apps.conversations.models import Speaker
-from apps.conversations.turns import extract
-from apps.conversations.turns.messages import RawMessages, incoming_messages
+from apps.conversations.models import Speaker, TurnStatus
+from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
 from apps.conversations.turns.results import results_of
 from apps.conversations.turns.state import ReadSentence, TurnResult
 from apps.privacy.calls import Call
 from apps.privacy.claims import Outcome, Status
+from apps.privacy.masking import mask
 from apps.privacy.refusals import Reason
 from apps.understanding.sentences import split
 
@@ -18,28 +18,32 @@ _STORED = (Status.CREATED, Status.MERGED, Status.SUPERSEDED)
 
 
 def sentences_of(call: Call, messages: RawMessages, result: TurnResult) -> list[dict[str, Any]]:
-    return list(_sentences(call, messages, result))
-
-
-def _sentences(call: Call, messages: RawMessages, result: TurnResult) -> Iterator[dict[str, Any]]:
-    for message in incoming_messages(call, messages):
-        if message.role != Speaker.USER:
-            continue
-        outcomes: Sequence[Outcome] = ()
+    if result.turn.status in (TurnStatus.QUEUED, TurnStatus.FAILED):
+        return []
+    own = [each for each in incoming_messages(call, messages) if each.role == Speaker.USER]
+    explained = []
+    for message in own:
         if message.position in result.read:
             sentences, outcomes = result.read[message.position]
         else:
-            text, reason = extract.mask_messages([message])[0].utterance.text, _why_unread(result)
-            sentences = [ReadSentence(span.of(text), reason) for span in split(text)]
+            sentences, outcomes = _unread(message, result, is_last=message is own[-1]), ()
         for sentence in sentences:
             fate = _fate([outcomes[at] for at in sentence.claims], sentence.reason)
-            yield {"message": message.position, "text": sentence.text, **fate}
+            explained.append({"message": message.position, "text": sentence.text, **fate})
+    return explained
 
 
-def _why_unread(result: TurnResult) -> Reason:
+def _unread(message: IncomingMessage, result: TurnResult, *, is_last: bool) -> list[ReadSentence]:
+    """An earlier message gets one entry with no text, so a long history is not masked again."""
+    reason = Reason.CAPTURE_ON_REQUEST if result.is_on_request else Reason.ALREADY_READ
     if result.turn.reason:
-        return Reason(result.turn.reason)
-    return Reason.ABOUT_MEMORY if result.control else Reason.ALREADY_READ
+        reason = Reason(result.turn.reason)
+    elif result.control and is_last:
+        reason = Reason.ABOUT_MEMORY
+    if not is_last:
+        return [ReadSentence("", reason)]
+    text = mask(message.text, asked=message.question).text
+    return [ReadSentence(span.of(text), reason) for span in split(text)]
 
 
 def _fate(outcomes: Sequence[Outcome], if_unclaimed: Reason) -> dict[str, Any]:

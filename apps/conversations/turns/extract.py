@@ -21,6 +21,7 @@ from apps.conversations.turns import language_model, local_models
 from apps.conversations.turns.local_models import LocalReading, Notes
 from apps.conversations.turns.messages import IncomingMessage, MaskedMessage
 from apps.conversations.turns.state import Extraction, ExtractionSetup, Found, ReadSentence
+from apps.core.text import GAP
 from apps.inference.language.capture import Proposed
 from apps.inference.language.provider import ProviderBusy, ProviderFault
 from apps.inference.proposals import Note, Utterance
@@ -29,6 +30,7 @@ from apps.memories import personal
 from apps.memories.drafts import Draft
 from apps.privacy import questions
 from apps.privacy.claims import Claim, Origin
+from apps.privacy.fingerprints import without
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals
 from apps.understanding.reading import read
@@ -147,23 +149,41 @@ def _consult(readings: Sequence[LocalReading], setup: ExtractionSetup) -> list[P
 
 
 def _merge(setup: ExtractionSetup, local: LocalReading, proposed: Proposed | None) -> Extraction:
-    message, agent = local.message, setup.agent
-    values, notes, refused = local.values, local.notes, list(local.refused)
     if proposed:
-        reading = read(message.utterance)
-        values = language_model.checked_values(message, reading, proposed, setup.fields)
-        if agent and local.wants_provider_notes:
-            # The provider's notes replace the local ones, except those the person asked for.
-            asked_for = [(place, note) for place, note in notes if note.requested]
-            sound, unsound = language_model.checked_notes(reading, proposed, agent)
-            notes = asked_for + _clear_of([place for place, _ in asked_for], sound)
-            refused += unsound
-        values = [*values, *_missed_by_provider(local, values, notes)]
-        # What a field claims is never also a memory, even if the field is then refused.
-        notes = _clear_of([value.place for value in values], notes)
-    memories = [Found(place, _memory_claim(agent, message, note)) for place, note in notes if agent]
-    found = [*values, *memories, *refused]
-    return Extraction(message, [each.claim for each in found], _sentences(local, found))
+        local = _with_proposals(setup, local, proposed)
+    memories = [
+        Found(place, _memory_claim(setup.agent, setup.held_values, local, place, note))
+        for place, note in local.notes
+        if setup.agent
+    ]
+    found = [*local.values, *memories, *local.refused]
+    return Extraction(local.message, [each.claim for each in found], _sentences(local, found))
+
+
+def _with_proposals(
+    setup: ExtractionSetup, local: LocalReading, proposed: Proposed
+) -> LocalReading:
+    """What a field claims is never also a memory, even if the field is then refused."""
+    reading = local.held or read(local.message.utterance)
+    values = language_model.checked_values(local.message, reading, proposed, setup.fields)
+    notes, provided, unsound = local.notes, list[tuple[Span, Note]](), list[Found]()
+    if setup.agent and local.wants_provider_notes:
+        # Its notes replace the local ones, but for those asked for and those beside a value.
+        notes = [(place, note) for place, note in notes if note.requested or GAP in note.text]
+        provided, unsound = language_model.checked_notes(reading, proposed, setup.agent)
+    missed = _missed_by_provider(local, values, [*notes, *provided])
+    cut_out = [value.place for value in local.values]  # of the local notes, already
+    only_provided = [
+        v.place for v in values if v.place and not any(e and v.place.overlaps(e) for e in cut_out)
+    ]
+    notes = _clear_of(only_provided, notes)
+    provided = _clear_of([*cut_out, *only_provided, *(place for place, _ in notes)], provided)
+    return replace(
+        local,
+        values=[*values, *missed],
+        notes=[*notes, *provided],
+        refused=[*local.refused, *unsound],
+    )
 
 
 def _missed_by_provider(
@@ -199,15 +219,22 @@ def _sentences(local: LocalReading, found: Sequence[Found]) -> list[ReadSentence
     ]
 
 
-def _memory_claim(agent: Agent, message: MaskedMessage, note: Note) -> Claim:
+def _memory_claim(
+    agent: Agent, held_values: Sequence[str], local: LocalReading, place: Span, note: Note
+) -> Claim:
+    # The assistant may have asked with a field's value, which must not outlive that field.
+    text = f"{without(note.question, held_values)} {note.text}".strip()
     day = note.occurred_on
     draft = Draft(
-        text=note.text[: settings.KEEPWELL_MAX_VALUE_CHARACTERS],
+        text=text[: settings.KEEPWELL_MAX_VALUE_CHARACTERS],
         kind=note.kind,
         origin=Origin.EXTRACTED,
         quote=note.quote,
-        said_at=message.utterance.said_at,
+        said_at=local.message.utterance.said_at,
         # Noon, so that it is the same day in nearly every time zone.
         occurred_at=datetime.combine(day, time(12), UTC) if day else None,
     )
-    return personal.claim_for(agent, draft, is_special=transcripts.answers_special(message))
+    is_special = any(map(place.overlaps, local.special)) or bool(
+        note.question and transcripts.answers_special(local.message)
+    )
+    return personal.claim_for(agent, draft, is_special=is_special)

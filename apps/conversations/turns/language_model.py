@@ -71,9 +71,9 @@ def checked_notes(
     """The notes that the message supports, with their places, and a refusal for each other one."""
     sound, refused = [], []
     for note in proposed.notes:
-        place, checked = place_of(note.quote, reading.utterance.text), checked_note(reading, note)
-        if isinstance(checked, Doubt):
+        if isinstance(checked := checked_note(reading, note), Doubt):
+            place = place_of(note.quote, reading.utterance.text)
             refused.append(Found(place, personal.refusal(agent, capture.REASONS[checked])))
-        elif place:
-            sound.append((place, checked))
+        else:
+            sound.append(checked)
     return sound, refused

@@ -13,6 +13,7 @@ from apps.fields import capture
 from apps.fields.models import Field
 from apps.inference.proposals import Note
 from apps.memories import personal
+from apps.privacy import screens
 from apps.privacy.refusals import Reason
 from apps.understanding import notes, values
 from apps.understanding.labels import Label
@@ -39,6 +40,7 @@ class LocalReading:
     notes: Notes = ()  # would-be memories, embedded only if no provider replaces them
     refused: Sequence[Found] = ()
     parts: Sequence[tuple[Span, Reason]] = ()  # each with why it is left, should nothing claim it
+    special: Sequence[Span] = ()  # a note cut from these words is special-category too
     filled: Sequence[Field] = ()  # the fields of those claims
     touches_a_field: bool = False  # with or without giving it a value
     goes_to_provider: bool = False
@@ -64,7 +66,7 @@ def read_message(
     given = values.values_in(reading, capture.specs_of(fields))
     touched = [field for field in fields if field.key in given.touched]
     takes_notes = bool(agent and agent.remembers_people)
-    noted = notes.notes_in(reading, [each.words for each in given.found]) if takes_notes else {}
+    noted = notes.notes_in(reading, given.taken) if takes_notes else {}
     may_note = takes_notes and any(part.lasting > MAY_BE_LASTING for part in reading.parts)
     goes_to_provider = bool(
         setup.provider
@@ -89,12 +91,21 @@ def read_message(
         if agent
         else (),
         parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
+        special=_special_words(message, reading),
         filled=[f for f in fields if any(each.proposal.key == f.key for each in given.found)],
         touches_a_field=bool(touched),
         goes_to_provider=goes_to_provider,
         wants_provider_notes=goes_to_provider and takes_notes and not only_requested,
         held=reading if len(utterance.text) <= HELD_CHARACTERS else None,
     )
+
+
+def _special_words(message: MaskedMessage, reading: Reading) -> list[Span]:
+    found = [
+        Span(each.start, each.end) for each in screens.special_category(message.utterance.text)
+    ]
+    answer = [part.span for part in reading.parts[:1] if transcripts.answers_special(message)]
+    return found + answer
 
 
 def _why_left(part: Part, if_lasting: Reason) -> Reason:

@@ -12,7 +12,7 @@ from apps.conversations.turns import answers, commit, history, language_model
 from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
 from apps.conversations.turns.state import ExtractionSetup, PreparedTurn, TurnResult, TurnSkipped
 from apps.core.tenancy import tenant
-from apps.fields.selectors import declared
+from apps.fields.selectors import declared, texts_held
 from apps.memories import blocks
 from apps.privacy.calls import Call, Scene, scene_of
 from apps.privacy.message_log import MessageState
@@ -87,7 +87,10 @@ def prepare_turn(
     earlier_question = "" if reply_to else _earlier_question(scene, new)
     # A held turn is read only to see whether to ask for consent, which needs no provider.
     provider = None if mode == CaptureMode.AT_END else language_model.provider_for(call, scene)
-    setup = ExtractionSetup(declared(call.agent), call.agent, provider)
+    fields = declared(call.agent)
+    is_asked = earlier_question or any(message.question for message in new)
+    held = texts_held(scene.standing.person, fields) if scene.standing and is_asked else []
+    setup = ExtractionSetup(fields, call.agent, provider, held)
     return PreparedTurn(call, incoming, new, passed_over, earlier_question, mode, setup)
 
 

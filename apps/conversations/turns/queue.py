@@ -22,7 +22,7 @@ from apps.conversations.turns.state import Extraction, ExtractionSetup, Prepared
 from apps.core.errors import NotFound, Unavailable
 from apps.core.tenancy import tenant
 from apps.fields import keeping
-from apps.fields.selectors import declared
+from apps.fields.selectors import declared, texts_held
 from apps.inference.language.provider import Provider
 from apps.memories.purposes import purpose_for
 from apps.organizations.actors import Actor
@@ -35,7 +35,7 @@ from apps.privacy.refusals import Reason
 
 
 def is_allowed_for(turn: PreparedTurn) -> bool:
-    return turn.call.channel != Channel.VOICE and turn.capture_mode != CaptureMode.AT_END
+    return turn.call.channel != Channel.VOICE and turn.capture_mode == CaptureMode.AUTOMATIC
 
 
 def enqueue(turn: PreparedTurn, result: TurnResult, readings: Sequence[LocalReading]) -> bool:
@@ -103,7 +103,8 @@ def run_queued_turns(organization_id: UUID, person_id: UUID, *, locally: bool = 
             if turn is None:
                 return
             provider = None if locally else _provider_for(turn)
-            setup = ExtractionSetup(declared(turn.agent), turn.agent, provider)
+            fields, person = declared(turn.agent), turn.person
+            setup = ExtractionSetup(fields, turn.agent, provider, texts_held(person, fields))
         extractions = _extract(turn, setup)
         with suppress(NotFound), tenant(organization_id):  # a deleted agent takes its turns along
             _commit(turn, person_id, extractions)
@@ -111,9 +112,8 @@ def run_queued_turns(organization_id: UUID, person_id: UUID, *, locally: bool = 
 
 def _provider_for(turn: Turn) -> Provider | None:
     """The person may have paused or withdrawn since the turn was queued."""
-    conversation = turn.conversation
-    person = conversation.person if conversation else None
-    if person and not gate.obstacle(Standing.of(person, turn.agent), conversation):
+    person = turn.person
+    if person and not gate.obstacle(Standing.of(person, turn.agent), turn.conversation):
         with suppress(Unavailable):  # an unreadable key must not hold up the whole queue
             return capture_provider(turn.agent.capture_model)
     return None

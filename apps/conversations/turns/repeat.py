@@ -5,14 +5,15 @@ No reply text, token or link was stored with the turn, so those are made again f
 
 from contextlib import suppress
 
+from apps.agents.models import CaptureMode
 from apps.conversations import controls, replies
 from apps.conversations.models import Turn
-from apps.conversations.turns import commit, extract, history, language_model
+from apps.conversations.turns import commit, extract, history, language_model, prepare
 from apps.conversations.turns.extract import ModelFault
 from apps.conversations.turns.messages import RawMessages, incoming_messages
 from apps.conversations.turns.state import ExtractionSetup, TurnResult, TurnSkipped
 from apps.core.tenancy import tenant
-from apps.fields.selectors import declared
+from apps.fields.selectors import declared, texts_held
 from apps.inference.wishes.reading import Action
 from apps.privacy import asks
 from apps.privacy.calls import Call
@@ -22,10 +23,10 @@ from apps.privacy.models import Ask
 _CONTROLS_TO_REDO = (Action.SHOW, Action.EXPORT, Action.ERASE)
 
 
-def repeat_turn(call: Call, turn: Turn, messages: RawMessages) -> TurnResult:
+def repeat_turn(call: Call, turn: Turn, messages: RawMessages, *, capture: bool) -> TurnResult:
     result = TurnResult(turn, turn.conversation.person_id if turn.conversation else None)
     if not turn.control:
-        _ask_again(call, result, messages)
+        _ask_again(call, result, messages, capture=capture)
         return result
     with tenant(call.agent.organization_id):
         result.control = replies.recalled(turn.control)
@@ -38,17 +39,24 @@ def repeat_turn(call: Call, turn: Turn, messages: RawMessages) -> TurnResult:
     return result
 
 
-def _ask_again(call: Call, result: TurnResult, messages: RawMessages) -> None:
+def _ask_again(call: Call, result: TurnResult, messages: RawMessages, *, capture: bool) -> None:
     """Raises the turn's question again, if it is still open."""
     turn = result.turn
     with tenant(call.agent.organization_id):
         if not (result.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
             return
         incoming = incoming_messages(call, messages)
-        setup = ExtractionSetup(declared(call.agent), call.agent, language_model.provider_for(call))
+        fields, person = declared(call.agent), turn.person
+        provider = language_model.provider_for(call)
+        setup = ExtractionSetup(fields, call.agent, provider, texts_held(person, fields))
+        on_request = (
+            prepare.capture_mode(call, capture=capture, is_end=False) == CaptureMode.ON_REQUEST
+        )
     asked_about = [message for message in incoming if message.position in turn.waiting]
     with suppress(ModelFault, TurnSkipped):
-        readings = extract.read_locally(extract.mask_messages(asked_about), setup)
+        readings = extract.read_locally(
+            extract.mask_messages(asked_about), setup, only_requested=on_request
+        )
         extractions = extract.consult_and_merge(readings, setup)
         with tenant(call.agent.organization_id):
             locked = commit.lock(call, result)

@@ -63,7 +63,7 @@ def _capture(
     try:
         # 2. Extract: first locally, then with the provider. In between, the turn may be queued.
         masked = extract.mask_messages(turn.new, earlier_question=turn.earlier_question)
-        on_request = mode == CaptureMode.ON_REQUEST
+        on_request = result.is_on_request = mode == CaptureMode.ON_REQUEST
         readings = extract.read_locally(masked, turn.setup, only_requested=on_request)
         if on_request and not readings:
             raise TurnSkipped(Reason.CAPTURE_ON_REQUEST)

@@ -32,6 +32,7 @@ class ExtractionSetup:
     fields: Sequence[Field]
     agent: Agent | None = None  # without one, only field values are looked for, not memories
     provider: Provider | None = None
+    held_values: Sequence[str] = ()  # the person's, from `texts_held`
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class TurnResult:
     outcomes: list[Outcome] = field(default_factory=list)
     question: Question | None = None
     control: Control | None = None
+    is_on_request: bool = False  # so a new message that is not in `read` asked for nothing
     # For each message that was read, by its position: its sentences, and how its claims fared.
     read: dict[int | None, tuple[Sequence[ReadSentence], Sequence[Outcome]]] = field(
         default_factory=dict

@@ -13,6 +13,7 @@ class Category(StrEnum):
     GENETICS = "genetics"
     BIOMETRICS = "biometrics"
     CRIMINAL_RECORD = "criminal_record"
+    UNREAD = "unread"  # too far into a long text to be judged, so it may be any of them
     # Private when they are about someone else, as health is.
     MONEY = "money"
     BELIEFS = "beliefs"

@@ -6,6 +6,7 @@ trained head, which reads all sixteen languages.
 
 import re
 
+from apps.core.text import PLACEHOLDER_FORM
 from apps.inference.lexicon import get_lexicon
 from apps.privacy.screens import special_terms as terms
 from apps.privacy.screens.findings import Category, Finding
@@ -46,8 +47,8 @@ _AFTER_A_FIRST_NAME = re.compile(r" (?!I\b)[A-Z]|,? (?:nice|pleased|from|here)\b
 _IN_A_PLACE_NAME = re.compile(r" (?:Street|Road|Avenue|Square|Park|Hotel|Farm|Flats|District)\b")
 _CONTEXT = 70
 _SHORT_ANSWER = 80
+_MOST_JUDGED = 300  # sentences of one text, at about 4 ms each
 _WORD = re.compile(r"[^\W\d_]+")
-_PLACEHOLDER = re.compile(r"\[[A-Z_]+_\d+\]")
 _ONLY_ENGLISH = frozenset(("i", "my", "the", "you", "your", "we", "our", "it", "is", "and", "for"))
 
 
@@ -73,34 +74,39 @@ def special_category(text: str) -> list[Finding]:
         for match in _CANDIDATE.finditer(text)
         if match.start() not in taken
     ]
-    findings += [
-        Finding(span.start, span.end, Category(category))
+    unsure = [
+        span
         for span in sentences.split(text)
         if not any(span.start <= finding.start < span.end for finding in findings)
         and not _is_plainly_english(span.of(text))
-        and (category := special.category_of(span.of(text)))
     ]
+    findings += [
+        Finding(span.start, span.end, Category(category))
+        for span in unsure[:_MOST_JUDGED]
+        if (category := special.category_of(span.of(text)))
+    ]
+    findings += [Finding(span.start, span.end, Category.UNREAD) for span in unsure[_MOST_JUDGED:]]
     return sorted(findings, key=lambda finding: finding.start)
 
 
 def answers_special(question: str, answer: str) -> bool:
     """Whether an answer that is harmless alone tells something special: "Any allergies?" "Nuts"."""
-    asked = [
-        words
-        for span in sentences.split(question)
-        if sentences.is_question(words := span.of(question))
-    ]
+    spans = sentences.split(question)
+    asked = [span.of(question) for span in spans if sentences.is_question(span.of(question))]
     if any(map(special_topic, asked)):
         return True
-    if not asked or len(answer) > _SHORT_ANSWER or _is_plainly_english(asked[-1]):
+    if len(answer) > _SHORT_ANSWER or special_category(answer):  # the latter is cut by itself
         return False
-    # An answer that tells by itself is found by `special_category`, sentence by sentence.
-    return bool(special.category_of(f"{asked[-1]} {answer}") and not special_category(answer))
+    # Not every language marks its questions.
+    last = asked[-2:] or [span.of(question) for span in spans[-1:]]
+    return any(
+        special.category_of(f"{each} {answer}") for each in last if not _is_plainly_english(each)
+    )
 
 
 def _is_plainly_english(sentence: str) -> bool:
     """One unknown word is enough to doubt it: "I have Zöliakie"."""
-    words = _WORD.findall(_PLACEHOLDER.sub("", sentence).lower())
+    words = _WORD.findall(re.sub(PLACEHOLDER_FORM, "", sentence).lower())
     is_known = all(word.isascii() and word in get_lexicon() for word in words)
     return is_known and (len(words) < 2 or not _ONLY_ENGLISH.isdisjoint(words))
 
