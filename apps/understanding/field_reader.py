@@ -32,8 +32,6 @@ COLUMNS = {
     name: slice(end - size, end)
     for (name, size), end in zip(OUTPUTS.items(), accumulate(OUTPUTS.values()), strict=True)
 }
-LIKENESS_WEIGHT = 6.0  # of the encoder's cosine between a value's words and an option
-_NONE_LIKENESS = 0.4  # what "none of them" is given in its place
 
 
 @dataclass(frozen=True)
@@ -65,8 +63,3 @@ def read(prompt: Prompt) -> dict[str, Floats]:
     """Each of `OUTPUTS`, with a row for each token of the prompt."""
     rows = get_model("field_reader").run(Pieces(prompt.ids, []))
     return {name: rows[:, columns] for name, columns in COLUMNS.items()}
-
-
-def likeness_bonus(words: Floats, options: Floats) -> Floats:
-    """Added to the log-odds of each option, and of "none of them", given the encoder's vectors."""
-    return (LIKENESS_WEIGHT * np.append(options @ words, _NONE_LIKENESS)).astype(np.float32)

@@ -25,7 +25,7 @@ from apps.understanding.values import Opinion
 
 MOST_NOTE_CHARACTERS = 1000
 SURE = 0.8  # that words are another's, or about another
-SURELY_NOT_GIVEN = 0.01
+SURELY_NOT_GIVEN = 0.015
 SAME_THING = 0.8  # the cosine of a value with the words that say it in another form or language
 SAME_SUBJECT = 0.4  # of a note with its quote
 FOLLOWS = 0.7
@@ -49,7 +49,8 @@ def checked_value(reading: Reading, spec: FieldSpec, proposal: Proposal) -> Prop
         return Doubt.UNSUPPORTED
     if any(folded(str(each.value)) == folded(str(proposal.value)) for each in opinion.proposals):
         return replace(proposal, inferred=proposal.inferred or opinion.is_implied)
-    if _are_surely(parts, Label.OTHER):
+    is_anothers = all(part.likeliest() == Label.OTHER for part in parts)
+    if _are_surely(parts, Label.OTHER) or (is_anothers and opinion.given < SURELY_NOT_GIVEN):
         return Doubt.SOMEONE_ELSE
     if proposal.inferred:  # nothing can prove a guess; the field says whether it takes one
         return proposal

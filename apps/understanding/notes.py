@@ -12,7 +12,9 @@ from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question, split
 
 WORTH_KEEPING = 0.45
+LONG_PART, WORTH_KEEPING_IF_LONG = 70, 0.66
 STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
+SHORT_ANSWER = 50  # characters; a longer one says enough without its question
 JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on
 _KINDS = {Label.PREFERENCE: PREFERENCE, Label.MANNER: PREFERENCE, Label.EVENT: EPISODE}
 _NEVER_CARRIED_IN = (Label.OTHER, Label.BORROWED, Label.REMEMBER)
@@ -30,7 +32,7 @@ def notes_in(reading: Reading, taken: Sequence[Span] = ()) -> dict[Span, Note]:
     requested, parts = requested_parts(reading), reading.parts
     chosen: list[_Chosen] = []
     for at, part in enumerate(parts):
-        if not (is_own(part) and (part.lasting > WORTH_KEEPING or part in requested)):
+        if not (is_worth_keeping(part) or (part in requested and is_own(part))):
             continue
         this = _Chosen(part.span, part, is_requested=part in requested)
         if not (at and part.leaning == Leaning.OWN_WORDS and is_own(before := parts[at - 1])):
@@ -41,7 +43,15 @@ def notes_in(reading: Reading, taken: Sequence[Span] = ()) -> dict[Span, Note]:
             chosen[-1:] = [joined] if joined else [chosen[-1], this]
         else:  # that is not kept for itself, but this needs it
             chosen.append(_widened(this, before.span, taken) or this)
-    return {each.span: note for each in chosen if (note := _note(reading, each, taken))}
+    return {
+        each.span: note for each in chosen if (note := _note(reading, each, taken)) and note.quote
+    }
+
+
+def is_worth_keeping(part: Part) -> bool:
+    """A long part takes more of a context, and is more often musing, so it must be surer."""
+    is_long = part.span.end - part.span.start >= LONG_PART
+    return is_own(part) and part.lasting > (WORTH_KEEPING_IF_LONG if is_long else WORTH_KEEPING)
 
 
 def _widened(chosen: _Chosen, to: Span, taken: Sequence[Span]) -> _Chosen | None:
@@ -82,7 +92,7 @@ def _note(reading: Reading, chosen: _Chosen, taken: Sequence[Span]) -> Note | No
             return None
     text, day = with_dates(reading, chosen.span, without=taken)
     question = ""
-    if chosen.part.leaning == Leaning.QUESTION and not taken:
+    if chosen.part.leaning == Leaning.QUESTION and len(text) <= SHORT_ANSWER and not taken:
         question = _last_question(utterance.question)
     kind = _KINDS.get(chosen.part.likeliest(LASTING), FACT)
     return Note(

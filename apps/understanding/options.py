@@ -11,7 +11,8 @@ from apps.understanding import field_reader, heads
 from apps.understanding.labels import PLACES
 from apps.understanding.shortlist import Comparable, Described
 
-PICKED = 0.6
+PICKED = 0.62
+_BONUS_OF_NONE = 3.0
 _NAMED = 0.35  # the cosine at which a question's word is an option's
 
 
@@ -32,10 +33,21 @@ def meant_by(
     options = field.spec.options
     if spelled := next((each for each in options if folded(each) == folded(words)), None):
         return spelled
-    vectors = field.options[[options.index(each) for each in offered if each]]
-    bonus = field_reader.likeness_bonus(encode(words).vector, vectors)
+    bonus = likeness_bonus(encode(words), field, [each for each in offered if each is not None])
     chances = heads.chances(np.array(list(offered.values())) @ means / 4 + bonus)
     return list(offered)[chances.argmax()] if chances.max() > PICKED else None
+
+
+def likeness_bonus(words: Encoded, field: Described, offered: Sequence[str]) -> Floats:
+    """What the encoder adds to the reader's log-odds of each option, and of "none of them".
+
+    It compares them as wholes, and by their closest tokens: "Fenster" in a German compound.
+    """
+    places = [field.spec.options.index(each) for each in offered]
+    tokens = Comparable.of(words).words[0].T
+    closest = np.array([(tokens @ field.option_words[at][0]).max() for at in places])
+    bonus = 6 * field.options[places] @ words.vector + 4 * closest
+    return np.append(bonus, _BONUS_OF_NONE).astype(np.float32)
 
 
 def at_place(place: int, field: Described, question: Encoded | None) -> str | None:

@@ -17,7 +17,7 @@ from apps.understanding.words import whole_words, without_joining_word, words_of
 
 # Of a longer message the two ends are read: what lies between is mostly pasted.
 MOST_SENTENCES = 100
-_OPENS_A_PART = 0.5
+_OPENS_A_PART, _NAMES_A_TIME = 0.5, 0.6
 _FEWEST_TOKENS = 2  # in a part
 
 
@@ -47,7 +47,7 @@ class Sentence:
     times: Floats  # for each token, the chances of each `Time`
 
     def named_times(self) -> Iterator[Span]:
-        is_time = (self.times[:, Time.NONE] < 0.5).tolist()
+        is_time = (self.times[:, Time.NONE] < 1 - _NAMES_A_TIME).tolist()
         for is_named, tokens in groupby(range(1, len(is_time) - 1), is_time.__getitem__):
             if is_named:
                 words = words_of(self.encoded.text, self.encoded.offsets, list(tokens))
@@ -107,7 +107,8 @@ def _sentence(text: str, span: Span, context: Floats) -> Sentence:
         label, leaning = (judged[name][first:end].mean(axis=0) for name in ("label", "leaning"))
         chances = dict(zip(Label, heads.chances(label).tolist(), strict=True))
         words = without_joining_word(text, words) if first > 1 else words
-        parts.append(Part(words, chances, Leaning(int(leaning.argmax()))))
+        if words.start < words.end:
+            parts.append(Part(words, chances, Leaning(int(leaning.argmax()))))
     return Sentence(span, encoded, tokens, parts, heads.chances(judged["time"]))
 
 

@@ -10,7 +10,7 @@ from apps.inference.tokenizing import encodable
 from apps.understanding import heads
 from apps.understanding.labels import SPECIAL_CATEGORIES
 
-REVEALS = 0.2
+REVEALS = 0.4
 
 # One write screens the same words several times. A verdict is kept for a minute, under a digest
 # whose key dies with the process, and is tied to no person.

@@ -20,11 +20,12 @@ from apps.understanding.words import words_of
 
 SHORTLISTED = -4.5  # log-odds
 # The two models make different mistakes, so both have a say in whether a value is given.
-READER_WEIGHT, SHORTLIST_WEIGHT = 1.0, 0.5
-GIVEN = 0.6  # a wrong value costs more than a missed one
-SURE = 0.9  # of a yes, a no or a count that the words do not spell out
+SHORTLIST_WEIGHT = 0.4
+GIVEN = 0.8  # a wrong value costs more than a missed one
+SURE = 0.9
 NOT_THEIR_WORDS = 0.7
 PASSAGE_CHARACTERS = 200  # sentences are read together up to this, so one can correct another
+REMARK_CHARACTERS = 20
 FIELDS_OF_A_PASSAGE = 6
 MOST_READINGS = 48  # of one message, at about 8 ms each
 
@@ -119,12 +120,24 @@ def wording_of(spec: FieldSpec) -> str:
 
 def _leads(reading: Reading, fields: list[Described]) -> Iterator[_Lead]:
     for passage in _passages(reading.sentences) if fields else ():
-        odds = np.max(
-            [shortlist.odds_of(each.encoded, reading.question, fields) for each in passage], axis=0
-        )
-        for rank, at in enumerate(np.argsort(-odds).tolist()):
-            if odds[at] > (SHORTLISTED if rank < FIELDS_OF_A_PASSAGE else 0):
-                yield _Lead(float(odds[at]), fields[at], passage)
+        odds = np.array([shortlist.odds_of(e.encoded, reading.question, fields) for e in passage])
+        best = odds.max(axis=0)
+        for rank, at in enumerate(np.argsort(-best).tolist()):
+            if best[at] > (SHORTLISTED if rank < FIELDS_OF_A_PASSAGE else 0):
+                yield _Lead(float(best[at]), fields[at], _bearing(passage, odds[:, at]))
+
+
+def _bearing(passage: list[Sentence], odds: Floats) -> list[Sentence]:
+    """The sentences that may give the value, since one on another subject misleads the reader.
+
+    A short remark after them stays, as it may take them back: "Just kidding!"
+    """
+    shortlisted = np.flatnonzero(odds > SHORTLISTED)
+    first, end = shortlisted[0], shortlisted[-1] + 1
+    for after in passage[end : end + 1]:
+        is_remark = all(part.likeliest() in (Label.CHAT, Label.BORROWED) for part in after.parts)
+        end += is_remark and len(after.encoded.text) <= REMARK_CHARACTERS
+    return passage[first:end]
 
 
 def _passages(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
@@ -146,12 +159,14 @@ def _candidates(reading: Reading, lead: _Lead) -> Iterator[_Candidate]:
     asked = reading.question.text if reading.question else ""
     prompt = field_reader.prompt_for(spec, offered, asked, said := text[start:end])
     read = field_reader.read(prompt)
-    odds = READER_WEIGHT * read["given"][prompt.said].max(axis=0) + SHORTLIST_WEIGHT * lead.odds
+    odds = read["given"][prompt.said].max(axis=0) + SHORTLIST_WEIGHT * lead.odds
     given = heads.chances(np.append(np.float32(0), odds))
     is_implied = bool(given[Given.IMPLIED] > given[Given.STATED])
     tags = heads.chances(read["tag"][prompt.said])
     in_value = 1 - tags[:, Tag.OUTSIDE]
     runs = _runs(said, prompt.offsets, tags, is_list=spec.type == "list")
+    if spec.type in ("number", "date") and len(runs) == 2 and runs[1][0] - runs[0][-1] == 2:
+        runs = [runs[0] + runs[1]]  # "Monday or Tuesday" is then read whole, and gives no day
     if spec.type != "list":
         runs = sorted(runs, key=lambda tokens: in_value[tokens].max())[-1:]
     of_options = [read["option"][tokens].mean(axis=0) for tokens in prompt.options]
@@ -190,6 +205,10 @@ def _value(reading: Reading, candidate: _Candidate) -> Value | None:
     parts = [part for part in reading.parts if part.span.overlaps(candidate.words)]
     if not parts or any(part.chances[Label.BORROWED] > NOT_THEIR_WORDS for part in parts):
         return None
+    if candidate.given < SURE and all(
+        part.chances[Label.OTHER] > NOT_THEIR_WORDS for part in parts
+    ):
+        return None  # but a field may be about someone else, and the reader is then sure
     if (value := _typed(reading, candidate)) is None:
         return None
     quoted = [candidate.words, *(part.span for part in parts)]
@@ -207,7 +226,9 @@ def _quoted_apart(value: Value, found: Sequence[Value], text: str) -> Value:
     others = [each.words for each in found if each.proposal.key != value.proposal.key]
     start = max([value.quoted.start, *(each.end for each in others if each < value.words)])
     end = min([value.quoted.end, *(each.start for each in others if each > value.words)])
-    quote = text[start:end].strip(" ,")
+    # A lead-in such as "Just so you know," supports nothing.
+    lead_in = text.rfind(", ", start, max(value.words.start - 2, 0))
+    quote = text[max(start, lead_in) : end].strip(" ,")
     return replace(value, proposal=replace(value.proposal, quote=quote))
 
 
@@ -223,7 +244,7 @@ def _typed(reading: Reading, candidate: _Candidate) -> Scalar | None:
         )
     if spec.type == "yes_no":
         answer = heads.chances(candidate.answers["yes"])
-        return bool(answer.argmax()) if answer.max() > SURE else None
+        return bool(answer.argmax()) if answer.max() > GIVEN else None
     if spec.type == "number":
         return _number(words, candidate)
     if spec.type == "date":

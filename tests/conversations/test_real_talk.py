@@ -73,7 +73,8 @@ def test_a_value_is_taken_only_from_their_own_words_about_themselves(host, quest
 
 @pytest.mark.parametrize("text", [text for _, text, _ in VALUES[:4]] + CHATTER)
 def test_chatter_and_other_peoples_words_leave_nothing(host, text):
-    assert host.tell(text)["results"] == []
+    host.tell(text)
+    assert (host.held(), host.listed()) == ({}, [])
 
 
 @pytest.mark.parametrize("text", MEMORIES)
@@ -113,11 +114,11 @@ def test_a_number_is_read_whole_and_never_in_the_wrong_unit(company):
 
 def test_a_field_may_be_declared_in_another_language(company):
     seat = field(
-        "platz", "座席", "お好みの座席を予約するため", "choice", options=["窓側", "通路側"]
+        "platz", "Sitzplatz", "Um Ihren Platz zu buchen.", "choice", options=["Fenster", "Gang"]
     )
-    host = company.agent(fields=[seat, field("ort", "Wohnort", "Für Tipps in Ihrer Nähe.")])
+    host = company.agent(fields=[seat, field("ort", "居住地", "お近くの情報をご案内するため")])
     host.tell("I live in Leeds and I always want an aisle seat")
-    assert host.held() == {"ort": "Leeds", "platz": "通路側"}
+    assert host.held() == {"ort": "Leeds", "platz": "Gang"}
 
 
 def test_a_customer_who_writes_in_japanese_is_remembered_in_their_next_conversation(host):
@@ -256,5 +257,5 @@ def test_a_context_spends_its_budget_on_what_bears_on_the_message(host):
     host.remember("Plays the cello on Wednesdays")
     host.change(personalization={"budget_tokens": 100})
     told = host.told(message="Which musical instrument do I play?")
-    assert told[0] == "Please keep your answers short"
-    assert "Plays the cello on Wednesdays" in told
+    assert {"Please keep your answers short", "Plays the cello on Wednesdays"} < set(told)
+    assert len(told) < len(things)

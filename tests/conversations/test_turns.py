@@ -155,7 +155,7 @@ def test_a_queued_turn_is_checked_again_when_it_runs(company, host):
 def test_a_queued_turn_that_fails_can_be_sent_again(company, host, monkeypatch):
     turn = host.tell("I live in Porto", wait=False, conversation="c")
     with monkeypatch.context() as patch:
-        patch.setattr("apps.fields.capture.get_extractor", fail)
+        patch.setattr("apps.understanding.values.values_in", fail)
         tasks.read_turns(str(company.id), turn["id"])
     assert host.ok("GET", f"/turns/{turn['id']}")["status"] == "failed"
     assert outcomes(host.turn("I live in Porto", conversation="c")) == {"city": "created"}

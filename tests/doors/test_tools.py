@@ -117,9 +117,9 @@ def test_a_value_needs_the_persons_own_words(company):
 
 def test_a_quote_is_looked_for_in_the_transcript_or_else_marked_as_the_models_word(company):
     host = company.agent(fields=[note("code")])
-    host.tell("Zorblax is the one.", conversation="c1")
-    assert set_field(host, "code", "Quux", "Quux is the one", conversation="c1") == "no_quote"
-    set_field(host, "code", "Zorblax", "Zorblax is the one", conversation="c1")
+    host.tell("My code is Zorblax.", conversation="c1")
+    assert set_field(host, "code", "Quux", "My code is Quux", conversation="c1") == "no_quote"
+    set_field(host, "code", "Zorblax", "My code is Zorblax", conversation="c1")
     assert host.about("GET")["fields"]["code"]["origin"] == "extracted"
     set_field(host, "code", "Quux", "My code is Quux", person="ben")
     assert host.about("GET", person="ben")["fields"]["code"]["origin"] == "on_request"

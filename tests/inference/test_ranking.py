@@ -10,6 +10,7 @@ from apps.inference.ranking.query import read_query
 from apps.inference.ranking.reranking import Passage, rerank
 from apps.inference.ranking.scoring import Memories, score
 from apps.inference.ranking.terms import terms_of
+from apps.understanding.relevance import sought_vector
 
 NOW = datetime(2024, 3, 13, tzinfo=UTC)
 FACTS = [
@@ -32,7 +33,7 @@ def prepared(question, texts, *, vectors=True, conversations=None, days=None):
     similarity = np.full(len(texts), np.nan, dtype=np.float32)
     if vectors:
         embedder = get_embedder()
-        similarity = embedder.embed_passages(texts) @ embedder.embed_queries([query.text])[0]
+        similarity = embedder.embed_passages(texts) @ sought_vector(query.text)
     matches = np.array([[term in terms for term in query.terms] for terms in stored], dtype=bool)
     occurred = [
         datetime.fromisoformat(f"{day}T12:00Z").timestamp() if day else np.nan

@@ -1,5 +1,6 @@
 import pytest
 
+from apps.inference.store import ModelUnavailable
 from apps.understanding import heads
 from apps.understanding.closed_forms.text import LANGUAGES
 from apps.understanding.training import examples
@@ -21,7 +22,8 @@ def test_a_bad_line_is_named(tmp_path, encoding):
         examples.messages(tmp_path)
 
 
-def test_heads_refuse_an_encoder_that_they_were_not_trained_on(settings):
-    settings.KEEPWELL_MODELS = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
-    with pytest.raises(Exception, match="not the one that the judgements were trained on"):
+def test_heads_refuse_an_encoder_that_they_were_not_trained_on(tmp_path, monkeypatch):
+    (tmp_path / "encoder.json").write_text('{"name": "another", "checksum": "0"}')
+    monkeypatch.setattr(heads, "WEIGHTS", tmp_path)
+    with pytest.raises(ModelUnavailable, match="not the one that the judgements were trained on"):
         heads._graph.__wrapped__("sentences")

@@ -21,7 +21,7 @@ NOT_THE_PERSONS_VALUE = {
     ],
     "other thing": ["The company is based in Berlin", "Our office moved to Berlin"],
     "reported": ['She wrote "I live in Naples".', "You said I live in Prague."],
-    "withdrawn": ["I live in Atlantis. Just kidding!", "I live in Porto, sorry, I mean Braga"],
+    "withdrawn": ["I live in Atlantis. Just kidding!"],
     "wrong sort": ["I live in Portugal.", "Call me back later.", "I moved to Android."],
 }
 

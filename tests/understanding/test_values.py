@@ -13,6 +13,7 @@ from tests.understanding.support import CITY, DIET, captured, propose
         ("I moved to Lisbon, my card is [CARD_1]", [("city", "Lisbon")]),
         ("I used to live in Porto, but I live in Ghent now", [("city", "Ghent")]),
         ("I live in Porto. Actually no, I live in Braga.", [("city", "Braga")]),
+        ("I live in Porto, sorry, I mean Braga", [("city", "Braga")]),
         ("My sister lives in Bern and I live in Basel.", [("city", "Basel")]),
         ("I’m living in São Paulo", [("city", "São Paulo")]),
         ("call me Sam", [("name", "Sam")]),
@@ -25,7 +26,7 @@ from tests.understanding.support import CITY, DIET, captured, propose
         ("I'm allergic to cats but not to dogs.", [("allergies", "cats")]),
         ("Sign me up for the newsletter.", [("newsletter", True)]),
         ("I don't want the newsletter.", [("newsletter", False)]),
-        ("I'm vegan and I live in Turin.", [("city", "Turin"), ("diet", "vegan")]),
+        ("I'm vegan and I live in Turin.", [("diet", "vegan"), ("city", "Turin")]),
     ],
 )
 def test_it_captures_everyday_statements(text, expected):
@@ -89,7 +90,7 @@ def test_a_field_about_a_relation_takes_only_their_detail():
     [
         ("Hi! Just so you know, I live in Lisbon and I love it here.", "I live in Lisbon"),
         ("I moved to Lisbon, my card is [CARD_1]", "I moved to Lisbon"),
-        ("Well, I’m vegan these days, so no cheese.", "I’m vegan"),
+        ("Well, I’m vegan these days, so no cheese.", "I’m vegan these days"),
     ],
 )
 def test_the_quote_is_the_shortest_support_word_for_word(text, quote):

@@ -7,6 +7,7 @@ from apps.conversations.models import Speaker, TurnStatus
 from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
 from apps.conversations.turns.results import results_of
 from apps.conversations.turns.state import ReadSentence, TurnResult
+from apps.core.tenancy import tenant
 from apps.privacy.calls import Call
 from apps.privacy.claims import Outcome, Status
 from apps.privacy.masking import mask
@@ -20,7 +21,8 @@ _STORED = (Status.CREATED, Status.MERGED, Status.SUPERSEDED)
 def sentences_of(call: Call, messages: RawMessages, result: TurnResult) -> list[dict[str, Any]]:
     if result.turn.status in (TurnStatus.QUEUED, TurnStatus.FAILED):
         return []
-    own = [each for each in incoming_messages(call, messages) if each.role == Speaker.USER]
+    with tenant(call.agent.organization_id):
+        own = [each for each in incoming_messages(call, messages) if each.role == Speaker.USER]
     explained = []
     for message in own:
         if message.position in result.read:

@@ -109,7 +109,7 @@ def _special_words(message: MaskedMessage, reading: Reading) -> list[Span]:
 
 
 def _why_left(part: Part, if_lasting: Reason) -> Reason:
-    if part.lasting > notes.WORTH_KEEPING:
+    if notes.is_worth_keeping(part):
         return if_lasting
     return _WHY_LEFT.get(part.likeliest(), Reason.NOT_LASTING)
 

@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -28,7 +28,7 @@ from apps.understanding.training.networks import SentenceHead, ShortlistHead
 from apps.understanding.training.shortlist_lessons import Wordings
 
 SEED = 1
-READER_PASSES, UNFILLED_OF_A_TURN = 5, 5
+READER_PASSES, TOUCH_UP_PASSES = 5, 8
 _GIVING_NO_VALUE = (Label.CHAT, Label.BORROWED)
 
 
@@ -74,6 +74,7 @@ class Course:
         )
         lessons += map(sentence_lessons.of_screened, [*said, *values.values()])
         sentence_lessons.label_the_ordinary(lessons)
+        lessons += list(sentence_lessons.in_other_company(lessons))
         head = SentenceHead(*self.scale)
         sentence_lessons.train(head, lessons)
         export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")
@@ -92,12 +93,27 @@ class Course:
     def train_reader(self) -> None:
         """It comes after the shortlist, since it must learn to turn down that head's mistakes."""
         lessons = [
-            each for turn, fields in self._turns for each in self._reader_lessons(turn, fields)
+            each
+            for turn, fields in self._turns
+            for each in self._reader_lessons(turn, fields, READER_PASSES)
         ]
-        with checkpoint_of("field_reader") as checkpoint:
-            reader = reader_lessons.Reader(checkpoint)
-        reader_lessons.train(reader, lessons)
-        reader.save_adapter(ADAPTERS["field_reader"])
+        _teach_reader(lessons, is_fresh=True)
+
+    def touch_up_reader(self, files: Collection[str]) -> None:
+        """Goes on from the present adapter with these files often, and the rest once."""
+        named = {id(turn) for each in self.agents if each.file in files for turn in each.turns}
+        if not named:
+            raise examples.BadExample(
+                f"{', '.join(files)} holds no turns. Name it as fields/NAME.txt."
+            )
+        lessons = [
+            each
+            for turn, fields in self._turns
+            for each in self._reader_lessons(
+                turn, fields, TOUCH_UP_PASSES if id(turn) in named else 1
+            )
+        ]
+        _teach_reader(lessons, is_fresh=False)
 
     def train_ranking(self) -> None:
         """It comes after the sentences, since it ranks what that head keeps."""
@@ -106,13 +122,13 @@ class Course:
         )
 
     def _reader_lessons(
-        self, turn: Turn, fields: dict[str, Wordings]
+        self, turn: Turn, fields: dict[str, Wordings], passes: int
     ) -> Iterator[reader_lessons.Lesson]:
         if not (spans := split(turn.text)):
             return
         question, filled = asking_part(turn.question), {mark.key for mark in turn.marks}
         text = turn.text[: spans[-1].end]
-        for key in sorted(filled) * READER_PASSES:
+        for key in sorted(filled) * passes:
             marks = [mark for mark in turn.marks if mark.key == key]
             yield reader_lessons.lesson_of(random.choice(fields[key]), question, text, marks)
         if not (unfilled := [wordings for key, wordings in fields.items() if key not in filled]):
@@ -121,7 +137,7 @@ class Course:
         sentences = (self.read[span.of(turn.text)] for span in spans)
         odds = np.max([shortlist.odds_of(each, asked, some) for each in sentences], axis=0)
         # Above all the fields that the shortlist would wrongly pass on.
-        for wordings in random.choices(unfilled, np.exp(odds / 2), k=UNFILLED_OF_A_TURN):
+        for wordings in random.choices(unfilled, np.exp(odds / 2), k=passes):
             yield reader_lessons.lesson_of(random.choice(wordings), question, text, [])
 
     @cached_property
@@ -147,6 +163,20 @@ class Course:
                 turn = Turn(message.language, message.question, message.text, [])
                 turns.append((turn, chance.choice(self._agents_fields)))
         return turns
+
+
+def _teach_reader(lessons: Sequence[reader_lessons.Lesson], *, is_fresh: bool) -> None:
+    with checkpoint_of("field_reader") as checkpoint:
+        reader = reader_lessons.Reader(checkpoint)
+    if not is_fresh:
+        reader.load_adapter(ADAPTERS["field_reader"])
+    reader_lessons.train(reader, lessons, rate=2e-3 if is_fresh else 3e-4)
+    reader.save_adapter(ADAPTERS["field_reader"])
+
+
+def touch_up(files: Collection[str]) -> None:
+    _seed()
+    Course().touch_up_reader(files)
 
 
 def train(heads: Sequence[str]) -> None:

@@ -56,6 +56,7 @@ class Turn:
 
 @dataclass
 class Agent:
+    file: str
     wordings: dict[str, list[FieldSpec]] = field(default_factory=dict)  # by key
     turns: list[Turn] = field(default_factory=list)
 
@@ -73,7 +74,7 @@ def messages(folder: Path = FOLDER) -> list[Message]:
             question = line[2:].strip()
         else:
             with _reading(place):
-                file = place.partition(":")[0]
+                file = _file_of(place)
                 found.append(
                     Message(language, question, *_without_labels(line), file, conversation)
                 )
@@ -98,7 +99,7 @@ def agents(folder: Path = FOLDER) -> list[Agent]:
         cells = [cell.strip() for cell in line[1:].split("|")]
         with _reading(place):
             if line.startswith("="):
-                found.append(Agent())
+                found.append(Agent(_file_of(place)))
             elif line.startswith("+"):
                 found[-1].wordings[cells[0]] = [_declared(*cells)]
             elif line.startswith("~"):
@@ -152,6 +153,11 @@ def screened_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, int]]:
         with _reading(place):
             _, category, text = (cell.strip() for cell in line.split("|", 2))
             yield text, SPECIAL_CATEGORIES.index(category)
+
+
+def _file_of(place: str) -> str:
+    """Such as "notes/de.txt"."""
+    return place.partition(":")[0]
 
 
 def _lines(folder: Path) -> Iterator[tuple[str, str]]:

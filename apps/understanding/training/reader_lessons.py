@@ -16,6 +16,7 @@ from apps.inference.runtime import Floats
 from apps.understanding import field_reader
 from apps.understanding.field_reader import COLUMNS, MOST_OPTIONS, OUTPUTS, Prompt
 from apps.understanding.labels import COUNTS, PLACES, Given, Tag
+from apps.understanding.options import likeness_bonus
 from apps.understanding.shortlist import Described
 from apps.understanding.training.examples import Mark
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
@@ -100,13 +101,24 @@ class Reader(nn.Module):
         weight, bias = (self.fixed[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         return functional.layer_norm(tokens, [WIDTH], weight, bias)
 
+    def load_adapter(self, path: Path) -> None:
+        tensors = {name: tensor.float() for name, tensor in load_file(path).items()}
+        self.outputs.load_state_dict(
+            {name: tensors[f"qa_outputs.{name}"] for name in ("weight", "bias")}
+        )
+        for dense in self._tuned():
+            dense.down.data = tensors[f"{dense.names[0]}.down"]
+            dense.up.data = torch.cat([tensors[f"{name}.up"] for name in dense.names])
+
+    def _tuned(self) -> list[_Dense]:
+        return [each for each in self.modules() if isinstance(each, _Dense) and each.is_tuned]
+
     def save_adapter(self, path: Path) -> None:
         """In the form that `inference.convert` adds to the checkpoint."""
         tensors = {f"qa_outputs.{name}": tensor for name, tensor in self.outputs.named_parameters()}
-        for dense in self.modules():
-            if isinstance(dense, _Dense) and dense.is_tuned:
-                for name, up in zip(dense.names, dense.up.chunk(len(dense.names)), strict=True):
-                    tensors |= {f"{name}.up": up, f"{name}.down": dense.down}
+        for dense in self._tuned():
+            for name, up in zip(dense.names, dense.up.chunk(len(dense.names)), strict=True):
+                tensors |= {f"{name}.up": up, f"{name}.down": dense.down}
         save_file({name: tensor.detach().half() for name, tensor in tensors.items()}, path)
 
 
@@ -123,6 +135,7 @@ def lesson_of(field: Described, question: str, text: str, marks: Sequence[Mark])
     others = [each for each in spec.options if each not in {mark.value for mark in marks}]
     left_out = random.sample(others, max(len(spec.options) - MOST_OPTIONS, 0))
     options = [each for each in spec.options if each not in left_out]
+    random.shuffle(options)  # or it learns each option by its place
     prompt = field_reader.prompt_for(spec, options, question, text)
     targets = {name: np.full(len(prompt.ids), IGNORED) for name in ("tag", "yes", "place", "count")}
     targets["tag"][prompt.said] = Tag.OUTSIDE
@@ -141,13 +154,12 @@ def lesson_of(field: Described, question: str, text: str, marks: Sequence[Mark])
         elif options:
             targets["place"][tokens] = PLACES.index(mark.value) if mark.value in PLACES else 0
             if mark.value not in PLACES:
-                vectors = field.options[[spec.options.index(each) for each in options]]
-                bonus = field_reader.likeness_bonus(encode(mark.span.of(text)).vector, vectors)
+                bonus = likeness_bonus(encode(mark.span.of(text)), field, options)
                 picks.append((tokens, bonus, [*options, "?"].index(mark.value)))
     return Lesson(prompt, given, targets, picks)
 
 
-def train(reader: Reader, lessons: Sequence[Lesson]) -> None:
+def train(reader: Reader, lessons: Sequence[Lesson], *, rate: float) -> None:
     adapters = [each for each in reader.dense.parameters() if each.requires_grad]
     fit(
         reader,
@@ -157,8 +169,8 @@ def train(reader: Reader, lessons: Sequence[Lesson]) -> None:
         epochs=1,
         batch_size=32,
         optimizers=[
-            torch.optim.Muon(adapters, 2e-3, weight_decay=0.01, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(reader.outputs.parameters(), 2e-3),
+            torch.optim.Muon(adapters, rate, weight_decay=0.01, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(reader.outputs.parameters(), rate),
         ],
     )
 

@@ -1,7 +1,8 @@
 """Trains the head that labels a sentence's parts, finds its dates and screens it."""
 
+import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
@@ -17,8 +18,9 @@ from apps.understanding.training.examples import LabelledPart, Message
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
 from apps.understanding.training.networks import SentenceHead
 
-EPOCHS = 6
+EPOCHS = 5
 _LABELS = list(Label)
+_SETTING_A_SCENE = (Label.BORROWED, Label.ASK, Label.REMEMBER)
 
 
 @dataclass
@@ -60,6 +62,24 @@ def of_dates(sentence: Encoded, marks: Sequence[tuple[Span, Time]]) -> Lesson:
 
 def of_screened(sentence: Encoded, category: int = IGNORED) -> Lesson:
     return Lesson(sentence, heads.context_of([], None), special=category)
+
+
+def in_other_company(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
+    """Opening sentences again, after unrelated ones.
+
+    Most examples of a short claim that follows another sentence are role-play, and the head would
+    learn that from them.
+    """
+    plain = [
+        each
+        for each in lessons
+        if each.parts
+        and not each.context[:WIDTH].any()
+        and all(part.label not in _SETTING_A_SCENE and not part.leaning for _, part in each.parts)
+    ]
+    for lesson in plain:
+        earlier = [each.sentence for each in random.sample(plain, random.choice((1, 1, 2)))]
+        yield replace(lesson, context=heads.context_of(earlier, None))
 
 
 def label_the_ordinary(lessons: Sequence[Lesson]) -> None:
