@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-import numpy as np
-
 from apps.inference.proposals import FieldSpec
 from apps.inference.runtime import MAX_TOKENS, Floats, get_model
 from apps.inference.tokenizing import END, START, Pieces

@@ -11,8 +11,8 @@ from apps.understanding.labels import LASTING, Label, Leaning
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import QUESTION_CHARACTERS, Span, is_question, split
 
-WORTH_KEEPING = 0.45
-LONG_PART, WORTH_KEEPING_IF_LONG = 70, 0.66
+WORTH_KEEPING = 0.5
+LONG_PART, WORTH_KEEPING_IF_LONG = 70, 0.64
 STILL_WORTH_KEEPING = 0.85  # once a field has taken its value out
 SHORT_ANSWER = 50  # characters; a longer one says enough without its question
 JOINED_CHARACTERS = 300  # the most that a note grows to by taking in what it leans on

@@ -12,6 +12,7 @@ from apps.understanding.labels import PLACES
 from apps.understanding.shortlist import Comparable, Described
 
 PICKED = 0.62
+_READER_WEIGHT = 0.6  # it has seen few options in other languages, and is too sure of them
 _BONUS_OF_NONE = 3.0
 _NAMED = 0.35  # the cosine at which a question's word is an option's
 
@@ -34,8 +35,12 @@ def meant_by(
     if spelled := next((each for each in options if folded(each) == folded(words)), None):
         return spelled
     bonus = likeness_bonus(encode(words), field, [each for each in offered if each is not None])
-    chances = heads.chances(np.array(list(offered.values())) @ means / 4 + bonus)
-    return list(offered)[chances.argmax()] if chances.max() > PICKED else None
+    by_reader = np.array(list(offered.values())) @ means / 4
+    chances = heads.chances(_READER_WEIGHT * by_reader + bonus)
+    best = int(chances.argmax())
+    # Where neither model knows the word, the least unlike option would still win.
+    is_known = bonus[best] > _BONUS_OF_NONE or heads.chances(by_reader)[best] > PICKED
+    return list(offered)[best] if chances[best] > PICKED and is_known else None
 
 
 def likeness_bonus(words: Encoded, field: Described, offered: Sequence[str]) -> Floats:

@@ -1,5 +1,6 @@
 """Reads a message: the encoder reads each sentence once, and a head says what its parts are."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -18,6 +19,8 @@ from apps.understanding.words import whole_words, without_joining_word, words_of
 # Of a longer message the two ends are read: what lies between is mostly pasted.
 MOST_SENTENCES = 100
 _OPENS_A_PART, _NAMES_A_TIME = 0.5, 0.6
+_FAINT_SIGN = 0.05
+_DOT_THEN_NUMBER = re.compile(r"\. \d")  # "approx. 3 cups"
 _FEWEST_TOKENS = 2  # in a part
 
 
@@ -102,7 +105,7 @@ def _sentence(text: str, span: Span, context: Floats) -> Sentence:
     judged = heads.judge_sentence(encoded, context)
     tokens = [Span(*offsets).shifted(span.start) for offsets in encoded.offsets]
     parts = []
-    for first, end in pairwise(_openings(encoded, heads.chances(judged["opens"])[:, 1])):
+    for first, end in pairwise(_openings(encoded, _chances_of_opening(judged))):
         words = Span(tokens[first].start, tokens[end].start).stripped(text, ",;:，、،-–—.。!")
         label, leaning = (judged[name][first:end].mean(axis=0) for name in ("label", "leaning"))
         chances = dict(zip(Label, heads.chances(label).tolist(), strict=True))
@@ -112,12 +115,23 @@ def _sentence(text: str, span: Span, context: Floats) -> Sentence:
     return Sentence(span, encoded, tokens, parts, heads.chances(judged["time"]))
 
 
+def _chances_of_opening(judged: dict[str, Floats]) -> Floats:
+    """For each token. A missed "remember that" loses a request, so a fainter sign will do there."""
+    chances = heads.chances(judged["opens"])[:, 1]
+    likeliest = 2 + int(chances[2:].argmax()) if len(chances) > 2 else 0
+    before = judged["label"][1:likeliest].sum(axis=0)
+    if chances[likeliest] > _FAINT_SIGN and list(Label)[before.argmax()] == Label.REMEMBER:
+        chances[likeliest] = 1
+    return chances
+
+
 def _openings(encoded: Encoded, chances: Floats) -> list[int]:
     """The token at which each part starts, and last the empty token that ends the sentence."""
     openings = [1, len(chances) - 1]
     for token in np.argsort(-chances)[: (chances > _OPENS_A_PART).sum()].tolist():
         words = Span(*encoded.offsets[token])
         is_in_a_word = whole_words(encoded.text, words).start < words.start
+        is_in_a_word |= bool(_DOT_THEN_NUMBER.match(encoded.text, max(words.start - 1, 0)))
         if not is_in_a_word and all(abs(token - other) >= _FEWEST_TOKENS for other in openings):
             openings.append(token)
     return sorted(openings)

@@ -20,14 +20,16 @@ from apps.understanding.words import words_of
 
 SHORTLISTED = -4.5  # log-odds
 # The two models make different mistakes, so both have a say in whether a value is given.
-SHORTLIST_WEIGHT = 0.4
-GIVEN = 0.8  # a wrong value costs more than a missed one
+SHORTLIST_WEIGHT = 0.5
+GIVEN = 0.75  # a wrong value costs more than a missed one
 SURE = 0.9
 NOT_THEIR_WORDS = 0.7
 PASSAGE_CHARACTERS = 200  # sentences are read together up to this, so one can correct another
 REMARK_CHARACTERS = 20
 FIELDS_OF_A_PASSAGE = 6
 MOST_READINGS = 48  # of one message, at about 8 ms each
+SURE_SMALL_TALK = 0.7
+_LEAD_IN = re.compile(r"(\w+(?: \w+){1,3}), (?=.{12})")
 
 Scalar = str | int | float | bool
 
@@ -153,6 +155,8 @@ def _passages(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 def _candidates(reading: Reading, lead: _Lead) -> Iterator[_Candidate]:
     spec, text = lead.field.spec, reading.utterance.text
     start, end = lead.passage[0].span.start, lead.passage[-1].span.end
+    if spec.type == "text" and reading.question is None:  # or the first words may be the answer
+        start += _lead_in_of(lead.passage[0].encoded.text)
     offered = options.likeliest(
         lead.field, [each.encoded for each in lead.passage], reading.question
     )
@@ -180,6 +184,14 @@ def _candidates(reading: Reading, lead: _Lead) -> Iterator[_Candidate]:
             {name: rows[prompt.said][tokens].mean(axis=0) for name, rows in read.items()},
             dict(zip([*offered, None], of_options, strict=True)),
         )
+
+
+def _lead_in_of(sentence: str) -> int:
+    """The length of an opening such as "By the way, ", after which the reader doubts a value."""
+    opening = _LEAD_IN.match(sentence)
+    parts = judged_alone(opening[1]).parts if opening else []
+    is_small_talk = parts and all(part.chances[Label.CHAT] > SURE_SMALL_TALK for part in parts)
+    return opening.end() if opening and is_small_talk else 0
 
 
 def _runs(

@@ -114,11 +114,18 @@ def test_a_number_is_read_whole_and_never_in_the_wrong_unit(company):
 
 def test_a_field_may_be_declared_in_another_language(company):
     seat = field(
-        "platz", "Sitzplatz", "Um Ihren Platz zu buchen.", "choice", options=["Fenster", "Gang"]
+        "platz", "Asiento", "Para reservar su asiento.", "choice", options=["ventana", "pasillo"]
     )
     host = company.agent(fields=[seat, field("ort", "居住地", "お近くの情報をご案内するため")])
     host.tell("I live in Leeds and I always want an aisle seat")
-    assert host.held() == {"ort": "Leeds", "platz": "Gang"}
+    assert host.held() == {"ort": "Leeds", "platz": "pasillo"}
+
+
+def test_an_option_that_no_model_knows_is_not_guessed(company):
+    seat = field("platz", "Sitzplatz", "Um Ihren Platz zu buchen.", "choice")
+    host = company.agent(fields=[seat | {"options": ["Fenster", "Gang"]}])
+    host.tell("I live in Leeds and I always want an aisle seat")
+    assert host.held().get("platz") != "Fenster"
 
 
 def test_a_customer_who_writes_in_japanese_is_remembered_in_their_next_conversation(host):

@@ -6,7 +6,7 @@ from apps.conversations.models import SummaryLine
 from tests.support.cast import CARD, CITY, assistant
 from tests.support.traces import tables_holding
 
-TRIP = "Please book the Quillfeather Hotel for three nights from 4 May."
+TRIP = "Please check the price of the Quillfeather Hotel for three nights."
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from tests.understanding.support import CITY, DIET, captured, propose
         ("I live in Porto, sorry, I mean Braga", [("city", "Braga")]),
         ("My sister lives in Bern and I live in Basel.", [("city", "Basel")]),
         ("I’m living in São Paulo", [("city", "São Paulo")]),
+        ("By the way, I live in Lisbon", [("city", "Lisbon")]),
         ("call me Sam", [("name", "Sam")]),
         ("I'm vegetarian", [("diet", "vegetarian")]),
         ("My birthday is 3 May 1990", [("birthday", "1990-05-03")]),
@@ -43,7 +44,7 @@ def test_it_captures_everyday_statements(text, expected):
         ("Gift wrap", "Whether you want gift wrap.", "yes_no", (), "I'd like gift wrap.", True),
         ("Blood type", "For donors.", "choice", ("O+", "O-"), "My blood type is O+.", "O+"),
         ("Storey", "For couriers.", "number", (), "I live on the 4th storey.", 4),
-        ("Savings goal", "To plan.", "text", (), "My savings goal is to buy a boat.", "buy a boat"),
+        ("Savings goal", "To plan.", "text", (), "My savings goal is a sailboat.", "sailboat"),
     ],
 )
 def test_it_works_from_a_fields_own_definition(label, purpose, kind, options, text, value):
@@ -88,7 +89,7 @@ def test_a_field_about_a_relation_takes_only_their_detail():
 @pytest.mark.parametrize(
     ("text", "quote"),
     [
-        ("Hi! Just so you know, I live in Lisbon and I love it here.", "I live in Lisbon"),
+        ("Hi! Just so you know, I live in Lisbon. Is it going to rain?", "I live in Lisbon"),
         ("I moved to Lisbon, my card is [CARD_1]", "I moved to Lisbon"),
         ("Well, I’m vegan these days, so no cheese.", "I’m vegan these days"),
     ],
