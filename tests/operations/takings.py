@@ -30,7 +30,7 @@ def as_owner(company, service, **arguments):
 
 
 def talk(host, person, word):
-    host.tell(f"Please book the {word} suite for May.", person=person, conversation=person)
+    host.tell(f"Please check the price of the {word} suite.", person=person, conversation=person)
     assert word in compact(host, person)
 
 
