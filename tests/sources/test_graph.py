@@ -28,6 +28,7 @@ ANSWERS = {
     "When is my next meeting?": ["Launch check"],
     "next meeting with Kai": [],
     "my last meeting with Zed": [],
+    "my last email from Zed about the contract": [],
     "last email from Sam": ["Parking", "Keys"],
 }
 

@@ -1,5 +1,6 @@
 """Finds the message or meeting that a question names by person and time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,7 +13,7 @@ from apps.knowledge.citations import Passage, with_source
 from apps.knowledge.models import Chunk
 from apps.knowledge.sources.graph.models import Interaction, Kind, Participant
 from apps.knowledge.sources.graph.planning import without_nested_loops
-from apps.knowledge.sources.graph.questions import Asked
+from apps.knowledge.sources.graph.questions import Asked, name_words
 
 MOST_NAMESAKES = 3
 READ_FOR_A_TOPIC = 200  # chunks, nearest in time first
@@ -21,10 +22,14 @@ EXCERPT_CHARACTERS = 500
 
 @dataclass(frozen=True)
 class Answer:
-    passages: list[Passage]  # empty if the person is known, and there is no such thing
+    passages: list[Passage]  # empty if there is no such thing
+    strangers: Sequence[list[str]] = ()  # the words of each name that the graph does not know
 
     def ahead_of(self, others: list[Passage]) -> list[Passage]:
-        """Other mail and meetings are left out, since they would pass for the one asked for."""
+        """Other mail and meetings are left out, since they would pass for the one asked for.
+
+        One that names the strangers in its text may be that one, and stays.
+        """
         documents = [each.chunk.version.document_id if each.chunk else None for each in others]
         own = Interaction.objects.filter(document__in=set(filter(None, documents)))
         rivals = set[UUID | None](own.values_list("document", flat=True))
@@ -33,8 +38,15 @@ class Answer:
         return self.passages + [
             each
             for each, document in zip(others, documents, strict=True)
-            if document not in rivals and (each.fact or each.citation not in cited)
+            if (document not in rivals or self._names_the_strangers(each))
+            and (each.fact or each.citation not in cited)
         ]
+
+    def _names_the_strangers(self, passage: Passage) -> bool:
+        if not (self.strangers and (chunk := passage.chunk)):
+            return False
+        words = set(name_words(f"{chunk.version.title}\n{chunk.text}"))
+        return all(words.issuperset(name_words(" ".join(name))) for name in self.strangers)
 
 
 @without_nested_loops()
@@ -45,8 +57,11 @@ def answer(reader: Reader, asked: Asked) -> Answer | None:
     )
     people = [_named(own, words) for words in asked.people]
     rows = own.filter(kind=Kind.MESSAGE if asked.is_mail else Kind.MEETING)
-    if not (rows.exists() and all(each.exists() for each in people)):
+    if not rows.exists():
         return None
+    known = zip(asked.people, people, strict=True)
+    if strangers := [words for words, named in known if not named.exists()]:
+        return Answer([], strangers)
     rows = rows.filter(**{"at__gt" if asked.is_ahead else "at__lte": timezone.now()})
     rows = rows.filter(is_sent=True) if asked.is_to_them else rows
     people = [each.filter(is_sender=True) if asked.is_from_them else each for each in people]
