@@ -43,6 +43,9 @@ KEEPWELL_MODELS = _starting_with("KEEPWELL_MODEL_")
 KEEPWELL_OPEN_SIGNUP = _flag("KEEPWELL_OPEN_SIGNUP")
 KEEPWELL_PRIVATE_HOSTS = _text("KEEPWELL_PRIVATE_HOSTS").lower().replace(",", " ").split()
 KEEPWELL_SYNC_ROOTS = [each for each in _text("KEEPWELL_SYNC_ROOTS").split(os.pathsep) if each]
+KEEPWELL_MASKING_RECOGNIZERS = [
+    each.strip() for each in _text("KEEPWELL_MASKING_RECOGNIZERS").split(",") if each.strip()
+]
 KEEPWELL_SERVICE_URLS = dict(each.split("=", 1) for each in _text("KEEPWELL_SERVICE_URLS").split())
 KEEPWELL_OAUTH = _starting_with("KEEPWELL_OAUTH_")
 KEEPWELL_METRICS_TOKEN = _text("KEEPWELL_METRICS_TOKEN")

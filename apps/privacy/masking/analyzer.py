@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable
 from presidio_analyzer import LocalRecognizer, RecognizerRegistry, RecognizerResult
 from presidio_analyzer.nlp_engine import NlpArtifacts
 
+from apps.privacy.masking.added_recognizers import find_added
+from apps.privacy.masking.hits import Hit
 from apps.privacy.masking.kinds import Kind
 from apps.privacy.masking.recognizers import (
     addresses,
@@ -17,10 +19,14 @@ from apps.privacy.masking.recognizers import (
     identifiers,
     internet,
     keys,
+    local_addresses,
+    national_numbers,
     passwords,
     phones,
+    spoken_numbers,
+    unnamed_passwords,
 )
-from apps.privacy.masking.scan import Hit, Scan
+from apps.privacy.masking.scan import Scan
 
 Finder = Callable[[Scan], Iterable[Hit]]
 
@@ -56,14 +62,20 @@ REGISTRY = RecognizerRegistry(
         Recognizer(internet.find_emails, Kind.EMAIL),
         Recognizer(internet.find_ip_addresses, Kind.IP),
         Recognizer(phones.find_phones, Kind.PHONE),
-        Recognizer(phones.find_spoken_numbers, *phones.SPOKEN_KINDS),
+        Recognizer(spoken_numbers.find_spoken_numbers, *spoken_numbers.KINDS),
         Recognizer(addresses.find_addresses, Kind.ADDRESS),
+        Recognizer(local_addresses.find_local_addresses, Kind.ADDRESS),
         Recognizer(cards.find_card_details, Kind.CARD, Kind.CARD_CODE, Kind.CARD_EXPIRY),
         Recognizer(identifiers.find_social_security_numbers, Kind.SSN),
         Recognizer(identifiers.find_ibans, Kind.IBAN),
         Recognizer(identifiers.find_labelled_numbers, *identifiers.LABELLED_KINDS),
+        Recognizer(
+            national_numbers.find_national_numbers, Kind.NATIONAL_ID, Kind.TAX_ID, Kind.HEALTH_ID
+        ),
         Recognizer(passwords.find_passwords, Kind.PASSWORD),
+        Recognizer(unnamed_passwords.find_unnamed_passwords, Kind.PASSWORD),
         Recognizer(keys.find_keys, Kind.ACCESS_KEY, Kind.SECRET_KEY, Kind.API_TOKEN),
+        Recognizer(find_added, *Kind),
     ]
 )
 

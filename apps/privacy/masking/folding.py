@@ -4,10 +4,20 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 _NOT_ASCII = re.compile(r"[^\x01-\x7f]")
-_LOOKALIKES = dict.fromkeys("‐‑‒–−", "-") | dict.fromkeys("‘’", "'") | dict.fromkeys("“”", '"')
+_LOOKALIKES = (
+    dict.fromkeys("‐‑‒–−", "-")
+    | dict.fromkeys("‘’", "'")
+    | dict.fromkeys("“”„«»「」『』", '"')
+    | {"،": ",", "؛": ";", "؟": "?"}
+)
 _LONG_VOWEL_AS_DASH = re.compile(r"(?<=\d)ー(?=\d)")
+# Marks that writers add or leave out at will: Arabic vowels and stretching, Hindi's dot below.
+_OPTIONAL_MARK = re.compile(r"[\0\ufe0f\u0640\u064b-\u0652\u093c]")
+_LETTER_VARIANTS = dict(zip("ıłßøةىँ", "ilsoهيं", strict=True))
+_FIRST_EAST_ASIAN = "\u2e80"
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ def fold(text: str) -> Folded:
 
 
 def _plain(character: str) -> str:
-    if character == "\0" or unicodedata.category(character) == "Cf" or character == "\ufe0f":
+    if unicodedata.category(character) == "Cf" or _OPTIONAL_MARK.match(character):
         return ""
     if character.isdecimal():
         return str(unicodedata.decimal(character))
@@ -37,3 +47,18 @@ def _plain(character: str) -> str:
     if len(compatible) != 1 or compatible.isdigit():  # A footnote's ² is no part of a number.
         return character
     return _LOOKALIKES.get(compatible, compatible)
+
+
+def simplified(text: str) -> str:
+    """Lower case and no accents, at the same offsets. Words are looked up in this form."""
+    if text.isascii():
+        return text.lower()
+    return text.translate({ord(character): _base_letter(character) for character in set(text)})
+
+
+@lru_cache(maxsize=4096)
+def _base_letter(character: str) -> str:
+    if character >= _FIRST_EAST_ASIAN:  # Taking these apart would make different words equal.
+        return character
+    base = unicodedata.normalize("NFD", character)[0].lower()[0]
+    return _LETTER_VARIANTS.get(base, base)

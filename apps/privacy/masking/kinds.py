@@ -21,6 +21,10 @@ class Kind(StrEnum):
     BANK_ACCOUNT = "bank_account"
     IBAN = "iban"
     API_TOKEN = "api_token"
+    NATIONAL_ID = "national_id"
+    TAX_ID = "tax_id"
+    HEALTH_ID = "health_id"
+    OTHER_SECRET = "other_secret"
 
     @property
     def label(self) -> str:
@@ -39,11 +43,15 @@ _LABELS = {
     Kind.PASSWORD: "Passwords",
     Kind.ACCESS_KEY: "Cloud access keys",
     Kind.SECRET_KEY: "Cloud secret keys",
-    Kind.PASSPORT: "US passport numbers",
+    Kind.PASSPORT: "Passport numbers",
     Kind.DRIVER_LICENSE: "Driver’s license numbers",
-    Kind.BANK_ACCOUNT: "US bank account numbers",
+    Kind.BANK_ACCOUNT: "Bank account numbers",
     Kind.IBAN: "IBANs",
     Kind.API_TOKEN: "API tokens",
+    Kind.NATIONAL_ID: "Identity numbers",
+    Kind.TAX_ID: "Tax numbers",
+    Kind.HEALTH_ID: "Health numbers",
+    Kind.OTHER_SECRET: "Other secrets that this service is set up to find",
 }
 
 CONTACT_KINDS = frozenset({Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})

@@ -6,153 +6,121 @@ a checksum both ways: a mistyped card is masked, and an order number that passes
 
 import re
 from bisect import bisect_left, bisect_right
-from enum import Enum
+from typing import NamedTuple
 
+from apps.privacy.masking.grammar import HAS_IS, HAS_MY, OF, ONLY_LINKS, SENTENCE_END
 from apps.privacy.masking.kinds import Kind
-
-
-class Harmless(Enum):
-    REFERENCE = "reference"
-    AMOUNT = "amount"
-    VERSION = "version"
-
+from apps.privacy.masking.vocabulary import Harmless, Term, Terms
 
 Label = Kind | Harmless
 
-# At one position the first match wins, so longer phrases come before the words in them.
-_PHRASES: dict[Label, str] = {
-    Kind.CARD_CODE: r"cv[vcn]2?|ccv|csc|cid|(?:security|sec|card|verification card) code"
-    r"|card verification(?: value| code)?|(?:(?:code|number) )?on the back"
-    r"|security (?:number|digits)|(?:3|three)[ -]digits?(?: (?:security )?code)?",
-    Kind.CARD_EXPIRY: r"exp|expir(?:y|es?|ed|ing|ation)|(?:valid|good) (?:thru|through|until|till)",
-    Kind.SSN: r"ssn?s?|s\.s\.n|social(?: security| sec)?(?! media| network)|i?tin"
-    r"|(?:tax(?:payer)?|national|government) (?:id|identification|number)",
-    Kind.PASSPORT: r"pass ?ports?|pasaporte|passeport|passaporte|reisepass|travel document"
-    r"|pp(?= ?#| no\b)",
-    Kind.DRIVER_LICENSE: r"driv(?:er|ing)'?s?'? (?:licen[sc]es?|lic|permit|id)|c?dln?|d\.l"
-    r"|(?<!software )(?<!business )licen[sc]e(?! (?:plate|key|fee|code))",
-    Kind.IBAN: r"iban",
-    Harmless.REFERENCE: r"orders?|invoices?|tracking|shipment|parcel|package|ticket|case|ref"
-    r"|reference|confirmation|booking|reservation|transaction|receipt|serial|sku|isbn|issn|imei"
-    r"|upc|ean|barcode|doi|part|item|model|batch|job|flight|claim|policy|patent|po|rma|pid"
-    r"|id|timestamp|epoch|zip|(?<!area )(?<!country )code",
-    Harmless.AMOUNT: r"population|total|amount|balance|price|costs?",
-    Harmless.VERSION: r"v|ver|versions?|builds?|releases?|firmware|patch|kernel|sdk|chrome"
-    r"|(?:upgrad|updat|downgrad)(?:e|ed|ing) (?:to|from)|section|clause|chapter|paragraph"
-    r"|python|java|node|windows|macos|ios|android|firefox|installed|shipped(?= \d)",
-    Kind.CARD: r"(?:credit|debit)? ?cards?|cc|ccn|visa|master ?card|amex|american express|maestro"
-    r"|diners|jcb|unionpay|tarjeta|carte|cart[aã]o|\w{0,6}karte|kartennummer",
-    Kind.BANK_ACCOUNT: r"accounts?(?! manager| executive)|acc?t|acc|a/c|routing|aba|rtn|checking"
-    r"|chequing|savings|direct deposit|sort code|bsb|ifsc|clabe|bank|konto(?:nummer)?|cuenta",
-    Kind.PHONE: r"(?:tele|cell)?phones?|tel|ph|mobile|mob|cell|fax|landline|hotline|whats ?app"
-    r"|call(?:s|ed|ing)?|ring|dial(?:l?ed)?|text(?:ed)?|sms|messages?|reach(?:ed|able)?|contact"
-    r"|answer(?:s|ing)?|voicemail|(?:my|his|her|our|their|new|home|work|office) (?:number|num|no)"
-    r"|changed (?:my )?numbers?|(?:office|home|work|direct)(?=:)"
-    r"|desk|t[eé]l[eé](?:fono|phone)|telefone?|telefonnummer|m[oó]vil|celular|handy",
-    Kind.IP: r"ip(?:v[46])?s?|host|server|gateway|dns",
-}
-_UNSPACED_PHRASES: dict[Label, str] = {
-    Kind.CARD: "信用卡|银行卡|卡号|カード|카드",
-    Kind.PHONE: "电话|手机|電話|携帯|전화",
-    Kind.PASSPORT: "护照|パスポート|여권",
-    Kind.BANK_ACCOUNT: "账号|口座|계좌",
-    Harmless.REFERENCE: "订单|注文|주문",
-}
-_LABELS = [*_PHRASES, *_UNSPACED_PHRASES]
-_SPACED = "|".join(f"({phrases})" for phrases in _PHRASES.values())
-_UNSPACED = "|".join(f"({phrases})" for phrases in _UNSPACED_PHRASES.values())
-_LABEL = re.compile(
-    rf"(?<![a-z0-9])(?=[a-z])(?:{_SPACED})(?![a-z])|(?=[^\0-\x7f])(?:{_UNSPACED})",
-    re.IGNORECASE,
-)
-# These may stand between a label and its value without loosening the tie.
-_LINKING_WORDS = re.compile(
-    r"(?:[\W_]|(?:numbers?|num|nr|no|id|code|details?|date|is|was|are|were|it'?s|s|as|of|reads"
-    r"|the|my|now)(?![a-z]))*+",
-    re.IGNORECASE,
+# A phrase with several meanings takes the first of them here.
+_LABELS: tuple[Label, ...] = (
+    *(Kind.CARD_CODE, Kind.CARD_EXPIRY, Kind.SSN, Kind.NATIONAL_ID, Kind.TAX_ID, Kind.HEALTH_ID),
+    *(Kind.PASSPORT, Kind.DRIVER_LICENSE, Kind.IBAN, *Harmless),
+    *(Kind.CARD, Kind.BANK_ACCOUNT, Kind.PHONE, Kind.IP),
 )
 # In "passport ID" and "the card for this order is", the first label is the one that tells.
-_GENERIC_NOUN = re.compile(r" (?:id|code)", re.IGNORECASE)
-_QUALIFIER = re.compile(
-    r"(?: number| no\.?)? (?:i used )?(?:for|on|of|with|(?:linked|tied|attached) to"
-    r"|associated with) (?:(?:the|this|that|my|our) )?[\w ]{1,24}",
-    re.IGNORECASE,
-)
+_GENERIC_NOUN = re.compile(r" ?(?:id(?: number| no)?|code|card|kart\w*|カード|카드|numaram)")
+_QUALIFIER = re.compile(rf"(?: number| no\.?)? (?:i used )?{OF} ?[\w' ]{{1,28}}")
 # "Orders 1001, 1002 and 1003": a label in the plural names the whole list.
 _EARLIER_IN_A_LIST = re.compile(
-    r"(?:(?<=s)| numbers| ids)(?: are|:)? (?:#?\d[\d-]{3,24}(?:, |,? (?:and|or) ))+#?",
-    re.IGNORECASE,
+    r"(?:(?<=s)| numbers| ids)(?: are|:)? (?:#?\d[\d-]{3,24}(?:, |,? (?:and|or) ))+#?"
 )
-_COPULA = re.compile(r"\b(?:is|was)\b|:", re.IGNORECASE)
 _BACK_REFERENCE = re.compile(
-    r"[\"')]? ?(?:\(|,? ?(?:is|was|that's|that is) (?:my|the|his|her|our|their) (?:\w+ )?)",
-    re.IGNORECASE,
+    r"[\"')]? ?(?:\(|,? ?(?:is|was|that's|that is) (?:my|the|his|her|our|their) (?:\w+ )?)"
 )
-_SENTENCE_END = re.compile(r"(?<=[\w\ufffc]{4})[.!;] +(?!It'?s|It is|The number|Here)|\n\s*\n")
+_OWN_VALUE = re.compile(rf"{ONLY_LINKS.pattern}[a-z]{{0,5}}\d")
 _REACH_CHARACTERS = 60
 _REACH_WORDS = 7
 _MOST_LABELS_SKIPPED = 4
 
 
+class _Mention(NamedTuple):
+    label: Label
+    start: int
+    end: int
+    is_vague: bool
+
+
 class Labels:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        matches = list(_LABEL.finditer(text.replace("_", " ")))
-        self._labels = [_LABELS[(match.lastindex or 1) - 1] for match in matches]
-        self._starts = [match.start() for match in matches]
-        self._ends = [match.end() for match in matches]
-        self._present = set(self._labels)
+    def __init__(self, simple: str, terms: Terms) -> None:
+        self._text = simple
+        self._mentions = [_mention(term) for term in terms.meaning(*_LABELS)]
+        self._starts = [mention.start for mention in self._mentions]
+        self._ends = [mention.end for mention in self._mentions]
+        self._present = {mention.label for mention in self._mentions}
 
     def __contains__(self, label: Label) -> bool:
         return label in self._present
 
     def attached(self, start: int, end: int) -> Label | None:
         """The label that names this range outright: "card no. X", or "X is my card"."""
-        found, found_gap = None, ""
-        for label, gap in self._preceding(start):
-            up_to_found = gap[: len(gap) - len(found_gap)]
-            is_head = found is not None and (
-                _GENERIC_NOUN.fullmatch(up_to_found)
-                or (_QUALIFIER.fullmatch(up_to_found) and _COPULA.search(found_gap))
-            )
-            if not (is_head or (found is None and self._is_link(start - len(gap), start))):
+        found = None
+        for mention in self._preceding(start):
+            if found is None and not self._is_link(mention.end, start):
                 break
-            found, found_gap = label, gap
-        return found or self._following(end)
+            if found is not None and not self._is_head(mention, found, start):
+                break
+            found = mention
+        return found.label if found else self._following(end)
 
     def nearest(self, start: int, end: int) -> Label | None:
         """The attached label, or else a sensitive one a few words earlier in the sentence."""
         if label := self.attached(start, end):
             return label
-        for label, gap in self._preceding(start):
-            if len(gap.split()) > _REACH_WORDS or _SENTENCE_END.search(
-                self._text, start - len(gap), start
-            ):
+        for mention in self._preceding(start):
+            is_far = len(self._text[mention.end : start].split()) > _REACH_WORDS
+            if is_far or SENTENCE_END.search(self._text, mention.end, start):
                 break
-            if isinstance(label, Kind):
-                return label
+            if isinstance(mention.label, Kind) and not mention.is_vague:
+                return mention.label
         return None
 
     def mentioned_near(self, label: Label, position: int, *, within: int) -> bool:
         first = bisect_left(self._starts, position - within)
-        return label in self._labels[first : bisect_right(self._starts, position + within)]
+        near = self._mentions[first : bisect_right(self._starts, position + within)]
+        return any(mention.label is label for mention in near)
 
     def _is_link(self, start: int, end: int) -> bool:
         return any(
-            link.fullmatch(self._text, start, end) for link in (_LINKING_WORDS, _EARLIER_IN_A_LIST)
+            link.fullmatch(self._text, start, end) for link in (ONLY_LINKS, _EARLIER_IN_A_LIST)
         )
 
-    def _preceding(self, start: int) -> list[tuple[Label, str]]:
-        last = bisect_right(self._ends, start) - 1
-        return [
-            (self._labels[index], self._text[self._ends[index] : start])
-            for index in range(last, max(last - _MOST_LABELS_SKIPPED, -1), -1)
-            if start - self._ends[index] <= _REACH_CHARACTERS
-        ]
+    def _is_head(self, earlier: _Mention, later: _Mention, value_start: int) -> bool:
+        if _GENERIC_NOUN.fullmatch(self._text, earlier.end, later.end):
+            return True
+        is_generic = _GENERIC_NOUN.fullmatch(self._text, earlier.start, earlier.end)
+        return bool(
+            not (earlier.is_vague or (is_generic and earlier.label is Harmless.REFERENCE))
+            and _QUALIFIER.fullmatch(self._text, earlier.end, later.end)
+            and HAS_IS.search(self._text, later.end, value_start)
+        )
+
+    def _preceding(self, start: int) -> list[_Mention]:
+        after_last = bisect_right(self._ends, start)
+        mentions = self._mentions[max(after_last - _MOST_LABELS_SKIPPED, 0) : after_last]
+        return [each for each in reversed(mentions) if start - each.end <= _REACH_CHARACTERS]
 
     def _following(self, end: int) -> Label | None:
         index = bisect_left(self._starts, end)
         if index == len(self._starts) or self._starts[index] - end > _REACH_CHARACTERS:
             return None
-        refers_back = _BACK_REFERENCE.fullmatch(self._text, end, self._starts[index])
-        return self._labels[index] if refers_back else None
+        mention = self._mentions[index]
+        if _BACK_REFERENCE.fullmatch(self._text, end, mention.start):
+            return mention.label
+        gap = self._text[end : mention.start]
+        if re.search(r"[.!?;\n。।]", gap) or not ONLY_LINKS.fullmatch(gap):
+            return None
+        if _OWN_VALUE.match(self._text, mention.end, mention.end + _REACH_CHARACTERS):
+            return None
+        # Turkish, Hindi and others need no verb between the two: "X benim kimlik numaram".
+        is_sensitive = isinstance(mention.label, Kind) and "," not in gap
+        is_owned = gap == " " or HAS_MY.search(gap)
+        refers_back = HAS_IS.search(gap) or (is_sensitive and is_owned and not mention.is_vague)
+        return mention.label if refers_back else None
+
+
+def _mention(term: Term) -> _Mention:
+    label = next(label for label in _LABELS if label in term.meanings)
+    return _Mention(label, term.start, term.end, label in term.vague and not term.is_capitals)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from apps.privacy.masking.folding import fold
+from apps.privacy.masking.hits import Hit, digits_of
 from apps.privacy.masking.kinds import PLACEHOLDER, Kind
-from apps.privacy.masking.prompts import as_statement
-from apps.privacy.masking.scan import Hit, digits_of
 
 _KINDS_KNOWN_BY_DIGITS = {Kind.PHONE, Kind.CARD, Kind.SSN}
 # The bound keeps the time linear for a text built to give up one value in each pass.
@@ -34,8 +33,9 @@ def mask(text: str, *, asked: str = "") -> Masked:
 
     `asked` is the question that the text answers, or the label of the field that it fills.
     """
-    # Presidio takes seconds to import, which migrations and the scheduler should not pay.
+    # Presidio and the vocabulary are slow to load, which migrations and the scheduler need not do.
     from apps.privacy.masking.analyzer import find_hits
+    from apps.privacy.masking.prompts import as_statement
 
     masked, hits = Masked(text, ()), list[Hit]()
     # Masking one value can lay its neighbour bare, so the result is read again until it is clean.

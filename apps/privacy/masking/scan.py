@@ -2,18 +2,14 @@
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
-from apps.privacy.masking.kinds import PLACEHOLDER, Kind
+from apps.privacy.masking.folding import simplified
+from apps.privacy.masking.kinds import PLACEHOLDER
 from apps.privacy.masking.labels import Labels
+from apps.privacy.masking.vocabulary import Terms, words_pattern
+from apps.privacy.masking.words import MEASURES
 
 BLANK = "\ufffc"
-
-# Where hits overlap, the surest one names the placeholder.
-CERTAIN = 1.0
-LABELLED = 0.9
-LIKELY = 0.7
-PLAUSIBLE = 0.5
 
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:1[89]|2[01])\d\d"
 _AMOUNT = r"(?:\d{1,3}(?:[ ,.]\d{3}(?!\d)){1,5}|\d{1,12})(?:[.,]\d{1,2})?(?!\d)"
@@ -33,14 +29,8 @@ _EVERYDAY_NUMBER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_UNIT = re.compile(rf" ?(?:{words_pattern('units')}|(?:{'|'.join(sorted(MEASURES))})(?![a-z]))")
 _LINE_END = re.compile(r"[ .,]{0,2}(?:\r?\n|$)")
-
-
-class Hit(NamedTuple):
-    start: int
-    end: int
-    kind: Kind
-    score: float
 
 
 class Scan:
@@ -53,18 +43,26 @@ class Scan:
         starts_line = start == 0 or self.text[start - 1] == "\n"
         return starts_line and _LINE_END.match(self.text, end) is not None
 
+    def is_quantity(self, end: int) -> bool:
+        """Whether a unit follows the number that ends here: "5000 points"."""
+        return _UNIT.match(self.simple, end) is not None
+
+    @cached_property
+    def simple(self) -> str:
+        return simplified(self.text)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.text, self.simple)
+
     @cached_property
     def labels(self) -> Labels:
-        return Labels(self.text)
+        return Labels(self.simple, self.terms)
 
     @cached_property
     def without_everyday_numbers(self) -> str:
         """The text with dates, times, prices and UUIDs blanked, at the same offsets."""
         return _blank(_EVERYDAY_NUMBER, self.text)
-
-
-def digits_of(text: str) -> str:
-    return re.sub(r"\D", "", text)
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:

@@ -9,10 +9,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from apps.privacy.masking.hits import LIKELY, Hit
 from apps.privacy.masking.kinds import Kind
 from apps.privacy.masking.recognizers import street_words as words
 from apps.privacy.masking.recognizers.address_tokens import Tokens
-from apps.privacy.masking.scan import LIKELY, Hit, Scan
+from apps.privacy.masking.recognizers.local_addresses import follows_lead_in
+from apps.privacy.masking.scan import Scan
 
 _ENOUGH_EVIDENCE = 3
 _MOST_NAME_WORDS = 5
@@ -26,10 +28,6 @@ _POST_BOX = re.compile(
     r"|\bapt\.? ?#?\d{1,5}[a-z]?\b(?! (?:min|mile|block|year|month|day|hour))",
     re.IGNORECASE,
 )
-_UNSPACED_ADDRESS = re.compile(
-    r"[\u4e00-\u9fff]{1,12}(?:[路街巷]|大道)\d{1,5}[号號](?:\d{1,5}[室楼栋])*+"
-    r"|[\u4e00-\u9fff]{1,12}\d{1,3}丁目\d{1,3}(?:番地?|-)\d{0,3}号?"
-)
 # With no digit to go by, only capitals and a plain street word will do: "One Microsoft Way".
 _SPELLED_NUMBER = re.compile(
     rf"\b(?i:(?:(?:{'|'.join(sorted(words.NUMBER_WORDS))})[ -]){{1,3}})"
@@ -42,7 +40,6 @@ _LEAD_IN = re.compile(
         (?:[^.\n\d]{0,30}?(?:\b(?:is|was|to|at|in|as|with)|[:?-]))?
       | \b(?:liv(?:e|es|ed|ing)|resid(?:e|es|ing)|located|based|situated|staying)\ (?:at|on)
       | \b(?P<motion>mov(?:e|ed|ing)|(?:ship|deliver|mail|sen[dt]|return)\w{0,4}(?:\ \w+){0,3})\ to
-      | \b(?:adresse|dirección|endereço|indirizzo|morada)(?:\ \w{1,3})?:?
     )[\s>]{1,8}$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -66,8 +63,6 @@ def find_addresses(scan: Scan) -> Iterator[Hit]:
     if not (scan.has_digits or corners or spelled):
         return
     tokens = Tokens(scan.without_everyday_numbers)
-    for match in _UNSPACED_ADDRESS.finditer("" if scan.text.isascii() else scan.text):
-        yield Hit(*match.span(), Kind.ADDRESS, LIKELY)
     for match in (*_POST_BOX.finditer(tokens.text), *spelled):
         last = tokens.locality_after(tokens.index_at(match.end() - 1)).last
         yield Hit(match.start(), max(tokens[last].end, match.end()), Kind.ADDRESS, LIKELY)
@@ -184,6 +179,8 @@ def _confirmed(scan: Scan, tokens: Tokens, street: Street) -> Hit | None:
     if lead_in := _LEAD_IN.search(tokens.text, max(start - 60, 0), start):
         # People also move to Windows 11 and send things to Room 101.
         evidence += 1 if lead_in["motion"] and tokens[first].is_word else 2
+    elif follows_lead_in(scan, start) and street.evidence > 0:
+        evidence += 2
     elif street.evidence >= 2 and (
         tokens[first - 1].lower in _PREPOSITIONS or locality.has_town or scan.fills_line(start, end)
     ):

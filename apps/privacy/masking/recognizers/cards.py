@@ -3,11 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from babel.dates import get_month_names
 from presidio_analyzer.predefined_recognizers import CreditCardRecognizer
 
+from apps.privacy.masking.folding import simplified
+from apps.privacy.masking.grammar import ENDS_IN_IS
+from apps.privacy.masking.hits import CERTAIN, LABELLED, LIKELY, Hit, digits_of
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.labels import Harmless
-from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan, digits_of
+from apps.privacy.masking.phrases import pattern_of_any
+from apps.privacy.masking.scan import Scan
+from apps.privacy.masking.vocabulary import LANGUAGES, Harmless
 
 _PRESIDIO = CreditCardRecognizer()
 
@@ -20,11 +25,18 @@ _ISSUER_PREFIX = re.compile(r"[3-6]|2[2-7]|1800|2131|8[12]")
 _PRINTED_LAYOUTS = ((4, 4, 4, 4, 3), (4, 4, 4, 4), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3))
 _FEWEST_DIGITS, _MOST_DIGITS = 12, 19
 
-_MONTH_NAME = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTH_NAME = pattern_of_any(
+    simplified(name).rstrip(".")
+    for file in sorted(LANGUAGES.glob("*.toml"))
+    for width in ("wide", "abbreviated")
+    for context in ("format", "stand-alone")
+    for name in (*get_month_names(width, context, file.stem).values(), "sept")
+)
 _MONTH_AND_YEAR = r"(?:0?[1-9]|1[0-2]) ?[-/.] ?(?:20)?\d\d"
 _EXPIRY = re.compile(
     rf"(?<![\d/.-])(?:(?P<numeric>{_MONTH_AND_YEAR})|20\d\d[-/](?:0[1-9]|1[0-2])"
-    rf"|(?:0[1-9]|1[0-2]) ?(?:20)?[2-4]\d|\b{_MONTH_NAME},? (?:of )?(?:20|')?[2-4]\d)"
+    rf"|(?:0[1-9]|1[0-2]) ?(?:20)?[2-4]\d|\b{_MONTH_NAME}\.?,? (?:of |del? )?(?:20|')?[2-4]\d"
+    r"|(?:20)?[2-4]\d ?[年년] ?[01]?\d ?[月월](?! ?\d\d?[日일号]))"
     r"(?!\d|[-/.]\d)",
     re.IGNORECASE,
 )
@@ -121,7 +133,7 @@ def _find_trailing_details(text: str, card_end: int) -> Iterator[Hit]:
 
 
 def _find_labelled_expiries(scan: Scan, *, has_card_number: bool) -> Iterator[Hit]:
-    for match in _EXPIRY.finditer(scan.text):
+    for match in _EXPIRY.finditer(scan.simple):
         if scan.labels.nearest(*match.span()) is not Kind.CARD_EXPIRY:
             continue
         # Coupons, leases and passports expire too.
@@ -146,9 +158,9 @@ def _find_labelled_codes(scan: Scan, *, has_card_number: bool) -> Iterator[Hit]:
         is_labelled = scan.labels.attached(start, end) is Kind.CARD_CODE or (
             scan.labels.mentioned_near(Kind.CARD_CODE, start, within=45)
             and scan.labels.nearest(start, end) in (Kind.CARD_CODE, Kind.CARD)
-            and scan.text.endswith((" is ", " are ", ": "), 0, start)
+            and ENDS_IN_IS.search(scan.simple, max(start - 16, 0), start)
         )
-        if is_labelled or (
+        if (is_labelled and not scan.is_quantity(end)) or (
             has_card_number and _CODE_WORD.search(scan.text, max(start - 16, 0), start)
         ):
             yield Hit(start, end, Kind.CARD_CODE, LABELLED)

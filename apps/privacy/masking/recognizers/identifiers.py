@@ -1,4 +1,4 @@
-"""Social Security, passport, licence and bank numbers. Most have no shape but their label."""
+"""Identity, tax, health, passport, licence and bank numbers. Most have no shape but their label."""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from presidio_analyzer.predefined_recognizers import IbanRecognizer, UsSsnRecognizer
 
+from apps.privacy.masking.hits import CERTAIN, LABELLED, LIKELY, Hit, digits_of
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.labels import Harmless
-from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan, digits_of
-from apps.privacy.masking.words import MEASURES
+from apps.privacy.masking.scan import Scan
+from apps.privacy.masking.vocabulary import Harmless
 
 _PRESIDIO_IBAN = IbanRecognizer()
 _PRESIDIO_SSN = UsSsnRecognizer()
@@ -23,6 +23,9 @@ class Size(NamedTuple):
 
 _SIZES = {
     Kind.SSN: Size(9, 9, 9),
+    Kind.NATIONAL_ID: Size(5, 6, 20),
+    Kind.TAX_ID: Size(4, 8, 20),
+    Kind.HEALTH_ID: Size(5, 6, 20),
     Kind.PASSPORT: Size(5, 6, 16),
     Kind.DRIVER_LICENSE: Size(4, 5, 20),
     Kind.BANK_ACCOUNT: Size(6, 6, 34),
@@ -34,13 +37,20 @@ _FEWEST_DIGITS_AT_A_DISTANCE = 7
 
 _SSN = re.compile(r"(?<![0-9A-Za-z])(?<!\d[-. ])\d{3}([-. ])\d\d\1\d{4}(?![0-9A-Za-z]|[-.]\d)")
 _IDENTIFIER = re.compile(
-    r"(?<![0-9A-Za-z])(?:[A-Z]{1,3} (?=\d))?(?:[A-Z]{1,6}-){0,3}"
-    r"(?=[A-Za-z*]{0,12}\d)[0-9A-Za-z*]{1,34}+"
-    r"(?:-[0-9A-Z]{1,20}+(?![a-z])|(?:[ ./]| - )(?=[A-Z]{0,4}\d)[0-9A-Z]{1,20}+(?![a-z])){0,12}"
+    r"""
+    (?<![0-9A-Za-z])
+    (?: (?:[A-Z]{3}\ ){2}(?=\d\d[A-Z]) | [A-Z]{1,4}\ (?=\d)
+      | [a-z]{2}\ (?=\d\d\ \d\d\ \d\d\ [a-d]\b) | (?:[A-Z]{1,6}-){1,3} )?
+    (?=[A-Za-z*]{0,12}\d)[0-9A-Za-z*]{1,34}+
+    (?: -[0-9A-Z]{1,20}+(?![a-z])
+      | (?:[ ./]|\ -\ |,?\ (?:№|номер)\ ?|\ [A-ZА-Я]{1,2}\ )(?=[A-Z]{0,4}\d)[0-9A-Z]{1,20}+(?![a-z])
+    ){0,12}
+    (?: \ ?\([0-9A]\) | -[a-z]\b | \ (?:[A-HJ-Z]{1,2}|[a-z])(?=[.,;!?]|$) | \ [A-D]\b )?  # a check letter
+    """,
+    re.VERBOSE,
 )
-_LABEL_AS_PREFIX = re.compile(r"(?:SSN?|C?DLN?|ID|NO|ACC|ABA|RTN|IS) ")
+_PREFIX = re.compile(r"[A-Z]{1,6}[ -]|[A-Za-z]{3,12}(?=\d{6})")
 _YEARS = re.compile(r"(?:19|20)\d\d(?:[-/ ]{1,3}(?:(?:19|20)?\d\d))?s?")
-_NEXT_WORD = re.compile(r" ?([A-Za-z]+)")
 _IBAN = re.compile(
     r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d"
     r"(?=((?:[ -]?[0-9A-Za-z]{4}){2,7}(?:[ -]?[0-9A-Za-z]{1,3})?)(?![0-9A-Za-z]))"
@@ -73,19 +83,38 @@ def find_labelled_numbers(scan: Scan) -> Iterator[Hit]:
     if not scan.has_digits or not any(kind in scan.labels for kind in _SIZES):
         return
     for match in _IDENTIFIER.finditer(scan.without_everyday_numbers):
-        prefix = _LABEL_AS_PREFIX.match(match[0])
-        start, end = match.start() + (prefix.end() if prefix else 0), match.end()
+        start, end = _without_label(scan, match), match.end()
         kind = scan.labels.nearest(start, end)
+        if kind is Kind.CARD and scan.labels.mentioned_near(Kind.NATIONAL_ID, start, within=40):
+            kind = Kind.NATIONAL_ID
         if isinstance(kind, Kind) and kind in _SIZES and _fits(scan, kind, start, end):
             yield Hit(start, end, kind, LABELLED)
 
 
+def _without_label(scan: Scan, match: re.Match[str]) -> int:
+    """Where the number starts. Capitals before it may be its series, or its label: "DNI 123"."""
+    prefix = _PREFIX.match(match[0])
+    if not prefix:
+        return match.start()
+    end = match.start() + prefix.end()
+    is_label = any(
+        term.start < end and term.end > match.start()
+        for term in scan.terms.between(match.start() - 30, end)
+    )
+    follows_label = scan.labels.attached(match.start(), match.start()) is not None
+    is_link = prefix[0] in ("NO ", "IS ", "ID ", "NR ", "SSN ", "DL ")
+    return (
+        end
+        if is_link or (is_label and not (follows_label and len(prefix[0]) <= 3))
+        else match.start()
+    )
+
+
 def _fits(scan: Scan, kind: Kind, start: int, end: int) -> bool:
     value, size = scan.text[start:end], _SIZES[kind]
-    following = _NEXT_WORD.match(scan.text, end)
     if _YEARS.fullmatch(value) or re.fullmatch(r"\d+\.\d\d?", value):
         return False
-    if following and following[1].lower() in MEASURES:
+    if value[-1].isdigit() and scan.is_quantity(end):
         return False
     digit_count, length = len(digits_of(value)), sum(map(str.isalnum, value))
     if scan.labels.attached(start, end) is kind:

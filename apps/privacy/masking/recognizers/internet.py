@@ -4,9 +4,10 @@ import ipaddress
 import re
 from collections.abc import Iterator
 
+from apps.privacy.masking.hits import CERTAIN, LABELLED, LIKELY, Hit
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.labels import Harmless
-from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan
+from apps.privacy.masking.scan import Scan
+from apps.privacy.masking.vocabulary import Harmless
 from apps.privacy.masking.words import FUNCTION_WORDS
 
 # Scripts written without spaces are left out, or a whole sentence would pass for a mailbox.

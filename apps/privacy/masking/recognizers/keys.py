@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from apps.privacy.masking.hits import CERTAIN, LABELLED, LIKELY, Hit
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.scan import CERTAIN, LABELLED, LIKELY, Hit, Scan
+from apps.privacy.masking.scan import Scan
+from apps.privacy.masking.vocabulary import Harmless, Term
 
 _TOKEN_FORMATS = (
     r"sk-(?=[\w-]{0,60}[\dA-Z])[\w-]{20,}",  # OpenAI, Anthropic
@@ -35,20 +37,13 @@ _KNOWN_FORMATS = {
         r"(?:[\s\\0-9A-Za-z+/=]{0,80}-----END [A-Z ]{0,40}-----)?"
     ),
 }
-_LABELLED = re.compile(
-    r"""
-    (?<![a-z]) (?:
-        (?P<secret>(?:secret|private|account|signing|shared)[\ _-]?(?:access[\ _-]?)?key
-                   |(?:client|aws|app|api)?[\ _-]?secret)
-      | (?P<access>access[\ _-]?key(?:[\ _-]?id)?|(?:aws|azure|gcp)\ key)
-      | (?:api|auth|access)?(?:key|token)|bearer|authorization:\ basic|sig
-    ) s?(?![a-z])
-    (?=(?:[\ \t]+[a-z']{1,12}(?=[\s:=])){0,5} [\s"'`:=>(-]{1,8}
-       (?P<value>[0-9a-z/+_~.-]{12,2000}+={0,2}))
-    """,
-    re.VERBOSE | re.IGNORECASE,
+_VALUE = r"(?P<value>[0-9a-z/+_~.-]{12,2000}+={0,2})"
+_VALUE_AFTER_NAME = re.compile(
+    rf"""(?:[ \t]+[a-z']{{1,12}}(?=[\s:=])){{0,5}}[\s"'`:=>(-]{{1,8}}{_VALUE}"""
 )
-_LABEL_HINT = re.compile(r"key|token|secret|bearer|basic|sig=", re.IGNORECASE)
+_ANY_VALUE = re.compile(rf"(?<![0-9a-z/+_~.:@-]){_VALUE}")
+_KINDS = (Kind.SECRET_KEY, Kind.ACCESS_KEY, Kind.API_TOKEN)
+_REACH_CHARACTERS = 60
 _LONG_WORD = re.compile(r"[0-9A-Za-z/+_~.-]{12}")
 # AWS secrets are 40 characters of base64, and Azure's are 88.
 _BARE_SECRET = re.compile(
@@ -65,21 +60,34 @@ def find_keys(scan: Scan) -> Iterator[Hit]:
     for match in _BARE_SECRET.finditer(scan.text):
         if _has_random_case(match[0]):
             yield Hit(*match.span(), Kind.SECRET_KEY, LIKELY)
-    if _LABEL_HINT.search(scan.text):
-        yield from _find_labelled(scan.text)
+    yield from _find_labelled(scan)
 
 
-def _find_labelled(text: str) -> Iterator[Hit]:
+def _find_labelled(scan: Scan) -> Iterator[Hit]:
     position = 0
-    while match := _LABELLED.search(text, position):
-        value, position = match["value"].rstrip("."), match.end()
-        if _looks_generated(value):
-            kind = Kind.ACCESS_KEY if match["access"] else Kind.API_TOKEN
-            start = match.start("value")
-            position = start + len(value)
-            if len(match["value"]) >= 2000:
-                position = _end_of_word(text, position)
-            yield Hit(start, position, Kind.SECRET_KEY if match["secret"] else kind, LABELLED)
+    for term in scan.terms.meaning(*_KINDS):
+        kind = next(kind for kind in _KINDS if kind in term.meanings)
+        for match in _values_near(scan, term, kind) if term.start >= position else ():
+            start, end = match.span("value")
+            value = scan.text[start:end].rstrip(".")
+            if _looks_generated(value):
+                is_cut_short = end - start >= 2000
+                position = _end_of_word(scan.text, end) if is_cut_short else start + len(value)
+                yield Hit(start, position, kind, LABELLED)
+                break
+
+
+def _values_near(scan: Scan, term: Term, kind: Kind) -> Iterator[re.Match[str]]:
+    if match := _VALUE_AFTER_NAME.match(scan.simple, term.end):
+        yield match
+    if kind in term.vague:
+        return
+    before = range(max(term.start - 2 * _REACH_CHARACTERS, 0), term.start)
+    for at in (*range(term.end, term.end + _REACH_CHARACTERS), *reversed(before)):
+        match = _ANY_VALUE.match(scan.simple, at)
+        is_apart = match and (at >= term.end or match.end() <= term.start)
+        if match and is_apart and not isinstance(scan.labels.attached(*match.span()), Harmless):
+            yield match
 
 
 def _end_of_word(text: str, position: int) -> int:

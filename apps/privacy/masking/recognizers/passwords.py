@@ -1,237 +1,280 @@
-"""Passwords and PINs. They have no shape, so the sentence around them has to tell."""
+"""Passwords and PINs that are called so. They have no shape, so the sentence has to tell.
+
+The value is looked for in the common forms first ("password is X", "X is my password"), where even
+an ordinary word counts. Failing those, a word near the name counts if it looks like a secret,
+which needs no knowledge of a language's word order.
+"""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from apps.privacy.masking.grammar import (
+    ENDS_IN_IS,
+    HAS_IS,
+    HAS_MY,
+    IS,
+    MY,
+    OF,
+    ONLY_LINKS,
+    SENTENCE_END,
+    is_everyday,
+)
+from apps.privacy.masking.hits import CERTAIN, Hit
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.scan import BLANK, CERTAIN, LABELLED, LIKELY, Hit, Scan
-from apps.privacy.masking.words import CALENDAR_WORDS, FUNCTION_WORDS, MEASURES, word_set
+from apps.privacy.masking.recognizers import secret_words
+from apps.privacy.masking.recognizers.plain_passwords import plain_password
+from apps.privacy.masking.recognizers.secret_words import WORD, Word, trimmed, words_between
+from apps.privacy.masking.scan import BLANK, Scan
+from apps.privacy.masking.vocabulary import Cue, Harmless, Term
 
-_LABEL = re.compile(
-    r"(?:pass ?(?:words?|codes?|phrases?)|pas{1,3}w[or]{0,3}ds?|passwort|kennwort|wachtwoord"
-    r"|contraseña|(?<![a-z])(?:pwd?|psw|pswd|p/w|pword|mot de passe|senha|пароль"
-    r"|(?P<ambiguous>pass|credentials?|creds|log-?in"
-    r"|(?P<numeric>pin(?: code| number)?|otp|(?:door|gate|alarm|safe|lock|unlock) code)))"
-    r"|密码|密碼|パスワード|비밀번호)(?![a-z])",
-    re.IGNORECASE,
-)
 _ASSIGNMENT = re.compile(
-    r"""
-    ["']? (?P<purpose>\ (?:for|to|on|of|at|i|we|that|from)(?:\ [^\s:=]{1,40}){1,5}?)?
-    (?: \ {0,3}(?P<sign>[:=]>?|->|-(?=\ )|[是为は]:?)
-      | (?:'s|,?\ (?:it's|(?:which\ |it\ )?(?:is|was)|are|(?:will|should|would|must)\ be
-                   |ist|es|est|é|(?P<change>to|as)))(?![\w'])
-        (?:\ (?:now|still|just|simply|actually|currently|always|(?:re)?set\ to|changed\ to)\b){0,2}
-        \ ?:?
-    ) \s{0,4}
+    rf"""
+    ["']? (?:\ {MY})?
+    (?P<purpose>\ (?:{OF}|(?:to|at|i|we|that|from)\b)\ ?[^\s:=,]{{1,40}}(?:\ [^\s:=,]{{1,40}}){{0,4}}?)??
+    (?: \ {{0,3}}(?P<sign>[:=]>?|->|[-—](?=\ ))
+      | (?:'s\b|,?\ ?(?P<change>to\b|as\b)|,?\ ?(?P<verb>{IS}))(?!')
+        (?:\ (?:now|still|just|simply|actually|currently|always|(?:re)?set\ to|changed\ to
+              |jetzt|maintenant|ahora|agora|ora|nu|teraz)\b){{0,2}}
+        \ ?[:、]?
+    ) \s{{0,4}}
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
-_CHANGE_VERB = re.compile(r"\b(?:chang|set|reset|updat|switch|made)\w{0,4} (?:\w+ ){0,3}$", re.I)
-_QUOTED = re.compile(r"""(["'`])(?P<value>[^\n]{1,128}?)\1(?![0-9A-Za-z])""")
-_WORD = re.compile(r"\s{0,4}([^\s\u3001-\u9fff]{1,256})")
-_CLAUSE = re.compile(r"[^\n.,;!?]{1,80}")
-_CLAUSE_END = re.compile(r" ?(?:[\n.,;!?]|$)| (?:and|but|so|or|because|if|though)\b", re.IGNORECASE)
-_NAMED_AFTER = re.compile(
-    r"(?<!\S)(\S{4,128}) (?:is|was|as|for) (?:my|the|our|his|her|their|a) (?:[\w-]{1,20} ){0,2}$",
-    re.IGNORECASE,
-)
+_CHANGE_VERB = re.compile(r"\b(?:chang|set|reset|updat|switch|made)\w{0,4} (?:\w+ ){0,3}$")
+_QUOTED = re.compile(r"""\ ?(["'`])\ ?(?P<value>[^\n]{1,128}?)\ ?\1(?![0-9A-Za-z])""")
+_NAMED_AFTER = re.compile(r" (?:is|was|as|for) (?:my|the|our|his|her|their|a) (?:[\w-]+ ){0,2}")
 _USER_NAME_BEFORE = re.compile(
-    r"\b(?:user(?: ?name| ?id)?|login|in as|in with)(?: is|:)? \S+ (?:(?:and|with) (?:the )?)?$",
-    re.IGNORECASE,
+    r"\b(?:user(?: ?name| ?id)?|login|in as|in with)(?: is|:)? \S+ (?:(?:and|with) (?:the )?)?$"
 )
 _USER_NAME_AFTER = re.compile(r"(?: is| are|:)? [^\s/|]{1,64} [/|] (\S{4,128})")
-_REPLACEMENT = re.compile(
-    r"[\"']?,? (?:or|(?:but |and )?(?:now it'?s|now it is|it'?s now|the new one is|changed it to)) "
-    r"(\S{4,128})",
-    re.IGNORECASE,
-)
-_TICKET_BEFORE = re.compile(
-    r"\b(?:boarding|season|day|bus|rail|ski|gym|guest|parking|annual|monthly|travel) $", re.I
-)
-_IN_URL = re.compile(r"://[^\s:/@]{0,64}:([^\s/]{1,128})@")
-_AFTER_USER_NAME = re.compile(
-    r"""@[\w.-]{3,80}+["']?(?: ?[/|] ?|:)["']?([^\s/"']\S{5,127})""", re.ASCII
-)
-_ORDINARY_TOKEN = re.compile(
-    r"\d{1,3}(?:st|nd|rd|th|x|[ap]m|fa|-\w+)|[\w.+-]+@[\w-]+\.[\w.]+|https?:.*|[\w-]+(?:/[\w-]+)+"
-    r"|1password|(?:sha|md|aes|argon|oauth|utf|base|win|ios|office|[a-z])-?\d{1,3}|[$€£#]?[\d.,:/-]+",
-    re.IGNORECASE,
-)
-# What people say about a password, as opposed to what it is.
-_REMARKS = word_set("""
-    wrong incorrect invalid correct right valid fine ok okay good bad great weak strong secure
-    insecure safe unsafe long short simple easy hard difficult complex old new different empty blank
-    broken lost gone forgotten stolen hidden unknown known reset set sent shown kept private secret
-    public case case-sensitive sensitive mandatory optional necessary important essential useless
-    visible available unavailable due written given none null true false n/a similar identical
-    missing failing working expiring pending annoying confusing loading changing
-    manager field urgent help issue problem question request change recovery expiry
-    string str text unique random temporary default able one two click enter use try see check
-""")
-_PLACE_WORD = re.compile(r"\b(?:on|in|for|from|at|user|username|account)(?: my| the)? $", re.I)
-_WORDS_SEARCHED = 7
-_LONGEST_PHRASE = 6
+_PLACE_WORD = re.compile(r"\b(?:on|in|for|from|at|account)(?: my| the)? $")
+_CLAUSE_END = re.compile(rf"\W? ?(?:[\n.,;!?。、।]|$|{IS}|[にでへ로으])")
+_WORD_START = re.compile(rf"(?<!{WORD})")
+_REACH_AFTER, _REACH_BEFORE, _REACH_OF_A_LOCK = 80, 60, 32
+
+
+class Name(NamedTuple):
+    """Where a text names a password. A vague name, such as "pass", has other meanings too."""
+
+    start: int
+    end: int
+    is_vague: bool
+    is_numeric: bool
+    needs_no_verb: bool
 
 
 def find_passwords(scan: Scan) -> Iterator[Hit]:
-    text = scan.text
-    for label in _LABEL.finditer(text):
-        if label[0].lower() == "pass" and _precedes(_TICKET_BEFORE, label):
-            continue
-        found = (
-            _beside_user_name(text, label)
-            or _assigned(text, label)
-            or _named_after(text, label)
-            or _nearby(text, label)
-        )
-        if found and BLANK not in text[found[0] : found[1]]:
-            yield Hit(*found, Kind.PASSWORD, CERTAIN)
-            if second := _secret_in(_REPLACEMENT.match(text, found[1])):
-                yield Hit(*second, Kind.PASSWORD, LABELLED)
-    if "@" in text:
-        for match in _IN_URL.finditer(text):
-            if BLANK not in match[1]:
-                yield Hit(*match.span(1), Kind.PASSWORD, LABELLED)
-        for match in _AFTER_USER_NAME.finditer(text):
-            if found := _secret_in(match):
-                yield Hit(*found, Kind.PASSWORD, LIKELY)
+    for name in password_names(scan):
+        stated = _beside_user_name(scan, name) or _assigned(scan, name) or _joined(scan, name)
+        found = [stated] if stated else []
+        found += _after(scan, name, stated)
+        for word in found or _before(scan, name):
+            if BLANK not in word.text:
+                yield Hit(word.start, word.end, Kind.PASSWORD, CERTAIN)
 
 
-def _precedes(pattern: re.Pattern[str], label: re.Match[str]) -> bool:
-    return pattern.search(label.string, max(label.start() - 60, 0), label.start()) is not None
+def password_names(scan: Scan) -> Iterator[Name]:
+    for term in scan.terms.meaning(Kind.PASSWORD, Cue.PASSWORD_IS, Cue.PIN, Cue.CODE):
+        needs_no_verb = Cue.PASSWORD_IS in term.meanings
+        if needs_no_verb or term.surely_means(Kind.PASSWORD):
+            yield Name(term.start, term.end, False, False, needs_no_verb)
+        elif term.surely_means(Cue.PIN) or _is_the_code_of_a_lock(scan, term):
+            yield Name(term.start, term.end, False, True, False)
+        elif not term.meanings.isdisjoint((Kind.PASSWORD, Cue.PIN)):
+            yield Name(term.start, term.end, True, Cue.PIN in term.meanings, False)
 
 
-def _secret_in(match: re.Match[str] | None) -> tuple[int, int] | None:
-    if not match:
-        return None
-    start, end = _trimmed(match.string, *match.span(1))
-    return (start, end) if _looks_secret(match.string[start:end]) else None
+def _is_the_code_of_a_lock(scan: Scan, term: Term) -> bool:
+    if Cue.CODE not in term.meanings:
+        return False
+    near = scan.terms.between(term.start - _REACH_OF_A_LOCK, term.end + _REACH_OF_A_LOCK)
+    others = [other for other in near if other != term]
+    nearest = min(
+        (each for each in others if not each.meanings.isdisjoint((Cue.LOCK, Harmless.REFERENCE))),
+        key=lambda other: max(other.start - term.end, term.start - other.end),
+        default=None,
+    )
+    if nearest is None or Cue.LOCK not in nearest.meanings:
+        return False
+    # In Japanese and Korean the word for a code also means "number", as in "phone number".
+    return not any(each.end == term.start and Cue.LOCK not in each.meanings for each in others)
 
 
-def _beside_user_name(text: str, label: re.Match[str]) -> tuple[int, int] | None:
+def _precedes(pattern: re.Pattern[str], scan: Scan, position: int) -> bool:
+    return pattern.search(scan.simple, max(position - 60, 0), position) is not None
+
+
+def _word_at(scan: Scan, position: int) -> Word | None:
+    word = next(words_between(scan.text, position, position + 5), None)
+    return word if word and not scan.text[position : word.start].strip(" \n\t\"'`:=(") else None
+
+
+def _quoted_at(scan: Scan, position: int) -> Word | None:
+    quoted = _QUOTED.match(scan.text, position)
+    return Word(*quoted.span("value"), quoted["value"]) if quoted else None
+
+
+def _beside_user_name(scan: Scan, name: Name) -> Word | None:
     """The value in "login: ana / X" or "user ana password X"."""
-    if label["ambiguous"]:
-        return _secret_in(_USER_NAME_AFTER.match(text, label.end()))
-    word = _WORD.match(text, label.end())
-    if not word or not word[0].startswith(" ") or not _precedes(_USER_NAME_BEFORE, label):
+    if name.is_vague:
+        pair = _USER_NAME_AFTER.match(scan.text, name.end)
+        word = trimmed(scan.text, *pair.span(1)) if pair else None
+        return word if word and secret_words.may_be_a_password(word.text) else None
+    word = _word_at(scan, name.end)
+    if not word or word.start == name.end or not _precedes(_USER_NAME_BEFORE, scan, name.start):
         return None
-    start, end = _trimmed(text, *word.span(1))
-    value = text[start:end].lower()
-    is_remark = _is_everyday(value) or value.endswith(("ed", "ing"))
-    return (start, end) if value.isalpha() and len(value) >= 4 and not is_remark else None
+    value = scan.simple[word.start : word.end]
+    is_remark = is_everyday(value) or value.endswith(("ed", "ing"))
+    return word if value.isalpha() and len(value) >= 4 and not is_remark else None
 
 
-def _assigned(text: str, label: re.Match[str]) -> tuple[int, int] | None:
+def _assigned(scan: Scan, name: Name) -> Word | None:
     """The value in "password is X", "pw: X" or "changed my password to X"."""
-    assignment = _ASSIGNMENT.match(text, label.end())
+    assignment = _ASSIGNMENT.match(scan.simple, name.end)
     if not assignment:
         return None
-    quoted = _QUOTED.match(text, assignment.end())
-    if quoted and not label["ambiguous"]:
-        return quoted.span("value")
-    word = _WORD.match(text, assignment.end())
-    if not word:
+    if not name.is_vague and (quoted := _quoted_at(scan, assignment.end())):
+        return quoted
+    if not (word := _word_at(scan, assignment.end())):
         return None
-    start, end = _trimmed(text, *word.span(1))
-    value = text[start:end]
-    if _looks_secret(value) or (_is_pin(value, label) and not _is_counted(text, end)):
-        return start, end
-    if "@" in value:
-        is_recipient = assignment["purpose"] or assignment["change"] or label["ambiguous"]
-        return None if is_recipient else (start, end)
-    was_changed = _precedes(_CHANGE_VERB, label)
-    is_setting = assignment["sign"] in (":", "=") and label[0].lower() == "pass"
-    if (label["ambiguous"] and not is_setting) or (assignment["change"] and not was_changed):
+    if secret_words.may_be_a_password(word.text):
+        return None if name.is_vague and secret_words.is_product(word.text) else word
+    if secret_words.is_digits(word.text):
+        is_long_enough = len(word.text) >= 4 or name.is_numeric
+        is_tax_number = name.is_vague and len(word.text) > 8
+        return (
+            word if is_long_enough and not (is_tax_number or scan.is_quantity(word.end)) else None
+        )
+    if "@" in word.text:
+        is_recipient = assignment["purpose"] or assignment["change"] or name.is_vague
+        return None if is_recipient else word
+    spelled = scan.simple[name.start : name.end]
+    is_setting = assignment["sign"] in (":", "=") and spelled == "pass"
+    if name.is_numeric or (name.is_vague and not is_setting):
         return None
-    if assignment["sign"] == "=" and value and not _is_everyday(value.lower()):
-        return start, end
-    return _plain_words(text, start)
-
-
-def _plain_words(text: str, start: int) -> tuple[int, int] | None:
-    """A password or passphrase of ordinary words, unless the words are a remark about it."""
-    clause = _CLAUSE.match(text, start)
-    words: list[re.Match[str]] = []
-    for word in re.finditer(r"\S+", clause[0] if clause else ""):
-        if word[0].lower() in FUNCTION_WORDS or word[0].endswith(":") or BLANK in word[0]:
-            break
-        words.append(word)
-    spelled = [word[0].lower() for word in words[:_LONGEST_PHRASE]]
-    if not spelled or len("".join(spelled)) < 4 or spelled[0][0].isdigit():
+    # "To" is also the Polish for "is".
+    is_polish = "has" in spelled
+    if assignment["change"] and not (is_polish or _precedes(_CHANGE_VERB, scan, name.start)):
         return None
-    ends_clause = _CLAUSE_END.match(text, start + words[0].end())
-    endings = ("ed",) if ends_clause else ("ed", "ing", "ly")
-    is_remark = _is_everyday(spelled[0]) or spelled[0].endswith(endings)
-    if is_remark and len(spelled) < 4:
+    if assignment["sign"] == "=" and not is_everyday(word.text.lower()):
+        return word
+    is_english = re.match(r"(?:my )?p(?!arol|alav)", spelled) and assignment[0].isascii()
+    return plain_password(scan, word.start, may_be_a_phrase=bool(is_english))
+
+
+def _joined(scan: Scan, name: Name) -> Word | None:
+    """The value in "password123", 'password "X"' or, with no verb, "şifrem X"."""
+    if name.is_vague:
         return None
-    return start, start + words[len(spelled) - 1].end()
-
-
-def _named_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
-    """The value in "X is my password"."""
-    match = _NAMED_AFTER.search(text, max(label.start() - 180, 0), label.start())
-    if not match:
-        return None
-    start, end = _trimmed(text, *match.span(1))
-    value = text[start:end]
-    is_quoted = start > match.start(1) and not label["ambiguous"]
-    return (start, end) if is_quoted or _looks_secret(value) or _is_pin(value, label) else None
-
-
-def _nearby(text: str, label: re.Match[str]) -> tuple[int, int] | None:
-    """A word that looks like a secret, shortly after the label."""
-    position = label.end()
-    if text[position : position + 1].isdigit():  # "password123" is itself the secret.
-        word = _WORD.match(text, label.start())
-        return _trimmed(text, *word.span(1)) if word and not label["ambiguous"] else None
-    for distance in range(1 if label["ambiguous"] else _WORDS_SEARCHED):
-        word = _WORD.match(text, position)
-        if not word or BLANK in word[1] or (distance == 0 and text[position] in "_-/"):
-            return None
-        quoted = _QUOTED.match(text, word.start(1))
-        if quoted and distance == 0 and word.start(1) > position and not label["ambiguous"]:
-            return quoted.span("value")
-        start, end = _trimmed(text, *word.span(1))
-        value = text[start:end]
-        is_pin = distance == 0 and _is_pin(value, label) and not _is_counted(text, end)
-        names_a_place = _PLACE_WORD.search(text, max(start - 16, 0), start)
-        is_striking = distance == 0 or (len(value) >= 7 and not (value.isupper() or names_a_place))
-        if is_pin or (_looks_secret(value) and is_striking):
-            return start, end
-        position = word.end()
+    spelled = scan.simple[name.start : name.end]
+    if scan.text[name.end : name.end + 1].isdigit() and spelled.isascii() and not name.is_numeric:
+        return _word_at(scan, name.start)
+    if scan.text[name.end : name.end + 1] not in "\"'" or not spelled.isascii():
+        if quoted := _quoted_at(scan, name.end):
+            return quoted
+        if name.needs_no_verb and scan.text.startswith(" ", name.end):
+            return plain_password(scan, name.end + 1, may_be_a_phrase=False)
     return None
 
 
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    """Without the sentence's punctuation. A closing ! stays, since passwords often end in one."""
-    word = text[start:end]
-    is_bracketed = word.startswith("(") and word.rstrip(".,;:?").endswith(")")
-    before = text[max(start - 80, 0) : start]
-    closes_bracket = is_bracketed or before.rfind("(") > before.rfind(")")
-    opened = word.lstrip("\"'`:=" + "(" * is_bracketed)
-    closers = "\"'`.,;:?" + ")" * closes_bracket + "}" * ("{" not in opened)
-    start += len(word) - len(opened)
-    return start, start + len(opened.rstrip(closers))
+def _after(scan: Scan, name: Name, stated: Word | None) -> Iterator[Word]:
+    """Words after the name that look like secrets. There may be an old and a new one."""
+    if scan.text[name.end : name.end + 1] in ("_", "/") and not stated:
+        return
+    has_value = stated is not None
+    for word in words_between(
+        scan.text, stated.end if stated else name.end, name.end + _REACH_AFTER
+    ):
+        if BLANK in word.text and not has_value and _is_tied(scan, name.end, word.start):
+            return
+        if secret_words.is_digits(word.text):
+            is_secret = _is_pin_after(scan, name, word, has_value=has_value)
+        elif not secret_words.may_be_a_password(word.text):
+            continue
+        elif _is_tied(scan, name.end, word.start):
+            is_secret = not secret_words.is_product(word.text)
+        else:
+            is_secret = _is_password_after(scan, name, word)
+        if is_secret and not secret_words.is_named_as_harmless(scan, word):
+            has_value = True
+            yield word
 
 
-def _looks_secret(word: str) -> bool:
-    core = word.rstrip("!")
-    if len(core) < 4 or BLANK in core or _ORDINARY_TOKEN.fullmatch(core):
+def _is_password_after(scan: Scan, name: Name, word: Word) -> bool:
+    if _precedes(_PLACE_WORD, scan, word.start):
         return False
-    has_letters = any(character.isalpha() for character in core)
-    return has_letters and re.search(r"[\d!@#$%^&*+=~]", core) is not None
+    if secret_words.looks_like_a_password(word.text):
+        return not (name.is_vague and SENTENCE_END.search(scan.simple, name.end, word.start))
+    is_stated = _is_in_clause(scan, name, word) and _precedes(ENDS_IN_IS, scan, word.start)
+    is_short_code = name.is_numeric and _is_in_clause(scan, name, word)
+    return (is_stated or is_short_code) and not (
+        name.is_vague or secret_words.is_product(word.text)
+    )
 
 
-def _is_pin(word: str, label: re.Match[str]) -> bool:
-    is_numeric_label = not label["ambiguous"] or bool(label["numeric"])
-    return is_numeric_label and len(word) >= 4 and word.rstrip("!").isdigit()
+def _is_pin_after(scan: Scan, name: Name, word: Word, *, has_value: bool) -> bool:
+    if not _may_be_a_pin(scan, word) or (name.is_vague and not name.is_numeric):
+        return False
+    if _is_tied(scan, name.end, word.start):
+        return not (name.is_vague and len(word.text) > 8)
+    if name.is_vague or SENTENCE_END.search(scan.simple, name.end, word.start):
+        return False
+    is_stated = _precedes(ENDS_IN_IS, scan, word.start)
+    if _is_in_clause(scan, name, word) and not has_value:
+        ends_clause = name.is_numeric or _CLAUSE_END.match(scan.simple, word.end)
+        return is_stated or (bool(ends_clause) and not secret_words.is_year(word.text))
+    # Further on, a number may have a name of its own: "…, and my phone is 91234567".
+    return (
+        (is_stated or name.is_numeric)
+        and len(word.text) <= 8
+        and not secret_words.is_year(word.text)
+        and scan.labels.attached(word.start, word.end) is None
+    )
 
 
-def _is_counted(text: str, end: int) -> bool:
-    following = _WORD.match(text, end)
-    return following is not None and following[1].lower().rstrip(".,") in MEASURES
+def _before(scan: Scan, name: Name) -> list[Word]:
+    """The value in "X is my password" or "I use X as a password"."""
+    edge = _WORD_START.search(scan.text, max(name.start - _REACH_BEFORE, 0), name.start)
+    words = list(words_between(scan.text, edge.start(), name.start)) if edge else []
+    for word in reversed(words):
+        gap = scan.simple[word.end : name.start]
+        if word.end > name.start or secret_words.is_named_as_harmless(scan, word):
+            continue
+        if SENTENCE_END.search(scan.simple, word.end + 1, name.start):
+            break
+        if _is_value_before(scan, name, word, gap):
+            return [word]
+    return []
 
 
-def _is_everyday(word: str) -> bool:
-    return word in _REMARKS or word in FUNCTION_WORDS or word in CALENDAR_WORDS
+def _is_value_before(scan: Scan, name: Name, word: Word, gap: str) -> bool:
+    if secret_words.looks_like_a_password(word.text):
+        return True
+    is_stated = bool(_NAMED_AFTER.fullmatch(gap.lstrip("\"'"))) or (
+        len(gap.split()) <= 5
+        and bool(HAS_IS.match(gap.lstrip("\"', ")) or HAS_MY.match(gap.lstrip("\"' -—")))
+        and not re.search("[,、]", gap[1:])
+    )
+    if secret_words.is_digits(word.text):
+        is_beside = gap == " " and name.is_numeric and not secret_words.is_year(word.text)
+        has_own_label = scan.labels.attached(word.start, word.start) is not None
+        is_pin = (is_stated or is_beside) and _may_be_a_pin(scan, word)
+        return is_pin and not (name.is_vague or has_own_label)
+    if secret_words.may_be_a_password(word.text):
+        return is_stated and not secret_words.is_product(word.text)
+    is_quoted = gap[:1] in "\"'" and scan.text.endswith(gap[:1] or "\0", 0, word.start)
+    return is_stated and is_quoted and not name.is_vague
+
+
+def _may_be_a_pin(scan: Scan, word: Word) -> bool:
+    is_everyday_number = BLANK in scan.without_everyday_numbers[word.start : word.end]
+    return len(word.text) >= 4 and not is_everyday_number and not scan.is_quantity(word.end)
+
+
+def _is_tied(scan: Scan, start: int, end: int) -> bool:
+    return ONLY_LINKS.fullmatch(scan.simple, start, end) is not None
+
+
+def _is_in_clause(scan: Scan, name: Name, word: Word) -> bool:
+    return re.search(r"[,;!?\n。、।]|\. ", scan.text[name.end : word.start]) is None

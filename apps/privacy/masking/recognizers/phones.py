@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import phonenumbers
 
+from apps.privacy.masking.hits import LABELLED, LIKELY, PLAUSIBLE, Hit, digits_of
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.labels import Harmless
-from apps.privacy.masking.scan import LABELLED, LIKELY, PLAUSIBLE, Hit, Scan, digits_of
+from apps.privacy.masking.scan import Scan
+from apps.privacy.masking.vocabulary import Harmless
 from apps.privacy.masking.words import MEASURES
 
 _NUMBER = re.compile(
@@ -49,10 +50,16 @@ _LINE_NAME = re.compile(
     r"[ (-]{1,3}(?:office|home|work|mobile|cell|fax|direct)\b(?! \w|:)", re.IGNORECASE
 )
 _REGIONS_WITH_TRUNK_ZERO = ("GB", "FR", "AU", "IN", "NL", "DE")
-
-_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)"
-_SPOKEN = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}{_DIGIT_WORD}\b){{6,24}}", re.IGNORECASE)
-SPOKEN_KINDS = (Kind.PHONE, Kind.CARD, Kind.SSN, Kind.BANK_ACCOUNT, Kind.PASSPORT)
+# Where a mobile number is written as bare digits or in two groups, by its first digit.
+_MOBILE_REGIONS = {
+    "0": ("JP", "KR", "ID", "TR", "SA", "AE", "EG", "TW"),
+    "1": ("CN",),
+    "3": ("IT",),
+    "8": ("RU", "IN"),
+    **dict.fromkeys("679", ("IN",)),
+}
+_THREE_THREES = re.compile(r"[5-9]\d\d \d{3} (?!\d00)\d{3}")  # Spain, Portugal, Poland
+_REACH_OF_A_REFERENCE = 40
 
 
 def find_phones(scan: Scan) -> Iterator[Hit]:
@@ -70,14 +77,6 @@ def find_phones(scan: Scan) -> Iterator[Hit]:
     for match in _NORTH_AMERICAN.finditer(text):
         if not isinstance(scan.labels.attached(*match.span()), Harmless):
             yield Hit(*match.span(), Kind.PHONE, LIKELY)
-
-
-def find_spoken_numbers(scan: Scan) -> Iterator[Hit]:
-    """Digits as a voice transcript writes them."""
-    for match in _SPOKEN.finditer(scan.text):
-        label = scan.labels.nearest(*match.span())
-        if isinstance(label, Kind) and label in SPOKEN_KINDS:
-            yield Hit(*match.span(), label, LABELLED)
 
 
 def _end_without_quantity(text: str, match: re.Match[str]) -> int:
@@ -107,7 +106,24 @@ def _score(scan: Scan, number: str, start: int, end: int) -> float | None:
     # Alone on a line, as in a signature or a bare reply, spaced digits are rarely an amount.
     if len(digits) >= 8 and _SPACED_GROUPS.fullmatch(number) and scan.fills_line(start, end):
         return PLAUSIBLE
-    return PLAUSIBLE if _is_grouped_like_a_phone(number, digits) else None
+    if _is_grouped_like_a_phone(number, digits):
+        return PLAUSIBLE
+    is_explained = scan.is_quantity(end) or any(
+        scan.labels.mentioned_near(label, start, within=_REACH_OF_A_REFERENCE) for label in Harmless
+    )
+    return PLAUSIBLE if not is_explained and _is_mobile(number, digits) else None
+
+
+def _is_mobile(number: str, digits: str) -> bool:
+    if _THREE_THREES.fullmatch(number):
+        return True
+    if not 10 <= len(digits) <= 13 or not re.fullmatch(r"\d+(?:[ -]\d+)?", number):
+        return False
+    return any(
+        phonenumbers.number_type(phonenumbers.parse(digits, region))
+        == phonenumbers.PhoneNumberType.MOBILE
+        for region in _MOBILE_REGIONS.get(digits[0], ())
+    )
 
 
 def _is_timestamp(number: str) -> bool:

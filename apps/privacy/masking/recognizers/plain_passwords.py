@@ -1,0 +1,39 @@
+"""A password made of ordinary words: "my password is sunshine", not "my password is wrong"."""
+
+import re
+
+from apps.privacy.masking.grammar import IS, is_everyday
+from apps.privacy.masking.recognizers.secret_words import WORD, Word, is_product
+from apps.privacy.masking.scan import BLANK, Scan
+from apps.privacy.masking.words import FUNCTION_WORDS
+
+_CLAUSE = re.compile(rf"(?:(?![.,;!?]){WORD}| ){{1,80}}")
+_CLAUSE_END = re.compile(
+    rf" ?(?:[\n.,;!?。、।]|$|{IS})"
+    r"| (?:and|but|so|or|because|if|though|und|aber|et|mais|y|pero|e|mas|ma|en|maar|i|ale|и|но"
+    r"|ve|ama|dan|tapi)\b"
+)
+_LONGEST_PHRASE = 6
+
+
+def plain_password(scan: Scan, start: int, *, may_be_a_phrase: bool) -> Word | None:
+    """Outside English, too few small words are listed to tell where a phrase would end."""
+    clause = _CLAUSE.match(scan.simple, start)
+    words: list[re.Match[str]] = []
+    for word in re.finditer(r"\S+", clause[0] if clause else ""):
+        if word[0] in FUNCTION_WORDS or word[0].endswith(":") or BLANK in word[0]:
+            break
+        words.append(word)
+    words = words[: _LONGEST_PHRASE if may_be_a_phrase else 1]
+    if not words or words[-1].end() < 4 or words[0][0][0].isdigit():
+        return None
+    ends_clause = _CLAUSE_END.match(scan.simple, start + words[0].end())
+    if not may_be_a_phrase and (not ends_clause or is_product(words[0][0])):
+        return None
+    endings = ("ed",) if ends_clause else ("ed", "ing", "ly")
+    if is_everyday(words[0][0]) or words[0][0].endswith(endings):
+        # "Correct horse battery staple" only starts like a remark.
+        if len(words) < 4 or any(is_everyday(word[0]) for word in words[1:]):
+            return None
+    end = start + words[-1].end()
+    return Word(start, end, scan.text[start:end])
