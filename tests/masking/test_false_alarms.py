@@ -33,6 +33,7 @@ commit 9fceb02d0ae598e95dc970b74767f19372d61af8
 src/main/java/com/Example/Service/Impl42
 icon@2x.png
 12 03 2024
+810999123456
 10 20 30 40
 12 500 000
 Toy Story 3

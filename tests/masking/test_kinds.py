@@ -91,7 +91,6 @@ EXAMPLES = {
         "«536-22-8741»",
         "«536 22 8741»",
         "ssn «536228741»",
-        "my tax id «536-22-8741»",
         "my social is «536 228 741»",
         "SSN:«536.22.8741»",
         "«536228741» is my social security number",
@@ -207,6 +206,16 @@ EXAMPLES = {
         "my checking account at Chase is «123456789012»",
         "sort code «20-00-00»",
     ],
+    Kind.NATIONAL_ID: [
+        "my ID number is «8501015009»",
+        "«AB 12 34 56 C»",
+        "«12345678Z»",
+        "«44051401359»",
+        "«756.9217.0769.85»",
+        "«A123456(3)»",
+    ],
+    Kind.TAX_ID: ["my tax id «536-22-8741»", "UTR «12345 67890»", "«390.533.447-05»"],
+    Kind.HEALTH_ID: ["my NHS number is «943 476 5919»", "«2123 45670 1»"],
     Kind.IBAN: [
         "«DE89370400440532013000»",
         "«GB82 WEST 1234 5698 7654 32» is mine",
@@ -225,8 +234,8 @@ def test_it_masks_exactly_the_marked_text(kind, example):
     assert found == [(kind, value) for value in re.findall("«(.*?)»", example, re.DOTALL)]
 
 
-def test_every_kind_has_examples():
-    assert set(EXAMPLES) == set(Kind)
+def test_every_built_in_kind_has_examples():
+    assert set(EXAMPLES) == set(Kind) - {Kind.OTHER_SECRET}
 
 
 @pytest.mark.parametrize(

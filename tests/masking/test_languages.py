@@ -13,6 +13,9 @@ my ni number is ⟦jg 10 37 59 a⟧
 the wifi is ⟦Sunny2024⟧
 the front door opens with ⟦4821⟧
 the code for the garage is ⟦7731#⟧
+the code I just got is ⟦482913⟧
+my seed phrase is ⟦river stone cloud tiger maple orbit lemon frost piano eagle dune fern⟧
+my passwird ⟦hunter77⟧ fails
 try ⟦Blue$ky99⟧ instead
 my pin is ⟦four eight two one⟧
 my NHS number is ⟦943 476 5918⟧
@@ -28,6 +31,9 @@ mon mdp c'est ⟦Soleil!23⟧
 le code de la porte est ⟦45B12⟧
 mon numero de secu : ⟦1 85 05 78 006 084 36⟧
 ma carte expire en ⟦mars 2028⟧
+Mon numéro fiscal est ⟦1847302956114⟧
+date d'expiration ⟦09/28⟧
+mi número de pasaporte es ⟦PAB123456⟧
 mi DNI es ⟦48291037K⟧
 mi contrasena es ⟦mariposa⟧
 la clave del banco es ⟦Verano2026⟧
@@ -43,6 +49,7 @@ numer dowodu ⟦ABC 123456⟧
 hasło to ⟦truskawka⟧
 пароль от почты ⟦Лето2026⟧
 паспорт серия ⟦45 09 номер 123456⟧
+пароль ⟦qwerty⟧
 мой пин-код ⟦4821⟧
 şifrem ⟦papatya⟧
 SİFREM ⟦Yaz2026⟧'dır
@@ -56,6 +63,7 @@ NIK saya ⟦3171234567890001⟧
 ⟦4821⟧が暗証番号です
 マイナンバーは⟦1234 5678 9012⟧です
 カードの有効期限は⟦2028年3月⟧です
+玄関の番号は⟦4821⟧です
 APIキーは⟦9f86d081884c7d659a2feaa0c55ad015⟧です
 비밀번호는 ⟦sarang1004⟧입니다
 제 주민등록번호는 ⟦900101-1234567⟧이에요
@@ -100,6 +108,8 @@ mon mot de passe est incorrect
 le numéro de commande est 0612345678
 mi contraseña es demasiado corta
 la clave es practicar
+el código de descuento es 482913
+mi número de pedido es 612345678
 el número de pedido de mi cuenta es 123456789
 minha senha está errada desde 2024
 la password è scaduta
@@ -111,6 +121,7 @@ moje hasło nie działa od 30 dni
 şifrem çalışmıyor
 sipariş numaram 05321234567
 password saya salah
+saldo rekening saya sebesar Rp8.550.000,00
 我忘记密码了，订单号是13812345678
 我坐地铁2号线到人民广场
 パスワードを忘れました。注文番号は123456789012です

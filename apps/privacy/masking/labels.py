@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from apps.privacy.masking.grammar import HAS_IS, HAS_MY, OF, ONLY_LINKS, SENTENCE_END
 from apps.privacy.masking.kinds import Kind
-from apps.privacy.masking.vocabulary import Harmless, Term, Terms
+from apps.privacy.masking.vocabulary import Cue, Harmless, Term, Terms
 
 Label = Kind | Harmless
 
@@ -21,7 +21,9 @@ _LABELS: tuple[Label, ...] = (
     *(Kind.CARD, Kind.BANK_ACCOUNT, Kind.PHONE, Kind.IP),
 )
 # In "passport ID" and "the card for this order is", the first label is the one that tells.
-_GENERIC_NOUN = re.compile(r" ?(?:id(?: number| no)?|code|card|kart\w*|カード|카드|numaram)")
+_GENERIC_NOUN = re.compile(
+    r" ?(?:(?:member )?id(?: number| no)?|policy|code|card|kart\w*|カード|카드)"
+)
 _QUALIFIER = re.compile(rf"(?: number| no\.?)? (?:i used )?{OF} ?[\w' ]{{1,28}}")
 # "Orders 1001, 1002 and 1003": a label in the plural names the whole list.
 _EARLIER_IN_A_LIST = re.compile(
@@ -41,12 +43,13 @@ class _Mention(NamedTuple):
     start: int
     end: int
     is_vague: bool
+    is_own_number: bool
 
 
 class Labels:
     def __init__(self, simple: str, terms: Terms) -> None:
         self._text = simple
-        self._mentions = [_mention(term) for term in terms.meaning(*_LABELS)]
+        self._mentions = [_mention(term) for term in terms.meaning(*_LABELS, Cue.OWN_NUMBER)]
         self._starts = [mention.start for mention in self._mentions]
         self._ends = [mention.end for mention in self._mentions]
         self._present = {mention.label for mention in self._mentions}
@@ -88,11 +91,13 @@ class Labels:
         )
 
     def _is_head(self, earlier: _Mention, later: _Mention, value_start: int) -> bool:
-        if _GENERIC_NOUN.fullmatch(self._text, earlier.end, later.end):
+        is_adjacent = later.is_own_number and later.start - earlier.end <= 1
+        if is_adjacent or _GENERIC_NOUN.fullmatch(self._text, earlier.end, later.end):
             return True
         is_generic = _GENERIC_NOUN.fullmatch(self._text, earlier.start, earlier.end)
         return bool(
-            not (earlier.is_vague or (is_generic and earlier.label is Harmless.REFERENCE))
+            not (earlier.is_vague or earlier.is_own_number)
+            and not (is_generic and earlier.label is Harmless.REFERENCE)
             and _QUALIFIER.fullmatch(self._text, earlier.end, later.end)
             and HAS_IS.search(self._text, later.end, value_start)
         )
@@ -122,5 +127,6 @@ class Labels:
 
 
 def _mention(term: Term) -> _Mention:
-    label = next(label for label in _LABELS if label in term.meanings)
-    return _Mention(label, term.start, term.end, label in term.vague and not term.is_capitals)
+    label = next((label for label in _LABELS if label in term.meanings), Kind.PHONE)
+    is_vague = label in term.vague and not term.is_capitals
+    return _Mention(label, term.start, term.end, is_vague, Cue.OWN_NUMBER in term.meanings)

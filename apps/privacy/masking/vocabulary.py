@@ -4,7 +4,6 @@ import re
 import tomllib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
@@ -31,6 +30,7 @@ class Cue(StrEnum):
 
     PIN = "pin"
     PASSWORD_IS = "password_is"
+    OWN_NUMBER = "own_number"
     CODE = "code"
     LOCK = "lock"
     ENTERING = "entering"
@@ -44,7 +44,7 @@ _WORD_LISTS = (
     *("is", "my", "of", "links", "asks", "replies"),
     *("everyday", "units", "digits", "products"),
 )
-_ARABIC_PREFIX = "[وف]?(?:بال|لل|ال|ب|ل)?"
+_ARABIC_PREFIX = "(?=[وفبال])[وف]?(?:بال|لل|ال|ب|ل)?"
 
 
 class Term(NamedTuple):
@@ -55,6 +55,7 @@ class Term(NamedTuple):
     meanings: frozenset[Meaning]
     vague: frozenset[Meaning]
     is_capitals: bool
+    languages: frozenset[str]
 
     def surely_means(self, meaning: Meaning) -> bool:
         return meaning in self.meanings and meaning not in self.vague
@@ -64,7 +65,7 @@ class Terms:
     """The phrases of one text, in order and without overlaps."""
 
     def __init__(self, text: str, simple: str) -> None:
-        self.all = list(_lexicon().find(text, simple))
+        self.all = _lexicon().find(text, simple)
         self.meanings = {meaning for term in self.all for meaning in term.meanings}
         self._starts = [term.start for term in self.all]
         self._ends = [term.end for term in self.all]
@@ -83,19 +84,26 @@ def words_pattern(*lists: str) -> str:
     return phrases.pattern_of_any(
         spelling
         for name in lists
-        for phrase in _lists()[name]
+        for _, phrase in _lists()[name]
         for spelling in sorted(phrases.spellings(phrase))
     )
 
 
+def closed_up(name: str) -> set[str]:
+    """A list's phrases that have one meaning, simplified and with their spaces closed up."""
+    sure = (phrase for _, phrase in _lists()[name] if not phrase.isupper())
+    return {re.sub("[* ']", "", each) for phrase in sure for each in phrases.spellings(phrase)}
+
+
 @cache
-def _lists() -> dict[str, list[str]]:
-    lists: dict[str, list[str]] = {name: [] for name in (*_MEANINGS, *_WORD_LISTS)}
+def _lists() -> dict[str, list[tuple[str, str]]]:
+    """Each list's phrases from every file, with their language."""
+    lists: dict[str, list[tuple[str, str]]] = {name: [] for name in (*_MEANINGS, *_WORD_LISTS)}
     for file in sorted(LANGUAGES.glob("*.toml")):
         for name, listed in tomllib.loads(file.read_text(encoding="utf-8")).items():
             if name not in lists:
                 raise ValueError(f"{file.name} has a list that masking does not know: {name}")
-            lists[name] += filter(None, map(str.strip, listed.split(",")))
+            lists[name] += [(file.stem, each.strip()) for each in listed.split(",") if each.strip()]
     return lists
 
 
@@ -104,6 +112,7 @@ class _Entry:
     spelling: str
     meanings: set[Meaning] = field(default_factory=set)
     sure: set[Meaning] = field(default_factory=set)
+    languages: set[str] = field(default_factory=set)
 
     @cached_property
     def stem(self) -> str:
@@ -124,19 +133,34 @@ class _Lexicon:
         spellings = [entry.spelling for entry in entries]
         inside = {each for each in spellings if phrases.may_start_inside_a_word(each)}
         whole = phrases.pattern_of_any(each for each in spellings if each not in inside)
-        self._at_word_start = re.compile(rf"(?<!{LETTER})(?<![0-9]){_ARABIC_PREFIX}(?={whole})")
-        self._anywhere = re.compile(phrases.pattern_of_any(e.lstrip("*") for e in sorted(inside)))
+        self._at_word_start = re.compile(
+            rf"(?=\w)(?<![0-9])(?<!{LETTER})(?:{_ARABIC_PREFIX})?(?={whole})"
+        )
+        # Apart, each of these can skip quickly over text in the other's script.
+        self._anywhere = [
+            re.compile(phrases.pattern_of_any(each.lstrip("*") for each in group))
+            for group in (
+                sorted(each for each in inside if each.startswith("*")),
+                sorted(each for each in inside if not each.startswith("*")),
+            )
+        ]
 
-    def find(self, text: str, simple: str) -> Iterator[Term]:
+    def find(self, text: str, simple: str) -> list[Term]:
         starts = {match.end() for match in self._at_word_start.finditer(simple)}
-        starts.update(match.start() for match in self._anywhere.finditer(simple))
-        end = 0
+        starts.update(match.start() for each in self._anywhere for match in each.finditer(simple))
+        terms: list[Term] = []
         for start in sorted(starts):
-            if start >= end:
-                end, entries = self._longest_at(simple, start)
-                meanings = frozenset(each for entry in entries for each in entry.meanings)
-                vague = meanings.difference(*(entry.sure for entry in entries))
-                yield Term(start, end, meanings, vague, text[start:end].isupper())
+            end, entries = self._longest_at(simple, start)
+            if terms and start < terms[-1].end:
+                # In "mon numéro fiscal", the phrase that says what kind of number wins.
+                if end <= terms[-1].end or Cue.OWN_NUMBER not in terms[-1].meanings:
+                    continue
+                terms.pop()
+            meanings = frozenset(each for entry in entries for each in entry.meanings)
+            vague = meanings.difference(*(entry.sure for entry in entries))
+            languages = frozenset(each for entry in entries for each in entry.languages)
+            terms.append(Term(start, end, meanings, vague, text[start:end].isupper(), languages))
+        return terms
 
     def _longest_at(self, simple: str, start: int) -> tuple[int, list[_Entry]]:
         by_end: dict[int, list[_Entry]] = defaultdict(list)
@@ -154,10 +178,11 @@ class _Lexicon:
 def _lexicon() -> _Lexicon:
     entries: dict[str, _Entry] = {}
     for name, meaning in _MEANINGS.items():
-        for phrase in _lists()[name]:
+        for language, phrase in _lists()[name]:
             for spelling in sorted(phrases.spellings(phrase)):
                 entry = entries.setdefault(spelling, _Entry(spelling))
                 entry.meanings.add(meaning)
+                entry.languages.add(language)
                 if not phrase.isupper():
                     entry.sure.add(meaning)
     return _Lexicon(list(entries.values()))

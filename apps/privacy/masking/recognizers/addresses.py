@@ -28,11 +28,12 @@ _POST_BOX = re.compile(
     r"|\bapt\.? ?#?\d{1,5}[a-z]?\b(?! (?:min|mile|block|year|month|day|hour))",
     re.IGNORECASE,
 )
+_PLAIN_STREET = re.compile(r"(?:Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Way|Plaza)\b")
 # With no digit to go by, only capitals and a plain street word will do: "One Microsoft Way".
 _SPELLED_NUMBER = re.compile(
     rf"\b(?i:(?:(?:{'|'.join(sorted(words.NUMBER_WORDS))})[ -]){{1,3}})"
     r"(?:[A-Z][a-z]{1,20} ){1,3}"
-    r"(?:Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Way|Plaza)\b(?! [A-Za-z]+s\b)"
+    rf"{_PLAIN_STREET.pattern}(?! [A-Za-z]+s\b)"
 )
 _LEAD_IN = re.compile(
     r"""(?:
@@ -43,7 +44,8 @@ _LEAD_IN = re.compile(
     )[\s>]{1,8}$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CORNER = re.compile(r"\b(?:the )?(?:corner|intersection|junction) of ", re.IGNORECASE)
+_CORNER_WORD = re.compile(r"(?:corner|intersection|junction) of ")
+_CORNER = re.compile(rf"\b(?:the )?{_CORNER_WORD.pattern}", re.IGNORECASE)
 _BEFORE_A_YEAR = ("in", "since", "by", "of", "the", "until", "before", "after")
 _ANY_ENDING = words.SURE_ENDINGS | words.USUAL_ENDINGS | words.RARE_ENDINGS
 _PREPOSITIONS = ("at", "on", "to", "from", "in", "is", "near")
@@ -58,8 +60,8 @@ class Street(NamedTuple):
 
 
 def find_addresses(scan: Scan) -> Iterator[Hit]:
-    corners = list(_CORNER.finditer(scan.text))
-    spelled = list(_SPELLED_NUMBER.finditer(scan.text))
+    corners = list(_CORNER.finditer(scan.text)) if _CORNER_WORD.search(scan.simple) else []
+    spelled = list(_SPELLED_NUMBER.finditer(scan.text)) if _PLAIN_STREET.search(scan.text) else []
     if not (scan.has_digits or corners or spelled):
         return
     tokens = Tokens(scan.without_everyday_numbers)

@@ -7,7 +7,7 @@ from babel.dates import get_month_names
 from presidio_analyzer.predefined_recognizers import CreditCardRecognizer
 
 from apps.privacy.masking.folding import simplified
-from apps.privacy.masking.grammar import ENDS_IN_IS
+from apps.privacy.masking.grammar import ENDS_IN_IS, ONLY_LINKS
 from apps.privacy.masking.hits import CERTAIN, LABELLED, LIKELY, Hit, digits_of
 from apps.privacy.masking.kinds import Kind
 from apps.privacy.masking.phrases import pattern_of_any
@@ -47,7 +47,8 @@ _TRAILING_DETAILS = re.compile(
     rf"(?:[\s,;|]{{1,4}}(?P<expiry>{_MONTH_AND_YEAR}|[01]\d\|(?:20)?\d\d)(?![/\d])"
     r"(?:[\s,;|]{1,4}(?P<code>\d{3,4})\b)?)?"
 )
-_NEAR_CARD = 120
+_CLAUSE_BREAK = re.compile(r"[,.;\n、。]|\band\b")
+_NEAR_CARD, _BESIDE_CODE = 120, 20
 
 
 def find_card_details(scan: Scan) -> Iterator[Hit]:
@@ -57,7 +58,7 @@ def find_card_details(scan: Scan) -> Iterator[Hit]:
     yield from numbers
     for number in numbers:
         yield from _find_trailing_details(scan.text, number.end)
-    if Kind.CARD_EXPIRY in scan.labels:
+    if Kind.CARD_EXPIRY in scan.labels or Kind.CARD_CODE in scan.labels:
         yield from _find_labelled_expiries(scan, has_card_number=bool(numbers))
     if numbers or Kind.CARD_CODE in scan.labels:
         yield from _find_labelled_codes(scan, has_card_number=bool(numbers))
@@ -134,22 +135,28 @@ def _find_trailing_details(text: str, card_end: int) -> Iterator[Hit]:
 
 def _find_labelled_expiries(scan: Scan, *, has_card_number: bool) -> Iterator[Hit]:
     for match in _EXPIRY.finditer(scan.simple):
-        if scan.labels.nearest(*match.span()) is not Kind.CARD_EXPIRY:
+        is_beside_code = "/" in match[0] and scan.labels.mentioned_near(
+            Kind.CARD_CODE, match.start(), within=_BESIDE_CODE
+        )
+        if not is_beside_code and scan.labels.nearest(*match.span()) is not Kind.CARD_EXPIRY:
             continue
         # Coupons, leases and passports expire too.
         is_about_a_card = has_card_number or any(
             scan.labels.mentioned_near(label, match.start(), within=_NEAR_CARD)
             for label in (Kind.CARD, Kind.CARD_CODE)
         )
-        if is_about_a_card or (match["numeric"] and _is_bare_expiry(scan.text, match.start())):
+        if is_about_a_card or (match["numeric"] and _is_bare_expiry(scan, match.start())):
             yield Hit(*match.span(), Kind.CARD_EXPIRY, LABELLED)
 
 
-def _is_bare_expiry(text: str, start: int) -> bool:
+def _is_bare_expiry(scan: Scan, start: int) -> bool:
     """A form's wording, with nothing else named that could expire."""
-    before = text[max(start - 40, 0) : start]
-    wording = r"(?:^|[,.;\n]|\b(?:the|my|and)\b) ?(?:exp|expiry|expiration|expires|valid thru)\b"
-    return re.search(wording, before, re.IGNORECASE) is not None
+    terms = scan.terms.between(start - 40, start)
+    first = next((term for term in terms if Kind.CARD_EXPIRY in term.meanings), None)
+    if first is None:
+        return False
+    before = _CLAUSE_BREAK.split(scan.simple[max(first.start - 40, 0) : first.start])[-1]
+    return ONLY_LINKS.fullmatch(before) is not None
 
 
 def _find_labelled_codes(scan: Scan, *, has_card_number: bool) -> Iterator[Hit]:
@@ -158,7 +165,10 @@ def _find_labelled_codes(scan: Scan, *, has_card_number: bool) -> Iterator[Hit]:
         is_labelled = scan.labels.attached(start, end) is Kind.CARD_CODE or (
             scan.labels.mentioned_near(Kind.CARD_CODE, start, within=45)
             and scan.labels.nearest(start, end) in (Kind.CARD_CODE, Kind.CARD)
-            and ENDS_IN_IS.search(scan.simple, max(start - 16, 0), start)
+            and (
+                ENDS_IN_IS.search(scan.simple, max(start - 16, 0), start)
+                or scan.labels.attached(start, end) is Kind.CARD
+            )
         )
         if (is_labelled and not scan.is_quantity(end)) or (
             has_card_number and _CODE_WORD.search(scan.text, max(start - 16, 0), start)

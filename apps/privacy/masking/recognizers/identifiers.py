@@ -32,6 +32,7 @@ _SIZES = {
     Kind.IBAN: Size(8, 12, 34),
 }
 LABELLED_KINDS = tuple(_SIZES)
+_KINDS_ON_CARDS = (Kind.NATIONAL_ID, Kind.TAX_ID, Kind.HEALTH_ID)
 # Words between the label and the number weaken the tie, so the number must be more striking.
 _FEWEST_DIGITS_AT_A_DISTANCE = 7
 
@@ -45,7 +46,8 @@ _IDENTIFIER = re.compile(
     (?: -[0-9A-Z]{1,20}+(?![a-z])
       | (?:[ ./]|\ -\ |,?\ (?:№|номер)\ ?|\ [A-ZА-Я]{1,2}\ )(?=[A-Z]{0,4}\d)[0-9A-Z]{1,20}+(?![a-z])
     ){0,12}
-    (?: \ ?\([0-9A]\) | -[a-z]\b | \ (?:[A-HJ-Z]{1,2}|[a-z])(?=[.,;!?]|$) | \ [A-D]\b )?  # a check letter
+    # a check letter
+    (?: \ ?\([0-9A]\) | -[a-z]\b | \ (?:[A-HJ-Z]{1,2}|[a-z])(?=[.,;!?]|$) | \ [A-D]\b )?
     """,
     re.VERBOSE,
 )
@@ -85,8 +87,9 @@ def find_labelled_numbers(scan: Scan) -> Iterator[Hit]:
     for match in _IDENTIFIER.finditer(scan.without_everyday_numbers):
         start, end = _without_label(scan, match), match.end()
         kind = scan.labels.nearest(start, end)
-        if kind is Kind.CARD and scan.labels.mentioned_near(Kind.NATIONAL_ID, start, within=40):
-            kind = Kind.NATIONAL_ID
+        if kind is Kind.CARD:  # Identity and health numbers come on cards too.
+            near = (each for each in _SIZES if scan.labels.mentioned_near(each, start, within=40))
+            kind = next((each for each in near if each in _KINDS_ON_CARDS), kind)
         if isinstance(kind, Kind) and kind in _SIZES and _fits(scan, kind, start, end):
             yield Hit(start, end, kind, LABELLED)
 
@@ -101,13 +104,12 @@ def _without_label(scan: Scan, match: re.Match[str]) -> int:
         term.start < end and term.end > match.start()
         for term in scan.terms.between(match.start() - 30, end)
     )
-    follows_label = scan.labels.attached(match.start(), match.start()) is not None
-    is_link = prefix[0] in ("NO ", "IS ", "ID ", "NR ", "SSN ", "DL ")
-    return (
-        end
-        if is_link or (is_label and not (follows_label and len(prefix[0]) <= 3))
-        else match.start()
+    # After another label, short or joined letters belong to the number: "account HDFC0123…".
+    is_series = (len(prefix[0]) <= 3 or prefix[0].isalpha()) and scan.labels.attached(
+        match.start(), match.start()
     )
+    is_link = prefix[0] in ("NO ", "IS ", "ID ", "NR ")
+    return end if is_link or (is_label and not is_series) else match.start()
 
 
 def _fits(scan: Scan, kind: Kind, start: int, end: int) -> bool:

@@ -85,9 +85,10 @@ _FORMS = {
     "Emirates ID, printed": Form(_ID, r"784-(?:19|20)\d\d-\d{7}-\d"),
     "Egyptian identity": Form(_ID, rf"[23]{_DATE}(?:[0-2]\d|3[1-5]|88)\d{{5}}"),
 }
+_FLAGS = re.IGNORECASE | re.ASCII
 _ALONE = r"(?<![0-9A-Za-z+#])(?<!\d[-. ])(?:{})(?![0-9A-Za-z]|[-. ]\d)"
-_PATTERNS = [(form, re.compile(_ALONE.format(form.pattern), re.I)) for form in _FORMS.values()]
-_ANY_FORM = re.compile(_ALONE.format("|".join(form.pattern for form in _FORMS.values())), re.I)
+_PATTERNS = [(form, re.compile(_ALONE.format(form.pattern), _FLAGS)) for form in _FORMS.values()]
+_ANY_FORM = re.compile(_ALONE.format("|".join(form.pattern for form in _FORMS.values())), _FLAGS)
 _FOUR_DIGITS = re.compile(r"\d(?:[ .]?\d){3}|\d{3}-\d|\d\d[A-Z]\d\d", re.IGNORECASE)
 _REACH_OF_A_REFERENCE = 40
 

@@ -31,7 +31,8 @@ from apps.privacy.masking.vocabulary import Cue, Harmless, Term
 _ASSIGNMENT = re.compile(
     rf"""
     ["']? (?:\ {MY})?
-    (?P<purpose>\ (?:{OF}|(?:to|at|i|we|that|from)\b)\ ?[^\s:=,]{{1,40}}(?:\ [^\s:=,]{{1,40}}){{0,4}}?)??
+    (?P<purpose>\ (?:{OF}|(?:to|at|i|we|that|from)\b)
+                \ ?[^\s:=,]{{1,40}}(?:\ [^\s:=,]{{1,40}}){{0,4}}?)??
     (?: \ {{0,3}}(?P<sign>[:=]>?|->|[-—](?=\ ))
       | (?:'s\b|,?\ ?(?P<change>to\b|as\b)|,?\ ?(?P<verb>{IS}))(?!')
         (?:\ (?:now|still|just|simply|actually|currently|always|(?:re)?set\ to|changed\ to
@@ -59,30 +60,39 @@ class Name(NamedTuple):
 
     start: int
     end: int
-    is_vague: bool
-    is_numeric: bool
-    needs_no_verb: bool
+    languages: frozenset[str]
+    is_vague: bool = False
+    is_numeric: bool = False
+    needs_no_verb: bool = False
 
 
 def find_passwords(scan: Scan) -> Iterator[Hit]:
-    for name in password_names(scan):
+    names = list(password_names(scan))
+    for earlier, name, later in zip([None, *names], names, [*names[1:], None], strict=False):
+        # The words beyond a neighbouring name are read with that name.
+        start = max(name.start - _REACH_BEFORE, earlier.end if earlier else 0)
+        end = name.end + _REACH_AFTER
+        if later and not later.is_vague:
+            end = min(end, later.start)
         stated = _beside_user_name(scan, name) or _assigned(scan, name) or _joined(scan, name)
         found = [stated] if stated else []
-        found += _after(scan, name, stated)
-        for word in found or _before(scan, name):
+        found += _after(scan, name, stated, end)
+        for word in found or _before(scan, name, start):
             if BLANK not in word.text:
                 yield Hit(word.start, word.end, Kind.PASSWORD, CERTAIN)
 
 
 def password_names(scan: Scan) -> Iterator[Name]:
     for term in scan.terms.meaning(Kind.PASSWORD, Cue.PASSWORD_IS, Cue.PIN, Cue.CODE):
-        needs_no_verb = Cue.PASSWORD_IS in term.meanings
-        if needs_no_verb or term.surely_means(Kind.PASSWORD):
-            yield Name(term.start, term.end, False, False, needs_no_verb)
+        name = Name(term.start, term.end, term.languages)
+        if Cue.PASSWORD_IS in term.meanings:
+            yield name._replace(needs_no_verb=True)
+        elif term.surely_means(Kind.PASSWORD):
+            yield name
         elif term.surely_means(Cue.PIN) or _is_the_code_of_a_lock(scan, term):
-            yield Name(term.start, term.end, False, True, False)
+            yield name._replace(is_numeric=True)
         elif not term.meanings.isdisjoint((Kind.PASSWORD, Cue.PIN)):
-            yield Name(term.start, term.end, True, Cue.PIN in term.meanings, False)
+            yield name._replace(is_vague=True, is_numeric=Cue.PIN in term.meanings)
 
 
 def _is_the_code_of_a_lock(scan: Scan, term: Term) -> bool:
@@ -95,10 +105,7 @@ def _is_the_code_of_a_lock(scan: Scan, term: Term) -> bool:
         key=lambda other: max(other.start - term.end, term.start - other.end),
         default=None,
     )
-    if nearest is None or Cue.LOCK not in nearest.meanings:
-        return False
-    # In Japanese and Korean the word for a code also means "number", as in "phone number".
-    return not any(each.end == term.start and Cue.LOCK not in each.meanings for each in others)
+    return nearest is not None and Cue.LOCK in nearest.meanings
 
 
 def _precedes(pattern: re.Pattern[str], scan: Scan, position: int) -> bool:
@@ -153,39 +160,38 @@ def _assigned(scan: Scan, name: Name) -> Word | None:
     is_setting = assignment["sign"] in (":", "=") and spelled == "pass"
     if name.is_numeric or (name.is_vague and not is_setting):
         return None
-    # "To" is also the Polish for "is".
-    is_polish = "has" in spelled
+    is_polish = "pl" in name.languages  # where "to" means "is"
     if assignment["change"] and not (is_polish or _precedes(_CHANGE_VERB, scan, name.start)):
         return None
     if assignment["sign"] == "=" and not is_everyday(word.text.lower()):
         return word
-    is_english = re.match(r"(?:my )?p(?!arol|alav)", spelled) and assignment[0].isascii()
-    return plain_password(scan, word.start, may_be_a_phrase=bool(is_english))
+    is_english = "en" in name.languages and scan.text[name.end : assignment.end()].isascii()
+    return plain_password(scan, word.start, may_be_a_phrase=is_english)
 
 
 def _joined(scan: Scan, name: Name) -> Word | None:
     """The value in "password123", 'password "X"' or, with no verb, "şifrem X"."""
-    if name.is_vague:
+    is_latin = scan.simple[name.start : name.end].isascii()
+    following = scan.text[name.end : name.end + 1]
+    if name.is_vague or (is_latin and following in ("'", '"')):
         return None
-    spelled = scan.simple[name.start : name.end]
-    if scan.text[name.end : name.end + 1].isdigit() and spelled.isascii() and not name.is_numeric:
+    if is_latin and following.isdigit() and not name.is_numeric:
         return _word_at(scan, name.start)
-    if scan.text[name.end : name.end + 1] not in "\"'" or not spelled.isascii():
-        if quoted := _quoted_at(scan, name.end):
-            return quoted
-        if name.needs_no_verb and scan.text.startswith(" ", name.end):
-            return plain_password(scan, name.end + 1, may_be_a_phrase=False)
+    if quoted := _quoted_at(scan, name.end):
+        return quoted
+    start = name.end + (following in (" ", "、"))
+    changes_script = not is_latin and scan.simple[start : start + 1].isascii()
+    if not name.is_numeric and (changes_script or (name.needs_no_verb and following == " ")):
+        return plain_password(scan, start, may_be_a_phrase=False)
     return None
 
 
-def _after(scan: Scan, name: Name, stated: Word | None) -> Iterator[Word]:
+def _after(scan: Scan, name: Name, stated: Word | None, end: int) -> Iterator[Word]:
     """Words after the name that look like secrets. There may be an old and a new one."""
     if scan.text[name.end : name.end + 1] in ("_", "/") and not stated:
         return
     has_value = stated is not None
-    for word in words_between(
-        scan.text, stated.end if stated else name.end, name.end + _REACH_AFTER
-    ):
+    for word in words_between(scan.text, stated.end if stated else name.end, end):
         if BLANK in word.text and not has_value and _is_tied(scan, name.end, word.start):
             return
         if secret_words.is_digits(word.text):
@@ -206,11 +212,9 @@ def _is_password_after(scan: Scan, name: Name, word: Word) -> bool:
         return False
     if secret_words.looks_like_a_password(word.text):
         return not (name.is_vague and SENTENCE_END.search(scan.simple, name.end, word.start))
-    is_stated = _is_in_clause(scan, name, word) and _precedes(ENDS_IN_IS, scan, word.start)
-    is_short_code = name.is_numeric and _is_in_clause(scan, name, word)
-    return (is_stated or is_short_code) and not (
-        name.is_vague or secret_words.is_product(word.text)
-    )
+    if name.is_vague or secret_words.is_product(word.text) or not _is_in_clause(scan, name, word):
+        return False
+    return name.is_numeric or _precedes(ENDS_IN_IS, scan, word.start)
 
 
 def _is_pin_after(scan: Scan, name: Name, word: Word, *, has_value: bool) -> bool:
@@ -218,24 +222,25 @@ def _is_pin_after(scan: Scan, name: Name, word: Word, *, has_value: bool) -> boo
         return False
     if _is_tied(scan, name.end, word.start):
         return not (name.is_vague and len(word.text) > 8)
-    if name.is_vague or SENTENCE_END.search(scan.simple, name.end, word.start):
+    is_too_long = name.is_vague and len(word.text) > 6
+    if is_too_long or SENTENCE_END.search(scan.simple, name.end, word.start):
         return False
     is_stated = _precedes(ENDS_IN_IS, scan, word.start)
     if _is_in_clause(scan, name, word) and not has_value:
         ends_clause = name.is_numeric or _CLAUSE_END.match(scan.simple, word.end)
-        return is_stated or (bool(ends_clause) and not secret_words.is_year(word.text))
+        return is_stated or (bool(ends_clause) and not secret_words.is_recent_year(word.text))
     # Further on, a number may have a name of its own: "…, and my phone is 91234567".
     return (
         (is_stated or name.is_numeric)
         and len(word.text) <= 8
-        and not secret_words.is_year(word.text)
+        and not secret_words.is_recent_year(word.text)
         and scan.labels.attached(word.start, word.end) is None
     )
 
 
-def _before(scan: Scan, name: Name) -> list[Word]:
+def _before(scan: Scan, name: Name, start: int) -> list[Word]:
     """The value in "X is my password" or "I use X as a password"."""
-    edge = _WORD_START.search(scan.text, max(name.start - _REACH_BEFORE, 0), name.start)
+    edge = _WORD_START.search(scan.text, start, name.start)
     words = list(words_between(scan.text, edge.start(), name.start)) if edge else []
     for word in reversed(words):
         gap = scan.simple[word.end : name.start]
@@ -257,7 +262,7 @@ def _is_value_before(scan: Scan, name: Name, word: Word, gap: str) -> bool:
         and not re.search("[,、]", gap[1:])
     )
     if secret_words.is_digits(word.text):
-        is_beside = gap == " " and name.is_numeric and not secret_words.is_year(word.text)
+        is_beside = gap == " " and name.is_numeric and not secret_words.is_recent_year(word.text)
         has_own_label = scan.labels.attached(word.start, word.start) is not None
         is_pin = (is_stated or is_beside) and _may_be_a_pin(scan, word)
         return is_pin and not (name.is_vague or has_own_label)

@@ -119,11 +119,15 @@ def _is_mobile(number: str, digits: str) -> bool:
         return True
     if not 10 <= len(digits) <= 13 or not re.fullmatch(r"\d+(?:[ -]\d+)?", number):
         return False
-    return any(
-        phonenumbers.number_type(phonenumbers.parse(digits, region))
-        == phonenumbers.PhoneNumberType.MOBILE
-        for region in _MOBILE_REGIONS.get(digits[0], ())
-    )
+    return any(_is_mobile_in(region, digits) for region in _MOBILE_REGIONS.get(digits[0], ()))
+
+
+def _is_mobile_in(region: str, digits: str) -> bool:
+    try:
+        number = phonenumbers.parse(digits, region)
+    except phonenumbers.NumberParseException:  # It starts like a call abroad, to no country.
+        return False
+    return phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.MOBILE
 
 
 def _is_timestamp(number: str) -> bool:

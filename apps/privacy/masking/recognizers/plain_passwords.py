@@ -3,17 +3,17 @@
 import re
 
 from apps.privacy.masking.grammar import IS, is_everyday
-from apps.privacy.masking.recognizers.secret_words import WORD, Word, is_product
+from apps.privacy.masking.recognizers.secret_words import WORD, Word, is_product, trimmed
 from apps.privacy.masking.scan import BLANK, Scan
 from apps.privacy.masking.words import FUNCTION_WORDS
 
-_CLAUSE = re.compile(rf"(?:(?![.,;!?]){WORD}| ){{1,80}}")
+_CLAUSE = re.compile(rf"(?:(?![.,;!?]){WORD}| ){{1,240}}")
 _CLAUSE_END = re.compile(
     rf" ?(?:[\n.,;!?。、।]|$|{IS})"
     r"| (?:and|but|so|or|because|if|though|und|aber|et|mais|y|pero|e|mas|ma|en|maar|i|ale|и|но"
     r"|ve|ama|dan|tapi)\b"
 )
-_LONGEST_PHRASE = 6
+_LONGEST_PHRASE = 24  # a wallet's recovery phrase
 
 
 def plain_password(scan: Scan, start: int, *, may_be_a_phrase: bool) -> Word | None:
@@ -25,15 +25,14 @@ def plain_password(scan: Scan, start: int, *, may_be_a_phrase: bool) -> Word | N
             break
         words.append(word)
     words = words[: _LONGEST_PHRASE if may_be_a_phrase else 1]
-    if not words or words[-1].end() < 4 or words[0][0][0].isdigit():
+    if not words or words[-1].end() < 4 or not words[0][0][0].isalpha():
         return None
     ends_clause = _CLAUSE_END.match(scan.simple, start + words[0].end())
     if not may_be_a_phrase and (not ends_clause or is_product(words[0][0])):
         return None
     endings = ("ed",) if ends_clause else ("ed", "ing", "ly")
-    if is_everyday(words[0][0]) or words[0][0].endswith(endings):
-        # "Correct horse battery staple" only starts like a remark.
-        if len(words) < 4 or any(is_everyday(word[0]) for word in words[1:]):
-            return None
-    end = start + words[-1].end()
-    return Word(start, end, scan.text[start:end])
+    starts_like_a_remark = is_everyday(words[0][0]) or words[0][0].endswith(endings)
+    # "Correct horse battery staple" goes on too long to be one.
+    if starts_like_a_remark and (len(words) < 4 or any(is_everyday(w[0]) for w in words[1:])):
+        return None
+    return trimmed(scan.text, start, start + words[-1].end())

@@ -23,10 +23,10 @@ _ORDINARY = re.compile(
     r"|(?:rp|rs|r\$)\.?[\d.,]+|\d+(?:[a-z]{4,}ig\w*|mal|tl|zl|rb|руб\w*)"
 )
 _PRODUCT = re.compile(
-    rf"(?:{words_pattern('products')})?-?(?:\d{{1,2}}(?:\.\d+)*|\d{{3,4}}(?<!19\d\d|20\d\d))?"
+    rf"(?:{words_pattern('products')}|[a-z])-?(?:\d{{1,2}}(?:\.\d+)*|\d{{3,4}}(?<!19\d\d|20\d\d))?"
     r"(?:pro|max|plus|ultra|mini|air|[a-z])?(?:max)?"
 )
-_MODEL_SERIES = re.compile(r"(?<=[a-z]{5})[samx](?=\d\d(?:ultra|plus)?$)")
+_MODEL_SERIES = re.compile(r"(?<=[a-z]{5})[samx](?=\d\d(?:ultra|plus)?$)")  # GalaxyS24
 _NAME_REACH = 40
 
 
@@ -64,13 +64,13 @@ def is_digits(word: str) -> bool:
     return _DIGITS.fullmatch(word) is not None
 
 
-def is_year(word: str) -> bool:
-    return re.fullmatch(r"(?:19|20)\d\d!?", word) is not None
+def is_recent_year(word: str) -> bool:
+    return re.fullmatch(r"20[0-3]\d!?", word) is not None
 
 
 def is_product(word: str) -> bool:
     simple = _MODEL_SERIES.sub("", simplified(word).rstrip("!"))
-    return simple[:1].isalpha() and _PRODUCT.fullmatch(simple) is not None
+    return _PRODUCT.fullmatch(simple) is not None
 
 
 def may_be_a_password(word: str) -> bool:
@@ -84,7 +84,9 @@ def may_be_a_password(word: str) -> bool:
 def looks_like_a_password(word: str) -> bool:
     """Enough for a word that only stands near one. Booking codes are all capitals."""
     is_code = word.isupper() and not re.search(r"[!@$%^&*+=~]|.#", word.rstrip("!"))
-    return len(word) >= 6 and may_be_a_password(word) and not is_code and not is_product(word)
+    is_formula = "(" in word and ")" in word
+    is_something_else = is_code or is_formula or is_product(word)
+    return len(word) >= 6 and may_be_a_password(word) and not is_something_else
 
 
 def is_named_as_harmless(scan: Scan, word: Word) -> bool:

@@ -22,7 +22,7 @@ _REACH_CHARACTERS = 40
 
 
 def find_spoken_numbers(scan: Scan) -> Iterator[Hit]:
-    if scan.terms.meanings.isdisjoint((*KINDS, Cue.PIN, Cue.PASSWORD_IS)):
+    if scan.terms.meanings.isdisjoint((*KINDS, Cue.PIN, Cue.PASSWORD_IS, Cue.OWN_NUMBER)):
         return
     for match in _SPOKEN.finditer(scan.simple):
         count, label = len(_DIGIT.findall(match[0])), scan.labels.nearest(*match.span())
