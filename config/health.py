@@ -15,7 +15,7 @@ from apps.core import installation
 from apps.core.tenancy import bypasses_policies
 from apps.inference import runtime
 from apps.privacy import fingerprints, masking
-from apps.understanding import reading
+from apps.understanding import languages, reading
 
 
 def warm_up() -> None:
@@ -26,6 +26,7 @@ def warm_up() -> None:
     masking.warm_up()
     runtime.warm_up()
     reading.warm_up()
+    languages.warm_up()
     reverse("healthz")  # imports every view
     gc.freeze()  # what is loaded by now stays, and collections need not walk it
 

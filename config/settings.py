@@ -11,6 +11,7 @@ from celery.schedules import crontab
 
 from config import celery  # noqa: F401  (so that a command queues its tasks here too)
 from config.home import Home, cache_folder
+from config.translations import compiled
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 _home = Home.from_environment()
@@ -94,7 +95,6 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = KEEPWELL_MAX_BODY_BYTES
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 3_000  # an editor with 30 fields posts some 700 inputs
 APPEND_SLASH = False
 ROOT_URLCONF = "config.urls"
-USE_I18N = False
 NUMBER_GROUPING = 3
 TIME_ZONE = "UTC"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -132,6 +132,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "apps.privacy.speaking.browsers_language",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -147,7 +148,11 @@ TEMPLATES = [
         "DIRS": [BASE_DIR / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["apps.core.templatetags.parts", "django.templatetags.static"],
+            "builtins": [
+                "apps.core.templatetags.parts",
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -158,6 +163,32 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "apps.core.forms.Renderer"
+
+# Only what a person reads is translated. Staff pages and the API's errors are in English.
+LANGUAGE_CODE = "en"
+LANGUAGES = [
+    ("en", "English"),
+    ("de", "Deutsch"),
+    ("fr", "Français"),
+    ("es", "Español"),
+    ("pt", "Português"),
+    ("it", "Italiano"),
+    ("nl", "Nederlands"),
+    ("pl", "Polski"),
+    ("ru", "Русский"),
+    ("tr", "Türkçe"),
+    ("id", "Bahasa Indonesia"),
+    ("zh-hans", "中文"),
+    ("ja", "日本語"),
+    ("ko", "한국어"),
+    ("ar", "العربية"),
+    ("hi", "हिन्दी"),
+]
+_own_translations = Path(_text("KEEPWELL_TRANSLATIONS") or _home.path / "locale")
+LOCALE_PATHS = [compiled(each, KEEPWELL_CACHE) for each in (_own_translations, BASE_DIR / "locale")]
+LANGUAGE_COOKIE_NAME = "keepwell_language"
+LANGUAGE_COOKIE_HTTPONLY, LANGUAGE_COOKIE_SAMESITE = True, "Lax"
+LANGUAGE_COOKIE_SECURE = SESSION_COOKIE_SECURE
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Key, Membership
@@ -8,11 +9,12 @@ PERSONAL_TOKEN = "me"  # the kind of key that is one member with one agent
 
 
 class Channel(models.TextChoices):
-    CHAT = "chat"
-    EMAIL = "email"
+    CHAT = "chat", gettext_noop("Chat")
+    EMAIL = "email", gettext_noop("Email")
     WHATSAPP = "whatsapp", "WhatsApp"
     SMS = "sms", "SMS"
-    VOICE = "voice"
+    # Translators: A phone call.
+    VOICE = "voice", gettext_noop("Voice")
 
 
 class CaptureMode(models.TextChoices):

@@ -15,14 +15,15 @@ from apps.conversations.models import Turn
 from apps.conversations.turns.answers import apply_answer
 from apps.conversations.turns.ending import end_conversation
 from apps.conversations.turns.explaining import sentences_of
-from apps.conversations.turns.messages import last_user_text
+from apps.conversations.turns.messages import last_user_text, user_texts
 from apps.conversations.turns.repeat import repeat_turn
 from apps.conversations.turns.results import Result, outline_of, results_from, results_of
 from apps.conversations.turns.service import take_turn
 from apps.conversations.turns.state import TurnResult
+from apps.core import languages
 from apps.core.errors import found
 from apps.core.tenancy import tenant
-from apps.privacy import asks, gate
+from apps.privacy import asks, gate, speaking
 from apps.privacy.api.calls import CallView
 from apps.privacy.api.serializers import WritingCall
 from apps.privacy.calls import Call
@@ -75,7 +76,8 @@ class TurnsView(CallView):
             results = _results_now(turn.results, turn.person, self.agent)
         name = body.get("conversation") or (turn.conversation.name if turn.conversation else None)
         call = self.call_for({**body, "conversation": name})
-        result = repeat_turn(call, turn, body["messages"], capture=body["capture"])
+        with speaking.in_a_call(call, user_texts(body["messages"])) as call:
+            result = repeat_turn(call, turn, body["messages"], capture=body["capture"])
         return self._answer(call, body, result, results + results_of(result.outcomes))
 
     def _answer(
@@ -104,7 +106,8 @@ class TurnView(RuntimeView):
             found(None, "turn")
         name = turn.conversation.name if turn.conversation else None
         results = _results_now(turn.results, person, self.agent)
-        control = replies.recalled(turn.control) if turn.control else None
+        with languages.speaking(person.language if person else None):
+            control = replies.recalled(turn.control) if turn.control else None
         result = TurnResult(turn, person.id if person else None, control=control)
         return Response(_turn_json(result, name, results))
 
@@ -143,11 +146,16 @@ class AnswersView(CallView):
     def post(self, request: Request) -> Response:
         body = shapes.Answer.read(request.data)
         contents = asks.open_token(body["token"], self.agent)
-        asks.check_was_asked(self.call_for(body), contents, verified=body.get("verified", True))
+        call = self.call_for(body)
+        asks.check_was_asked(call, contents, verified=body.get("verified", True))
         asked_in = Ask.objects.filter(id=contents["ask"]).values_list("conversation", flat=True)
         self._outline: dict[str, Any] = {"conversation": str(asked_in.first())}
         answered = apply_answer(
-            actor=self.actor, agent=self.agent, contents=contents, yes=body["answer"]
+            actor=self.actor,
+            agent=self.agent,
+            contents=contents,
+            yes=body["answer"],
+            language=call.language,
         )
         question, control = answered.next_question, replies.after(answered)
         self._outline |= {
@@ -168,11 +176,14 @@ class AnswersView(CallView):
 
     def replay(self, outline: Any) -> Any:
         person = Person.objects.filter(conversations=outline["conversation"]).first()
+        given = shapes.Answer.read(self.request.data).get("language")
+        with languages.speaking(given, person.language if person else None):
+            control = outline["control"] and replies.recalled(outline["control"]).to_json()
         return {
             "person_id": person.id if person else None,
             "results": _results_now(outline["results"], person, self.agent) if person else [],
             "ask": None,
-            "control": outline["control"] and replies.recalled(outline["control"]).to_json(),
+            "control": control,
         }
 
 

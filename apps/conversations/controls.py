@@ -152,4 +152,6 @@ def _link(call: Call, route: str, person: Person) -> str:
     if call.has_no_host:
         return public_url("privacy:own") + "/download?format=markdown" * (route == links.EXPORT)
     format = "markdown" if route == links.EXPORT else ""
-    return links.link(route, actor=call.actor, person=person, format=format)["url"]
+    return links.link(
+        route, actor=call.actor, person=person, format=format, language=call.language
+    )["url"]

@@ -4,6 +4,8 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.conversations import summaries, transcripts
@@ -18,7 +20,7 @@ from apps.conversations.models import (
     SummaryLine,
     Turn,
 )
-from apps.core import journal
+from apps.core import journal, languages
 from apps.core.errors import found
 from apps.inference.wishes.retracting import touches
 from apps.knowledge import attachments
@@ -27,6 +29,7 @@ from apps.organizations.models import Action
 from apps.organizations.webhooks import events
 from apps.privacy import fingerprints, registry
 from apps.privacy.consent import Standing
+from apps.privacy.export import Coded
 from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import ConsentStatus, Conversation, Person
 from apps.privacy.registry import Item, Store, Terms
@@ -37,7 +40,7 @@ Line = TypeVar("Line", Message, SummaryLine)
 
 class Transcripts(Store):
     name = "transcripts"
-    title = "Messages in transcripts"
+    title = gettext_noop("Messages in transcripts")
     models = (Message,)
 
     def terms(self, agent: Agent) -> list[Terms]:
@@ -99,7 +102,7 @@ def _exported(line: Message | SummaryLine) -> dict[str, Any]:
     return {
         "agent": line.conversation.agent.name,
         "conversation": line.conversation.name,
-        "role": line.role,
+        "role": Coded(line.role, _("You") if line.role == Speaker.USER else _("Agent")),
         "text": line.text,
         "at": line.created_at,
     }
@@ -121,14 +124,22 @@ def _may_read(viewer: Viewer, message: Message | SummaryLine) -> bool:
 
 def _item(viewer: Viewer, lines: Sequence[Message | SummaryLine]) -> Item:
     conversation, began = lines[0].conversation, min(line.created_at for line in lines)
-    is_summary, person = isinstance(lines[0], SummaryLine), "Person" if viewer.is_staff else "You"
+    is_summary, person = (
+        isinstance(lines[0], SummaryLine),
+        "Person" if viewer.is_staff else _("You"),
+    )
     life = summaries.life(viewer.actor.organization) if is_summary else transcripts.LIFE
-    title = f"{conversation.get_channel_display()} on {began.day} {began:%B, %H:%M} UTC"
+    parts = {"channel": _(conversation.get_channel_display()), "time": languages.moment(began)}
+    if is_summary:
+        title = _("Summary: %(channel)s on %(time)s") % parts
+    else:
+        # Translators: A conversation's title, such as "Chat on 5 May 2030, 14:00 UTC".
+        title = _("%(channel)s on %(time)s") % parts
     return Item(
         store=Summaries.name if is_summary else Transcripts.name,
         id=conversation.id,
         agent=conversation.agent,
-        title=f"Summary: {title}" if is_summary else title,
+        title=title,
         expires_at=max(line.created_at for line in lines) + life,
         lines=[
             (person if line.role == Speaker.USER else conversation.agent.name, line.text)
@@ -139,7 +150,7 @@ def _item(viewer: Viewer, lines: Sequence[Message | SummaryLine]) -> Item:
 
 class Summaries(Store):
     name = "summaries"
-    title = "Sentences in summaries"
+    title = gettext_noop("Sentences in summaries")
     models = (SummaryLine,)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
@@ -189,7 +200,7 @@ def _summary_lines(viewer: Viewer) -> QuerySet[SummaryLine]:
 
 class Turns(Store):
     name = "turns"
-    title = "Processing records"
+    title = gettext_noop("Processing records")
     models = (Turn, ReplyMark)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
@@ -230,7 +241,8 @@ def _turns(person: Person) -> QuerySet[Turn]:
 
 class Tokens(Store):
     name = "tokens"
-    title = "Personal tokens"
+    # Translators: Access tokens.
+    title = gettext_noop("Personal tokens")
     models = (PersonalToken,)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:

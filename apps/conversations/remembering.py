@@ -12,6 +12,7 @@ from apps.conversations.turns.extract import ModelFault
 from apps.conversations.turns.local_models import LocalReading
 from apps.conversations.turns.results import Result, results_of
 from apps.conversations.turns.state import Extraction, ExtractionSetup
+from apps.core import languages
 from apps.core.errors import Invalid, Unavailable, found
 from apps.core.tenancy import tenant
 from apps.fields import capture
@@ -30,6 +31,7 @@ from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals, masked_text
 from apps.privacy.refusals import Reason
+from apps.understanding.languages import written_in
 
 # Shared by all batches, so that together they cannot crowd out the calls that people wait for.
 _preparing = ThreadPoolExecutor(2, thread_name_prefix="preparing")
@@ -139,6 +141,12 @@ class _Entry:
         writer, standing = self.entered
         if ready.draft.supersedes:
             self._check_supersedable(ready.draft)
+        # The text may be a model's wording, so its language is the last resort.
+        known = self.call.language or writer.person.language
+        with languages.speaking(known or written_in(ready.draft.text)):
+            return self._write(writer, standing, ready)
+
+    def _write(self, writer: Writer, standing: Standing, ready: Ready) -> Result:
         outcomes = gate.write(writer, standing, ready.claims, approved=not self.can_ask)
         if writer.conversation and ready.draft.origin != Origin.HOST:
             writer.conversation.note_kept(outcome.row_id for outcome in outcomes)

@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
+
+from apps.core import languages
 from apps.inference.wishes.reading import Action
 from apps.privacy import erasure, questions
 from apps.privacy.asks import Answered
@@ -13,26 +17,38 @@ from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item
 
 ENTRIES_TOLD = 30
-CHARACTERS_OF_AN_ENTRY = 200
 _DONE = {
-    Action.CORRECT: "I have corrected that.",
-    Action.FORGET: "I have forgotten that, and will not record it again unless you allow it.",
-    Action.PAUSE: "Your memory is paused. Nothing is used or added, and nothing was deleted.",
-    Action.RESUME: "Your memory is on again.",
-    Action.ERASE: "Everything about you is erased, and nothing more is recorded.",
+    Action.CORRECT: gettext_noop("I have corrected that."),
+    Action.FORGET: gettext_noop(
+        "I have forgotten that, and will not record it again unless you allow it."
+    ),
+    # Translators: "Your memory" is what the assistant remembers about the person.
+    Action.PAUSE: gettext_noop(
+        "Your memory is paused. Nothing is used or added, and nothing was deleted."
+    ),
+    Action.RESUME: gettext_noop("Your memory is on again."),
+    Action.ERASE: gettext_noop("Everything about you is erased, and nothing more is recorded."),
 }
-_UNCHANGED = "Nothing was changed."
 _WHY_NOT = {
-    Reason.NO_PERSON: "I do not know who you are here, so nothing about you is kept.",
-    Reason.SHARED_CONVERSATION: "Others can read this conversation. Please ask me in private.",
-    Reason.UNVERIFIED: "I cannot be sure that this is you, so I can only pause your memory. "
-    "Please sign in to do more.",
-    Reason.ERASED: "Everything about you was erased, and nothing is recorded until you opt in "
-    "again, which cannot be done in a chat.",
-    Reason.PAUSED: "Your memory is paused. Ask me to resume it first.",
-    Reason.NOT_EDITABLE: "Only staff can correct that detail.",
-    Reason.NO_CONSENT: "I need your agreement before I keep that.",
-    Reason.NO_SPECIAL_CONSENT: "I need your agreement before I keep that.",
+    Reason.NO_PERSON: gettext_noop("I do not know who you are here, so nothing about you is kept."),
+    Reason.SHARED_CONVERSATION: gettext_noop(
+        "Others can read this conversation. Please ask me in private."
+    ),
+    Reason.UNVERIFIED: gettext_noop(
+        "I cannot be sure that this is you, so I can only pause your memory. "
+        "Please sign in to do more."
+    ),
+    Reason.ERASED: gettext_noop(
+        "Everything about you was erased, and nothing is recorded until you opt in "
+        "again, which cannot be done in a chat."
+    ),
+    Reason.LANGUAGE_NOT_COVERED: gettext_noop(
+        "I cannot check text in that language for private details, so I do not keep it."
+    ),
+    Reason.PAUSED: gettext_noop("Your memory is paused. Ask me to resume it first."),
+    Reason.NOT_EDITABLE: gettext_noop("Only staff can correct that detail."),
+    Reason.NO_CONSENT: gettext_noop("I need your agreement before I keep that."),
+    Reason.NO_SPECIAL_CONSENT: gettext_noop("I need your agreement before I keep that."),
 }
 
 
@@ -54,7 +70,9 @@ class Control:
 
 
 def plainly(action: str, *, done: bool) -> Control:
-    text = _DONE.get(Action(action), "Please ask again.") if done else _UNCHANGED
+    text = _("Nothing was changed.")
+    if done:
+        text = _(_DONE.get(Action(action), gettext_noop("Please ask again.")))
     return Control(Action(action), done, text)
 
 
@@ -65,7 +83,7 @@ def recalled(outline: dict[str, Any]) -> Control:
 
 
 def withdrawn() -> Control:
-    text = "Your consent is withdrawn. What I kept is no longer used, and is deleted in 30 days."
+    text = _("Your consent is withdrawn. What I kept is no longer used, and is deleted in 30 days.")
     return Control(Action.PAUSE, True, text)
 
 
@@ -74,23 +92,30 @@ def refused(action: Action, reason: Reason) -> Control:
 
 
 def why_not(reason: Reason) -> str:
-    return _WHY_NOT.get(reason, f"I cannot keep that. {_UNCHANGED}")
+    return _(_WHY_NOT.get(reason, gettext_noop("I cannot keep that. Nothing was changed.")))
 
 
 def shown(items: Sequence[Item], *, about: str, page: str) -> Control:
     in_use = [item for item in items if not item.is_replaced]
     if not in_use:
-        text = f"I remember nothing about {'that' if about else 'you'}."
+        text = _("I remember nothing about that.") if about else _("I remember nothing about you.")
         return Control(Action.SHOW, True, text, {"url": page})
-    lines = [questions.SHOWING, *_listed(in_use)]
+    entries = [questions.shortened(item.as_sentence) for item in in_use[:ENTRIES_TOLD]]
+    lines = [str(questions.SHOWING), *questions.bulleted(entries)]
     if len(in_use) > ENTRIES_TOLD:
-        lines.append(f"All of it is on this page: {page}")
+        # Translators: Keep the link last, with a space before it and nothing after it.
+        lines.append(_("All of it is on this page: %(url)s") % {"url": page})
     return Control(Action.SHOW, True, "\n".join(lines), {"url": page})
 
 
 def exported(url: str, *, lasts: bool) -> Control:
-    when = "while you are signed in" if lasts else "for five minutes"
-    text = f"{questions.EXPORTING} The link works {when}: {url}"
+    if lasts:
+        # Translators: Keep the link last, with a space before it and nothing after it.
+        link = _("The link works while you are signed in: %(url)s")
+    else:
+        # Translators: Keep the link last, with a space before it and nothing after it.
+        link = _("The link works for five minutes: %(url)s")
+    text = f"{questions.EXPORTING} {link % {'url': url}}"
     return Control(Action.EXPORT, True, text, {"url": url})
 
 
@@ -98,19 +123,25 @@ def forgotten(items: Sequence[Item]) -> Control:
     """It does not say the words again: they would go back into the host's prompt and logs."""
     labels = [item.title for item in items if item.is_labelled]
     if memories := len(items) - len(labels):
-        labels.append(f"{memories} {'memory' if memories == 1 else 'memories'}")
-    deleted = f" Deleted: {', '.join(labels)}." if labels else ""
-    return Control(Action.FORGET, True, _DONE[Action.FORGET] + deleted)
+        # Translators: A memory is one remembered statement. It ends the list in "Deleted: …".
+        counted = ngettext("%(count)s memory", "%(count)s memories", memories)
+        labels.append(counted % {"count": memories})
+    sentences = [_(_DONE[Action.FORGET])]
+    if labels:
+        sentences.append(_("Deleted: %(list)s.") % {"list": languages.joined(labels)})
+    return Control(Action.FORGET, True, " ".join(sentences))
 
 
 def not_held() -> Control:
-    text = "I found nothing like that, and will not record it. Ask what I remember to see it all."
+    text = _(
+        "I found nothing like that, and will not record it. Ask what I remember to see it all."
+    )
     return Control(Action.FORGET, False, text)
 
 
 def corrected(outcomes: Sequence[Outcome]) -> Control:
     if not outcomes:
-        return Control(Action.CORRECT, False, "What should I correct, and to what?")
+        return Control(Action.CORRECT, False, _("What should I correct, and to what?"))
     reason = next((outcome.reason for outcome in outcomes if outcome.reason), None)
     return refused(Action.CORRECT, reason) if reason else plainly(Action.CORRECT, done=True)
 
@@ -119,15 +150,12 @@ def after(answered: Answered) -> Control | None:
     """The control that an answer settled, if it was asked for one."""
     if not answered.was_about_erasing:
         return None
-    return _erased(answered.erasure) if answered.erasure else plainly(Action.ERASE, done=False)
+    with languages.speaking(answered.language):
+        return _erased(answered.erasure) if answered.erasure else plainly(Action.ERASE, done=False)
 
 
 def _erased(receipt: Erasure) -> Control:
-    text = f"{_DONE[Action.ERASE]} Your receipt is {receipt.id}."
+    # Translators: A receipt is the proof of an erasure, here given by its number.
+    number = _("Your receipt is %(number)s.") % {"number": receipt.id}
+    text = f"{_(_DONE[Action.ERASE])} {number}"
     return Control(Action.ERASE, True, text, erasure.receipt_of(receipt))
-
-
-def _listed(items: Sequence[Item]) -> list[str]:
-    texts = (" ".join(item.as_sentence.split()) for item in items[:ENTRIES_TOLD])
-    cut = CHARACTERS_OF_AN_ENTRY
-    return [f"- {text[:cut]}{'…' * (len(text) > cut)}" for text in texts]

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from apps.conversations.models import Message, Speaker
 from apps.conversations.turns.messages import MaskedMessage
@@ -20,10 +21,12 @@ from apps.understanding.sentences import FULL_STOPS, split
 LIFE = TRANSCRIPT_LIFE
 PURPOSE = Purpose(
     "transcript",
-    "Our conversation",
-    f"Kept for {LIFE.days} days, with contact details and secrets masked. A short summary may be "
-    "kept for up to six months. Staff see the topics that five or more people ask about, but "
-    "not who asked.",
+    gettext_noop("Our conversation"),
+    gettext_noop(
+        "Kept for 7 days, with contact details and secrets masked. A short summary may be "
+        "kept for up to six months. Staff see the topics that five or more people ask about, but "
+        "not who asked."
+    ),
 )
 _NOT_TO_BE_RECORDED = (
     Reason.CONSENT_DECLINED,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 from uuid import UUID
 
 from django import forms
@@ -12,6 +12,11 @@ from django.http import HttpRequest
 
 from apps.core.errors import Invalid, KeepwellError, NotFound
 from apps.core.text import join_commas, split_commas
+
+if TYPE_CHECKING:
+    from django.utils.functional import _StrPromise
+
+Words: TypeAlias = "str | _StrPromise"  # the second is translated when it is shown
 
 
 class Renderer(TemplatesSetting):
@@ -102,7 +107,7 @@ def ticks(label: str, choices: Any, hint: str = "") -> forms.MultipleChoiceField
     )
 
 
-def switch(label: str, hint: str = "") -> forms.BooleanField:
+def switch(label: Words, hint: Words = "") -> forms.BooleanField:
     widget = forms.CheckboxInput({"role": "switch"})
     return forms.BooleanField(label=label, help_text=hint, required=False, widget=widget)
 

@@ -42,6 +42,7 @@ class Organization(models.Model):
     budget_ceiling = models.PositiveSmallIntegerField(default=MAX_BUDGET_CEILING)
     staff_access = models.BooleanField(default=False)
     special_category = models.BooleanField(default=False)
+    accepted_languages = ArrayField(models.CharField(max_length=8), default=list, db_default=[])
     sign_on_domains = ArrayField(models.CharField(max_length=253), default=list)
     decay = models.JSONField(default=dict)  # by tier, where it is not the default
     channels = models.JSONField(default=dict)  # by channel, likewise

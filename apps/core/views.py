@@ -8,24 +8,37 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from apps.core import languages
 from apps.core.api.errors import envelope
 from apps.core.errors import KeepwellError
 
-SERVER_ERROR = "Keepwell could not finish this request. The cause is in the server's log."
+SERVER_ERROR = gettext_noop(
+    "Keepwell could not finish this request. The cause is in the server's log."
+)
+_NOT_FOUND = gettext_noop("The address may be mistyped, or what it showed is gone.")
 _TITLES = {
-    400: "That did not work",
-    403: "You cannot do that",
-    404: "Nothing is here",
-    409: "That has changed",
-    410: "This link no longer works",
-    429: "Too many attempts",
+    400: gettext_noop("That did not work"),
+    403: gettext_noop("You cannot do that"),
+    404: gettext_noop("Nothing is here"),
+    409: gettext_noop("That has changed"),
+    410: gettext_noop("This link no longer works"),
+    429: gettext_noop("Too many attempts"),
 }
 
 
 def error_page(request: HttpRequest, status: int, message: str, title: str = "") -> HttpResponse:
-    title = title or _TITLES.get(status, "Something went wrong")
-    return render(request, "core/error.html", {"title": title, "message": message}, status=status)
+    return render(request, "core/error.html", _worded(status, message, title), status=status)
+
+
+def _worded(status: int, message: str, title: str = "") -> dict[str, str]:
+    """An error is raised in English, as the API gives it, and translated only here."""
+    if status == 404 and languages.current() != languages.ENGLISH:
+        message = _NOT_FOUND  # "There is no such …" is put together from parts
+    title = title or _TITLES.get(status, gettext_noop("Something went wrong"))
+    return {"title": _(title), "message": _(message)}
 
 
 def page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -58,15 +71,20 @@ def not_found(request: HttpRequest, exception: Exception | None) -> HttpResponse
     if _is_api(request):
         message = "There is no such route. Routes have no trailing slash."
         return JsonResponse(envelope("not_found", message), status=404)
-    return error_page(request, 404, "The address may be mistyped, or what it showed is gone.")
+    return error_page(request, 404, _NOT_FOUND)
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return error_page(request, 403, "Go back, reload it and try again.", "This form is out of date")
+    return error_page(
+        request,
+        403,
+        gettext_noop("Go back, reload it and try again."),
+        gettext_noop("This form is out of date"),
+    )
 
 
 def too_many_attempts(request: HttpRequest) -> HttpResponse:
-    response = error_page(request, 429, "Wait a minute, then try again.")
+    response = error_page(request, 429, gettext_noop("Wait a minute, then try again."))
     response["Retry-After"] = "60"
     return response
 
@@ -79,7 +97,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _bare_page(status: int, message: str) -> HttpResponse:
     # Rendered without the request, whose session or database may be what failed.
-    context = {"title": _TITLES.get(status, "Something went wrong"), "message": message}
+    context = _worded(status, message)
     return HttpResponse(render_to_string("core/error.html", context), status=status)
 
 

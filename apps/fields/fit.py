@@ -5,9 +5,13 @@ from datetime import date
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from apps.core import languages
 from apps.core.text import distinct, folded, in_words
 from apps.fields.models import Field, FieldType
+from apps.privacy import questions
 from apps.privacy.claims import Scalar
 
 LARGEST_NUMBER = 10**15  # beyond this, a JSON reader may round it
@@ -60,21 +64,28 @@ def as_text(field: Field, value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(as_text(field, item) for item in value)
     if isinstance(value, bool):
-        return "Yes" if value else "No"
+        return _("Yes") if value else _("No")
     if field.type == FieldType.DATE:
         try:
             day = date.fromisoformat(_date(value))
         except Misfit:
             return str(value)
-        return f"{day.day} {day:%B} {day.year}"
+        return languages.day(day)
     return str(value)
+
+
+def to_be_kept(field: Field, value: Any) -> str:
+    """How the consent question lists a value."""
+    label, purpose = field.wording
+    entry = questions.labelled(label, questions.shortened(as_text(field, value)))
+    return questions.with_purpose(entry, purpose)
 
 
 def _number(value: Any) -> int | float:
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise Misfit("Enter a number.")
+        raise Misfit(_("Enter a number."))
     if not abs(value) < LARGEST_NUMBER:
-        raise Misfit("Enter a number of at most 15 digits.")
+        raise Misfit(_("Enter a number of at most 15 digits."))
     return int(value) if value == int(value) else value
 
 
@@ -89,9 +100,14 @@ def _date(value: Any) -> str:
 
 def _text(field: Field, value: Any) -> str:
     if not isinstance(value, str) or not (text := value.strip()):
-        raise Misfit("Enter some text.")
+        raise Misfit(_("Enter some text."))
     if len(text) > (limit := settings.KEEPWELL_MAX_VALUE_CHARACTERS):
-        raise Misfit(f"This is over the limit of {limit:,} characters.")
+        message = ngettext(
+            "This is over the limit of %(count)s character.",
+            "This is over the limit of %(count)s characters.",
+            limit,
+        )
+        raise Misfit(message % {"count": languages.number(limit)})
     if not (options := field.allowed_options) or text in options:
         return text
     for option in options:

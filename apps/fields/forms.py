@@ -1,11 +1,16 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext as _
 
+from apps.core import languages
 from apps.core.forms import CommaList, Form, choice, switch, text, whole_number
 from apps.fields import models, rules
 from apps.fields.models import FieldType
 from apps.fields.selectors import Holding
+
+_OF_A_TRANSLATION = ("label", "purpose", "outdated")
 
 
 class FieldForm(Form):
@@ -42,6 +47,50 @@ class FieldForm(Form):
         "Holds a contact detail", "Keeps an email, phone or address unmasked. Never a secret."
     )
     saved_key = forms.CharField(required=False, widget=forms.HiddenInput)
+    new_language = forms.CharField(
+        label="Language to translate into", required=False, widget=forms.Select
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.languages: list[str] = []
+        self._offer_the_rest()
+        for code in languages.COVERED:
+            if f"label_{code}" in self.initial or self.add_prefix(f"label_{code}") in self.data:
+                self.add_translation(code)
+
+    def add_translation(self, code: str) -> None:
+        name = languages.name_of(code)
+        self.languages.append(code)
+        self.fields[f"label_{code}"] = text(f"{name} label", lang=code)
+        self.fields[f"purpose_{code}"] = text(f"{name} purpose", lang=code)
+        self.fields[f"outdated_{code}"] = switch(
+            "Out of date, so not shown",
+            "The purpose has changed. Translate it again, or turn this off if it is still right.",
+        )
+        self._offer_the_rest()
+
+    @property
+    def untranslated(self) -> list[str]:
+        """English comes last: most fields are written in it."""
+        rest = (code for code in languages.COVERED if code not in self.languages)
+        return sorted(rest, key=lambda code: (code == languages.ENGLISH, languages.name_of(code)))
+
+    def _offer_the_rest(self) -> None:
+        choices = [(code, languages.name_of(code)) for code in self.untranslated]
+        self.fields["new_language"].widget.choices = choices
+
+    def translation_controls(self) -> Iterator[list[forms.BoundField]]:
+        for code in self.languages:
+            yield [self[f"{part}_{code}"] for part in _OF_A_TRANSLATION]
+
+    def readable(self) -> dict[str, Any]:
+        answers = super().readable()
+        translations = {
+            code: {part: answers.get(f"{part}_{code}", "") for part in _OF_A_TRANSLATION}
+            for code in self.languages
+        }
+        return answers | {"translations": translations}
 
     @property
     def title(self) -> str:
@@ -49,7 +98,10 @@ class FieldForm(Form):
 
     @classmethod
     def showing(cls, field: models.Field, *, prefix: str) -> "FieldForm":
-        return cls(initial={**rules.declaration_of(field), "saved_key": field.key}, prefix=prefix)
+        initial = {**rules.declaration_of(field), "saved_key": field.key}
+        for code, translation in field.translations.items():
+            initial |= {f"{part}_{code}": value for part, value in translation.items()}
+        return cls(initial=initial, prefix=prefix)
 
 
 class CorrectionForm(Form):
@@ -60,8 +112,8 @@ class CorrectionForm(Form):
         if field.is_list and not isinstance(current, list):
             current = [] if current is None else [current]
         control = _control_for(field)
-        control.label = field.label
-        control.error_messages["required"] = "Give an answer. To remove it, use Forget instead."
+        control.label = field.wording.label
+        control.error_messages["required"] = _("Give an answer. To remove it, use Forget instead.")
         self.fields["value"] = control
         self.initial["value"] = "\n".join(current) if _is_lines(field) else current
 
@@ -80,13 +132,13 @@ def _control_for(field: models.Field) -> forms.Field:
     options = [(option, option) for option in field.allowed_options]
     if _is_lines(field):
         area = forms.Textarea({"rows": 5, "dir": "auto"})
-        return forms.CharField(help_text="One on each line.", widget=area)
+        return forms.CharField(help_text=_("One on each line."), widget=area)
     if field.is_list:
         return forms.MultipleChoiceField(choices=options, widget=forms.CheckboxSelectMultiple)
     if field.type == FieldType.CHOICE:
         return forms.ChoiceField(choices=options)
     if field.type == FieldType.YES_NO:
-        answers = [("True", "Yes"), ("False", "No")]
+        answers = [("True", _("Yes")), ("False", _("No"))]
         return forms.TypedChoiceField(
             choices=answers, coerce=lambda answer: answer == "True", widget=forms.RadioSelect
         )

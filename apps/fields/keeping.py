@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from apps.core.crypto import keyed_digest
 from apps.core.text import folded
@@ -14,6 +15,7 @@ from apps.fields.selectors import Holding, declared_by_key
 from apps.privacy import asks
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status, Writer
 from apps.privacy.models import Person
+from apps.privacy.questions import labelled
 from apps.privacy.refusals import Reason
 
 CORRECTIONS = (Origin.CORRECTION, Origin.STAFF_CORRECTION)
@@ -90,7 +92,7 @@ def _objection(writer: Writer, holding: Holding, claim: Claim, approved: bool) -
     if is_corrected or (is_change and field.on_change == OnChange.ASK):
         return _ask_to_replace(writer, holding, claim)
     if writer.agent.confirm:
-        line = f"{field.label}: {as_text(field, claim.value)}"
+        line = labelled(field.wording.label, as_text(field, claim.value))
         return Outcome.to_confirm(claim, AskKind.CONFIRM, line)
     return None
 
@@ -102,13 +104,15 @@ def _ask_to_replace(writer: Writer, holding: Holding, claim: Claim) -> Outcome:
     life = REPLACEMENT_LIFE if row.replacement else asks.LIFE
     row.waits_until = timezone.now() + life
     row.save(update_fields=["replacement", "waits_until"])
-    new = as_text(field, claim.value)
+    label, new = field.wording.label, as_text(field, claim.value)
     if field.is_list:
-        line = f"{field.label}: add {new}"
+        # Translators: A change to a list, such as "Languages: add French".
+        line = _("%(label)s: add %(new)s") % {"label": label, "new": new}
     elif writer.verified:
-        line = f"{field.label}: {new} instead of {as_text(field, row.value)}"
+        parts = {"label": label, "new": new, "old": as_text(field, row.value)}
+        line = _("%(label)s: %(new)s instead of %(old)s") % parts
     else:
-        line = f"{field.label}: {new}"
+        line = labelled(label, new)
     return Outcome.to_confirm(claim, AskKind.REPLACE, line)
 
 

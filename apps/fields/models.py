@@ -4,12 +4,14 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core.models import TENANT_POLICY, TenantModel
 from apps.core.sweeps import GRACE
 from apps.privacy.claims import Origin, Purpose
 from apps.privacy.models import Person
+from apps.privacy.wording import Translations, Wording, wording_of
 
 
 class FieldType(models.TextChoices):
@@ -46,9 +48,10 @@ class OnChange(models.TextChoices):
 
 
 class LawfulBasis(models.TextChoices):
-    CONSENT = "consent"
-    CONTRACT = "contract"
-    LEGITIMATE_INTEREST = "legitimate_interest", "Legitimate interest"
+    # Translators: This and the next two are lawful bases, as the GDPR names them.
+    CONSENT = "consent", gettext_noop("Consent")
+    CONTRACT = "contract", gettext_noop("Contract")
+    LEGITIMATE_INTEREST = "legitimate_interest", gettext_noop("Legitimate interest")
 
 
 class Sensitivity(models.TextChoices):
@@ -68,6 +71,7 @@ class Field(TenantModel):
     key = models.CharField(max_length=60)
     label = models.CharField(max_length=100)
     purpose = models.CharField(max_length=500)
+    translations = models.JSONField(default=dict, db_default={})  # see `translating`
     type = _one_of(FieldType, FieldType.TEXT)
     options = ArrayField(models.TextField(), default=list)
     retention_days = models.PositiveSmallIntegerField(default=180)
@@ -134,6 +138,14 @@ class Field(TenantModel):
     @cached_property
     def as_purpose(self) -> Purpose:
         return Purpose(str(self.id), self.label, self.purpose, self.is_special)
+
+    @property
+    def current_translations(self) -> Translations:
+        return {code: each for code, each in self.translations.items() if not each.get("outdated")}
+
+    @property
+    def wording(self) -> Wording:
+        return wording_of(self.label, self.purpose, self.current_translations)
 
     @property
     def subject(self) -> str:

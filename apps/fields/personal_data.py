@@ -4,6 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core import journal
@@ -12,14 +14,15 @@ from apps.core.forms import Form
 from apps.core.sweeps import GRACE
 from apps.fields import capture, controls, keeping, merging
 from apps.fields.capture import STORE
-from apps.fields.fit import as_text
+from apps.fields.fit import as_text, to_be_kept
 from apps.fields.forms import CorrectionForm
 from apps.fields.injection import out_of_use
-from apps.fields.models import Field, Tally, Value
+from apps.fields.models import Field, LawfulBasis, Tally, Value
 from apps.fields.selectors import Holding, declared, holdings, in_use, live_values
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
+from apps.privacy.export import Coded
 from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Person
 from apps.privacy.registry import Item, Store, Terms
@@ -28,14 +31,27 @@ from apps.privacy.viewers import Viewer
 
 class Values(Store):
     name = STORE
-    title = "Details"
+    # Translators: Labelled facts about a person, such as their home city.
+    title = gettext_noop("Details")
     models = (Value,)
 
     def terms(self, agent: Agent) -> list[Terms]:
         return [
-            Terms(f.as_purpose, f.retention_days, f.get_lawful_basis_display(), f.contact_detail)
+            Terms(
+                f.as_purpose,
+                f.retention_days,
+                f.get_lawful_basis_display(),
+                f.contact_detail,
+                translations=f.current_translations,
+            )
             for f in declared(agent)
         ]
+
+    def to_be_kept(self, claim: Claim) -> str:
+        # The field may have changed or gone since the claim began to wait.
+        field = Field.objects.filter(id=claim.purpose.id, purpose=claim.purpose.sentence).first()
+        field = field or Field(label=claim.purpose.label, purpose=claim.purpose.sentence)
+        return to_be_kept(field, claim.value)
 
     def restates(self, claim: Claim, forgotten: Forgotten) -> bool:
         items = claim.value if isinstance(claim.value, list) else []
@@ -92,12 +108,12 @@ class Values(Store):
                 yield {
                     "agent": field.agent.name,
                     "key": field.key,
-                    "label": field.label,
-                    "purpose": field.purpose,
-                    "lawful_basis": field.lawful_basis,
+                    "label": Coded(field.label, field.wording.label),
+                    "purpose": Coded(field.purpose, field.wording.purpose),
+                    "lawful_basis": LawfulBasis(field.lawful_basis),
                     "value": row.value,
                     "quote": row.quote or None,
-                    "origin": row.origin,
+                    "origin": Origin(row.origin),
                     "said_at": row.said_at,
                     "confirmed_at": row.confirmed_at,
                     "expires_at": _deleted_at(viewer, field, row.expires_at),
@@ -120,7 +136,7 @@ class Values(Store):
         forgotten = Forgotten(viewer.person)
         marked = set(viewer.person.fingerprints.values_list("entry_id", flat=True))
         return items + [
-            Item(STORE, field.id, field.agent, field.label, purpose=field.purpose, is_closed=True)
+            Item(STORE, field.id, field.agent, field.wording.label, is_closed=True)
             for field in fields
             if not field.removed_at and (field.id in marked or forgotten.closes(field.subject))
         ]
@@ -181,15 +197,15 @@ def _access_holding(viewer: Viewer, field_id: UUID) -> Holding:
 def _why_unused(viewer: Viewer, field: Field) -> str:
     standing = viewer.standing(field.agent)
     if field.removed_at:
-        return f"{field.agent.name} no longer asks for this."
+        return _("%(agent)s no longer asks for this.") % {"agent": field.agent.name}
     if standing.refuses(field.as_purpose):
-        return "You said no to this."
+        return _("You said no to this.")
     if field.is_special and not field.agent.organization.special_category:
-        return "The organization has stopped using sensitive details."
+        return _("The organization has stopped using sensitive details.")
     if not field.agent.enabled:
-        return f"{field.agent.name} is not remembering anyone at the moment."
+        return _("%(agent)s is not remembering anyone at the moment.") % {"agent": field.agent.name}
     if not standing.covers(field.as_purpose):
-        return "Its purpose has changed since you agreed."
+        return _("Its purpose has changed since you agreed.")
     return ""
 
 
@@ -202,13 +218,14 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
         store=STORE,
         id=field.id,
         agent=field.agent,
-        title=field.label,
+        title=field.wording.label,
         text=as_text(field, holding.value),
-        purpose=field.purpose,
+        purpose=field.wording.purpose,
         quotes=holding.quotes,
-        origin=origin.told_to_staff if viewer.is_staff else origin.label,
+        origin=origin.told_to_staff if viewer.is_staff else _(origin.label),
         expires_at=_deleted_at(viewer, field, holding.expires_at),
-        unused_because=unused or ("" if holding.fits else "It no longer fits what is asked for."),
+        unused_because=unused
+        or ("" if holding.fits else _("It no longer fits what is asked for.")),
         replacement=as_text(field, replacement["value"]) if replacement else "",
         is_labelled=True,
         row_ids=[row.id for row in holding.rows],

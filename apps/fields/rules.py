@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from apps.core.text import distinct, one_line
+from apps.fields import translating
 from apps.fields.models import Activation, Field, FieldType, LawfulBasis
 
 SETTINGS = (
     *("key", "label", "purpose", "type", "options", "retention_days", "priority"),
     *("activation", "keywords", "tools", "list_selection", "list_items", "capture", "on_change"),
     *("lawful_basis", "sensitivity", "core", "prominent", "editable", "contact_detail"),
+    "translations",
 )
 WORD_LISTS = ("options", "keywords", "tools")
 RANGES = {
@@ -36,6 +38,7 @@ def drafted(declaration: Declaration) -> Field:
         setattr(field, name, one_line(getattr(field, name)))
     for name in WORD_LISTS:
         setattr(field, name, distinct(getattr(field, name)))
+    field.translations = translating.tidied(field.translations)
     if field.is_special:
         field.lawful_basis = LawfulBasis.CONSENT
     return field
@@ -52,6 +55,8 @@ def problems_of(field: Field) -> Iterator[tuple[str, str]]:
     for name, limit in MAX_CHARACTERS.items():
         if len(getattr(field, name)) > limit:
             yield name, f"Shorten the {name} to {limit} characters or fewer."
+    for message in translating.problems_of(field.translations, MAX_CHARACTERS):
+        yield "translations", message
     for name, (low, high, what, unit) in RANGES.items():
         if not low <= getattr(field, name) <= high:
             yield name, f"Enter {what} between {low} and {high}{unit}."

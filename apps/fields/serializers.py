@@ -6,6 +6,15 @@ from apps.privacy.api.serializers import AnyJSON, PersonState, WritingCall
 from apps.privacy.claims import Origin
 
 
+class Translation(Shape):
+    label = Text(required=True)  # type: ignore[assignment]
+    purpose = Text(required=True)
+    outdated = serializers.BooleanField(
+        required=False,
+        help_text="Set when the purpose changes and this does not. It is then not shown.",
+    )
+
+
 class Field(Shape):
     """This gives each setting its type. `rules` says what else it must be."""
 
@@ -29,6 +38,9 @@ class Field(Shape):
     prominent = serializers.BooleanField(required=False)
     editable = serializers.BooleanField(required=False)
     contact_detail = serializers.BooleanField(required=False)
+    translations = serializers.DictField(
+        child=Translation(), required=False, help_text="By language code."
+    )
 
 
 class FieldState(Shape):

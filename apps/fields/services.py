@@ -9,7 +9,7 @@ from django.utils import timezone
 from apps.agents.models import Agent
 from apps.agents.services import Problems
 from apps.core import journal
-from apps.fields import rules
+from apps.fields import rules, translating
 from apps.fields.models import Field, Value
 from apps.fields.selectors import is_past_grace
 from apps.organizations import audit
@@ -78,6 +78,7 @@ def plan_fields(
         if before and (draft.key not in continuing or is_past_grace(before)):
             plan.replaced.append(before)
             before = None
+        draft.translations = translating.with_outdated_marked(draft, before)
         entry = Entry(draft, before)
         for name, message in _problems(agent, entry, plan.entries):
             plan.problems.setdefault(f"fields.{position}.{name}", []).append(message)

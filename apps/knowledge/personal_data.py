@@ -6,6 +6,8 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core import journal
@@ -48,7 +50,7 @@ class Documents(Store):
     """Files that a person dropped on a conversation, and their personal collections."""
 
     name = "documents"
-    title = "Files"
+    title = gettext_noop("Files")
     models = (
         Collection,
         models.AgentCollection,
@@ -97,10 +99,10 @@ class Documents(Store):
                 self.name,
                 row.id,
                 found(row.conversation, "conversation").agent,
-                "Attached file",
+                _("Attached file"),
                 row.name,
-                purpose="To answer questions in that one conversation.",
-                origin="You attached this",
+                purpose=_("To answer questions in that one conversation."),
+                origin=_("You attached this"),
                 expires_at=row.created_at + TRANSCRIPT_LIFE,
                 is_labelled=True,
             )
@@ -148,7 +150,7 @@ class SpokenFacts(Store):
     """Facts that staff took from a transcript. They serve that conversation, and go with it."""
 
     name = "facts"
-    title = "Facts from conversations"
+    title = gettext_noop("Facts from conversations")
     models = (Fact, models.Pin)
     addition = "Add a fact from a conversation"
 
@@ -173,15 +175,15 @@ class SpokenFacts(Store):
         rows = Fact.objects.filter(_in_conversations(viewer)).select_related("conversation__agent")
         if viewer.is_staff and rows:
             rows = rows.filter(conversation__in=[item.id for item in _transcripts(viewer)])
-        origin = Origin.BY_HAND.label
+        origin = _(Origin.BY_HAND.label)
         return [
             Item(
                 self.name,
                 row.id,
                 found(row.conversation, "conversation").agent,
-                "Fact from a conversation",
+                _("Fact from a conversation"),
                 row.statement,
-                purpose="To answer questions in that one conversation.",
+                purpose=_("To answer questions in that one conversation."),
                 quotes=[row.quote],
                 origin=origin,
                 expires_at=row.created_at + TRANSCRIPT_LIFE,

@@ -3,9 +3,10 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext_lazy
 
 from apps.agents.models import Agent, Channel, Endpoint
-from apps.core.forms import Form, choice, switch, whole_number
+from apps.core.forms import Form, Words, choice, switch, whole_number
 from apps.core.forms import text as text_field
 from apps.memories.models import WRITABLE_KINDS, Kind, Tier
 from apps.privacy.forms import LookUpForm
@@ -13,22 +14,23 @@ from apps.privacy.forms import LookUpForm
 KIND_CHOICES = [(kind, Kind(kind).label) for kind in WRITABLE_KINDS]
 
 
-def memory_text(label: str) -> forms.CharField:
+def memory_text(label: Words) -> forms.CharField:
     return forms.CharField(
         label=label,
         max_length=settings.KEEPWELL_MAX_VALUE_CHARACTERS,
         widget=forms.Textarea({"rows": 3, "dir": "auto"}),
-        error_messages={"required": "Enter some text."},
+        error_messages={"required": gettext_lazy("Enter some text.")},
     )
 
 
 class CorrectionForm(Form):
-    value = memory_text("What is true")
+    value = memory_text(gettext_lazy("What is true"))
 
 
 class PersonalCorrectionForm(CorrectionForm):
     has_changed_since = switch(
-        "It was true, and has changed", "Keeps the old one readable, and out of use."
+        gettext_lazy("It was true, and has changed"),
+        gettext_lazy("Keeps the old one readable, and out of use."),
     )
 
 

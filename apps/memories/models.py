@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils.translation import gettext_noop
 from pgvector.django import HalfVectorField
 
 from apps.agents.models import Agent, Channel, Endpoint
@@ -18,8 +19,8 @@ class Tier(models.TextChoices):
     AGENT = "agent"
     CHANNEL = "channel"
     ENDPOINT = "endpoint"
-    PERSON = "person"
-    PERSON_AGENT = "person_agent", "Person, for one agent"
+    PERSON = "person", gettext_noop("Person")
+    PERSON_AGENT = "person_agent", gettext_noop("Person, for one agent")
 
 
 PERSONAL_TIERS = (Tier.PERSON, Tier.PERSON_AGENT)
@@ -27,12 +28,16 @@ SHARED_TIERS = tuple(tier for tier in Tier if tier not in PERSONAL_TIERS)
 
 
 class Kind(models.TextChoices):
-    FACT = "fact"
-    PREFERENCE = "preference"
-    EPISODE = "episode"
-    INSTRUCTION = "instruction"
-    POLICY = "policy"
-    BLOCK = "block"
+    # Translators: This and the next few are kinds of memory.
+    FACT = "fact", gettext_noop("Fact")
+    PREFERENCE = "preference", gettext_noop("Preference")
+    # Translators: A memory of something that happened.
+    EPISODE = "episode", gettext_noop("Episode")
+    INSTRUCTION = "instruction", gettext_noop("Instruction")
+    # Translators: A rule that agents must follow.
+    POLICY = "policy", gettext_noop("Policy")
+    # Translators: A ban on the person.
+    BLOCK = "block", gettext_noop("Block")
 
 
 DIRECTIONS = (Kind.POLICY, Kind.INSTRUCTION)  # only a human writes these

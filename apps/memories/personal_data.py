@@ -5,9 +5,11 @@ from uuid import UUID
 
 from django.db.models import F, Func, Q, QuerySet, UUIDField, Value
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
-from apps.core import journal
+from apps.core import journal, languages
 from apps.core.errors import found
 from apps.core.forms import Form
 from apps.core.text import mentions
@@ -36,6 +38,7 @@ from apps.privacy import fingerprints, gate, registry
 from apps.privacy.calls import Scene
 from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
+from apps.privacy.export import Coded
 from apps.privacy.models import Erasure, Fingerprint, Person
 from apps.privacy.placeholders import masked_text
 from apps.privacy.refusals import Reason
@@ -45,14 +48,19 @@ from apps.privacy.viewers import Viewer
 
 class Memories(Store):
     name = purposes.STORE
-    title = "Memories"
+    # Translators: Remembered statements, in free text.
+    title = gettext_noop("Memories")
     models = (Memory, Change, Source, Reach)
     addition = "Add a memory"
 
     def terms(self, agent: Agent) -> list[Terms]:
         both = [purposes.purpose_for(agent, special=special) for special in (False, True)]
         days = max(decay.decay_of(agent.organization, tier).purge.days for tier in PERSONAL_TIERS)
-        return [Terms(purpose, days) for purpose in both if agent.remembers_people]
+        return [
+            Terms(purpose, days, reaches_other_agents=purpose == purposes.SHARED)
+            for purpose in both
+            if agent.remembers_people
+        ]
 
     def mentions(self, actor: Actor, names: Sequence[str]) -> list[Mention]:
         return [
@@ -135,6 +143,12 @@ class Memories(Store):
             )
             times = ("metadata", "occurred_at", "said_at", "confirmed_at")
             yield {name: getattr(row, name) for name in (*names, *times)} | {
+                "tier": Tier(row.tier),
+                "kind": Kind(row.kind),
+                "state": Coded(
+                    row.state, _("In use") if row.state == State.LIVE else _("Not in use")
+                ),
+                "origin": Origin(row.origin),
                 "other_wordings": [each["text"] for each in row.wordings],
                 "expires_at": decay.ends_at(organization, row),
             }
@@ -215,7 +229,7 @@ def _marks(viewer: Viewer) -> QuerySet[Fingerprint]:
 
 
 def _closed_item(mark: Fingerprint) -> Item:
-    title = f"A memory forgotten on {mark.created_at.day} {mark.created_at:%B %Y, %H:%M} UTC"
+    title = _("A memory forgotten on %(time)s") % {"time": languages.moment(mark.created_at)}
     return Item(purposes.STORE, mark.entry_id, mark.agent, title, is_closed=True)
 
 
@@ -282,16 +296,16 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
     is_legacy = row.origin == Origin.IMPORT and is_unasked
     if row.state != State.LIVE:
         is_replaced = row.state == State.SUPERSEDED
-        unused = "Something newer replaced this." if is_replaced else "This has grown old."
+        unused = _("Something newer replaced this.") if is_replaced else _("This has grown old.")
     elif row.is_special and not organization.special_category:
-        unused = "The organization has stopped using sensitive details."
+        unused = _("The organization has stopped using sensitive details.")
     elif is_legacy:
         is_in_use = legacy.is_in_use(viewer.standing(agent))
-        unused = "" if is_in_use else "It was kept without your agreement, and will be deleted."
+        unused = "" if is_in_use else _("It was kept without your agreement, and will be deleted.")
     elif agreed.isdisjoint(row.writers) or (
         row.is_special and not viewer.standing(agent).covers(purposes.SPECIAL)
     ):
-        unused = "You said no to this."
+        unused = _("You said no to this.")
     is_mended = row.by_staff and row.origin != Origin.BY_HAND
     origin = Origin.STAFF_CORRECTION if is_mended else Origin(row.origin)
     purged_at = row.confirmed_at + decay.decay_of(organization, row.tier).purge
@@ -299,13 +313,14 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         store=purposes.STORE,
         id=row.id,
         agent=agent,
-        title="A summary of your memories" if row.is_summary else row.get_kind_display(),
+        title=_("A summary of your memories") if row.is_summary else _(row.get_kind_display()),
         # As lines, so that a wish to forget one of its parts does not name the whole.
         text="" if row.is_summary else row.text,
-        lines=[("Told in place of the memories that it repeats", row.text)] * row.is_summary,
-        purpose="You have not been asked about this yet." if is_legacy else purpose.sentence,
+        # Translators: Beside a summary that agents are given instead of several memories.
+        lines=[(_("Told in place of the memories that it repeats"), row.text)] * row.is_summary,
+        purpose=_("You have not been asked about this yet.") if is_legacy else _(purpose.sentence),
         quotes=[row.quote] if row.quote and row.quote not in row.text else [],
-        origin=origin.told_to_staff if viewer.is_staff else origin.label,
+        origin=origin.told_to_staff if viewer.is_staff else _(origin.label),
         expires_at=min(purged_at, row.expires_at or purged_at),
         unused_because=unused,
         label=row.label,

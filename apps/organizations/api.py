@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.core.api.serializers import Shape
+from apps.core.api.serializers import Shape, Words
 from apps.core.api.views import KeyView
 from apps.core.models import current_organization
 from apps.organizations.actors import Actor, check_role
@@ -32,6 +32,7 @@ class Organization(Shape):
     name = serializers.CharField()
     staff_access = serializers.BooleanField()
     special_category = serializers.BooleanField()
+    accepted_languages = Words(help_text="Codes of uncovered languages that are kept all the same.")
     field_limit = serializers.IntegerField()
     budget_ceiling = serializers.IntegerField()
 

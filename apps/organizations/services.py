@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
-from apps.core import journal
+from apps.core import journal, languages
 from apps.core.errors import Forbidden, Invalid
 from apps.core.locks import lock_number
 from apps.core.models import MAX_BUDGET_CEILING, MAX_FIELD_LIMIT, Organization
@@ -13,6 +13,7 @@ from apps.core.text import one_line
 from apps.organizations import audit
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Action, Role
+from apps.understanding.languages import as_detected
 
 MIN_BUDGET_TOKENS = 1
 SWITCHES = ("staff_access", "special_category")
@@ -51,6 +52,9 @@ def change_organization(*, actor: Actor, changes: dict[str, Any]) -> Organizatio
     changes = {k: value for k, value in changes.items() if value != getattr(organization, k)}
     if changes.keys() & SWITCHES:
         check_role(actor, Role.OWNER, "change staff access or special-category data")
+    if "accepted_languages" in changes:
+        check_role(actor, Role.OWNER, "accept further languages")
+        changes["accepted_languages"] = _checked_languages(changes["accepted_languages"])
     if "name" in changes:
         changes["name"] = check_name(changes["name"])
     if "sign_on_domains" in changes:
@@ -66,18 +70,33 @@ def change_organization(*, actor: Actor, changes: dict[str, Any]) -> Organizatio
         raise Invalid.many(problems)
     if changes:
         closed: dict[str, Any] = {name: False for name in SWITCHES if changes.get(name) is False}
-        domains = set(organization.sign_on_domains)
-        if domains - set(changes.get("sign_on_domains", domains)):
-            closed["sign_on_domains"] = []
+        for name in ("sign_on_domains", "accepted_languages"):
+            allowed = set(getattr(organization, name))
+            if allowed - set(changes.get(name, allowed)):
+                closed[name] = []
         journal.changed(organization, **closed)
         for name, value in changes.items():
             setattr(organization, name, value)
         organization.save()
-        values = {name: value for name, value in changes.items() if isinstance(value, int)}
+        values = {
+            name: value
+            for name, value in changes.items()
+            if isinstance(value, int) or name == "accepted_languages"
+        }
         audit.record(
             actor, Action.ORGANIZATION_CHANGED, organization.id, changed=sorted(changes), **values
         )
     return organization
+
+
+def _checked_languages(tags: list[str]) -> list[str]:
+    codes = set()
+    for tag in filter(None, map(str.strip, tags)):
+        if (code := as_detected(languages.code_of(tag))) is None:
+            message = f"Keepwell does not recognise “{tag[:20]}”. Enter language codes like sv, uk."
+            raise Invalid.field("accepted_languages", message)
+        codes.add(code)
+    return sorted(codes.difference(languages.COVERED))
 
 
 def _checked_domains(actor: Actor, organization: Organization, domains: list[str]) -> list[str]:

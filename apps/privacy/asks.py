@@ -5,7 +5,7 @@ works once, for 30 minutes, and only for the agent that asked.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -14,11 +14,12 @@ from django.utils import timezone
 
 from apps.agents.models import Agent
 from apps.agents.selectors import hold_agent
+from apps.core import languages
 from apps.core.crypto import BrokenSeal, ExpiredSeal, keyed_digest, seal, unseal
 from apps.core.errors import Conflict, Forbidden, Invalid, found
 from apps.core.text import folded
 from apps.organizations.actors import Actor
-from apps.privacy import consent, gate, people, questions, registry
+from apps.privacy import consent, gate, people, policy, questions, registry
 from apps.privacy.calls import Call, identify
 from apps.privacy.claims import AskKind, Claim, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -49,6 +50,7 @@ class Answered:
     for_the_end: dict[str, Any] | None = None
     was_about_erasing: bool = False
     erasure: Erasure | None = None
+    language: str = ""
 
 
 def raise_question(
@@ -80,11 +82,14 @@ def raise_question(
             if not _note_asked(writer.conversation, purposes) and not again:
                 _note_said_since(writer.conversation, own)
                 continue
-            text = questions.consent_question(purposes, special=special)
+            is_first = standing.status(special=special) == ConsentStatus.UNASKED
+            text = _consent_question(
+                writer.agent, purposes, own, special=special, is_first=is_first
+            )
             contents |= {
                 "purposes": [asdict(purpose) for purpose in purposes],
                 "special": special,
-                "first": standing.status(special=special) == ConsentStatus.UNASKED,
+                "first": is_first,
             }
         ask = again or Ask.objects.create(
             conversation=writer.conversation, is_for_the_end=bool(for_the_end)
@@ -98,9 +103,28 @@ def raise_question(
     return None
 
 
+def _consent_question(
+    agent: Agent,
+    purposes: Sequence[Purpose],
+    waiting: Sequence[Outcome],
+    *,
+    special: bool,
+    is_first: bool,
+) -> str:
+    claims = [each.claim for each in waiting if each.claim.purpose.special == special]
+    shared = {each.purpose for each in registry.terms_of(agent) if each.reaches_other_agents}
+    return questions.consent_question(
+        [registry.store_named(claim.store).to_be_kept(claim) for claim in claims],
+        special=special,
+        is_first=is_first,
+        is_shared=not shared.isdisjoint(purposes),
+        policy_url=policy.url_of(agent.organization),
+    )
+
+
 def ask_to_erase(writer: Writer) -> Question:
     ask = Ask.objects.create(conversation=found(writer.conversation, "conversation"))
-    return _sealed(writer, ask, AskKind.ERASE, questions.ERASING, {})
+    return _sealed(writer, ask, AskKind.ERASE, str(questions.ERASING), {})
 
 
 def _sealed(writer: Writer, ask: Ask, kind: AskKind, text: str, more: dict[str, Any]) -> Question:
@@ -110,6 +134,7 @@ def _sealed(writer: Writer, ask: Ask, kind: AskKind, text: str, more: dict[str, 
         "agent": writer.agent.id,
         "person": writer.person.id,
         "verified": writer.verified,
+        "language": languages.current(),
     }
     return Question(ask, kind, text, seal("ask", contents | more, until=ask.created_at + LIFE))
 
@@ -184,7 +209,15 @@ def put_aside(contents: dict[str, Any]) -> None:
     Ask.objects.filter(id=contents["ask"]).delete()
 
 
-def answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
+def answer(
+    *, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool, language: str = ""
+) -> Answered:
+    """What follows is in `language`, or else in that of the question."""
+    with languages.speaking(language, contents.get("language")):
+        return replace(_answer(actor, agent, contents, yes), language=languages.current())
+
+
+def _answer(actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
     hold_agent(agent)
     person = people.lock_person(UUID(contents["person"]))
     ask = Ask.objects.filter(id=contents["ask"]).select_related("conversation").first()

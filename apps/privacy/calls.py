@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from apps.agents.models import Agent, AgentKey, Channel
 from apps.agents.selectors import hold_agent
-from apps.core import journal
+from apps.core import journal, languages
 from apps.core.crypto import encrypt, keyed_digest
 from apps.core.errors import Conflict, Forbidden, NotFound, found
 from apps.core.queries import compiled_once
@@ -37,6 +37,7 @@ class Naming:
     name: Name | None = None
     verified: bool = False
     reaches_members: bool = False
+    language: str = ""  # a covered one, if it is known
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ class Call(Naming):
 def naming_from(key: Key, body: dict[str, Any]) -> Naming:
     name = None if body.get("person") is None else name_from(key, body["person"])
     verified = body.get("verified", name is not None and name.is_proof)
-    return Naming(name=name, verified=verified, reaches_members=_reaches_members(key))
+    language = languages.first_covered(body.get("language"))
+    return Naming(
+        name=name, verified=verified, reaches_members=_reaches_members(key), language=language
+    )
 
 
 def call_from(*, actor: Actor, key: AgentKey, body: dict[str, Any]) -> Call:
@@ -175,7 +179,17 @@ def admit(call: Call, standing: Standing) -> Reason | None:
     reason = gate.obstacle(standing)
     if call.host_holds_consent and not reason:
         note_consent_held_by_host(standing, actor=call.actor)
+    note_language(call, standing)
     return reason
+
+
+def note_language(call: Call, standing: Standing) -> None:
+    """Remembers it for the locked person, unless nothing about them may be written."""
+    person = standing.person
+    is_news = call.language not in ("", person.language) and (call.verified or not person.language)
+    if is_news and not gate.obstacle(standing):
+        person.language = call.language
+        person.save(update_fields=["language"])
 
 
 def _is_member(identity: Identity) -> bool:

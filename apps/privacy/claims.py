@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import models
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.organizations.actors import Actor
@@ -20,15 +21,16 @@ Scalar = str | int | float | bool
 
 
 class Origin(models.TextChoices):
-    EXTRACTED = "extracted", "You said this"
-    INFERRED = "inferred", "Inferred from what you said"
-    CORRECTION = "correction", "Corrected by you"
-    STAFF_CORRECTION = "staff_correction", "Corrected by staff"
-    BY_HAND = "by_hand", "Written by staff"
-    ON_REQUEST = "on_request", "Noted by the agent"
-    HOST = "host", "Recorded by the application"
-    IMPORT = "import", "Brought over from an earlier system"
-    CONSOLIDATION = "consolidation", "Put together from other memories"
+    # Translators: This and the next few say where a remembered detail came from.
+    EXTRACTED = "extracted", gettext_noop("You said this")
+    INFERRED = "inferred", gettext_noop("Inferred from what you said")
+    CORRECTION = "correction", gettext_noop("Corrected by you")
+    STAFF_CORRECTION = "staff_correction", gettext_noop("Corrected by staff")
+    BY_HAND = "by_hand", gettext_noop("Written by staff")
+    ON_REQUEST = "on_request", gettext_noop("Noted by the agent")
+    HOST = "host", gettext_noop("Recorded by the application")
+    IMPORT = "import", gettext_noop("Brought over from an earlier system")
+    CONSOLIDATION = "consolidation", gettext_noop("Put together from other memories")
 
     @property
     def in_short(self) -> str:
@@ -73,6 +75,10 @@ class Purpose:
     label: str
     sentence: str
     special: bool = False
+
+    @property
+    def as_recorded(self) -> str:
+        return f"{self.label}: {self.sentence}"
 
 
 @dataclass(frozen=True)

@@ -244,7 +244,7 @@ def _record(
         agent_id=answer.agent_id,
         special=answer.special,
         granted=granted,
-        purposes=[f"{purpose.label}: {purpose.sentence}" for purpose in purposes],
+        purposes=[purpose.as_recorded for purpose in purposes],
         policy_version=answer.policy_version,
         source=source,
     )

@@ -8,6 +8,8 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.core import journal
 from apps.organizations import audit
@@ -18,7 +20,7 @@ from apps.privacy import people, registry
 from apps.privacy.models import Erasure, IdentityKind, Person
 from apps.privacy.names import Name
 
-LIMITS = (
+LIMITS = gettext_noop(
     "Nothing in Keepwell returns this data any more. Its bytes can linger in database pages, "
     "write-ahead logs and backups until those are overwritten or expire."
 )
@@ -70,10 +72,15 @@ def was_member(erasure: Erasure) -> bool:
 
 
 def receipt_of(done: Erasure) -> dict[str, Any]:
-    return {"receipt": done.id, "erased": done.counts, "erased_at": done.created_at, "note": LIMITS}
+    return {
+        "receipt": done.id,
+        "erased": done.counts,
+        "erased_at": done.created_at,
+        "note": _(LIMITS),
+    }
 
 
 def shown(done: Erasure) -> dict[str, Any]:
     """The receipt, for a page."""
-    counts = [(store.title, done.counts.get(store.name, 0)) for store in registry.stores()]
-    return {"receipt": done, "counts": counts, "note": LIMITS}
+    counts = [(_(store.title), done.counts.get(store.name, 0)) for store in registry.stores()]
+    return {"receipt": done, "counts": counts, "note": _(LIMITS)}

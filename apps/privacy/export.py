@@ -9,17 +9,33 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Choices
 from django.http import FileResponse
 from django.utils import timezone
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from apps.core import languages
 from apps.organizations import audit
 from apps.organizations.models import Action
 from apps.privacy import registry
+from apps.privacy.export_headings import HEADINGS
 from apps.privacy.viewers import Viewer
 
 FORMATS = ("json", "markdown")
 _IN_MEMORY_BYTES = 8 * 1024 * 1024
+
+
+class Coded(str):
+    """A value that JSON gives as it is stored, and the readable file in the person's words."""
+
+    words: str
+
+    def __new__(cls, code: str, words: str) -> "Coded":
+        coded = super().__new__(cls, code)
+        coded.words = words
+        return coded
 
 
 @dataclass(frozen=True)
@@ -37,7 +53,8 @@ def download(viewer: Viewer, format: str) -> FileResponse:
     }
     sections = (Section(s.name, s.title, s.export(viewer)) for s in registry.stores())
     audit.record(viewer.actor, Action.PERSON_EXPORTED, viewer.person.id)
-    return as_file("Your memory", heading, sections, format)
+    # Translators: The name of the page that shows what is remembered about the reader.
+    return as_file(gettext_noop("Your memory"), heading, sections, format)
 
 
 def as_file(
@@ -46,8 +63,9 @@ def as_file(
     # Written out first, to a file with no name, so that a slow reader holds no connection.
     file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
     is_json, heading = format != "markdown", {**heading, "exported_at": timezone.now()}
-    for piece in _json(heading, sections) if is_json else _markdown(title, heading, sections):
-        file.write(piece.encode())
+    with languages.speaking(languages.ENGLISH if is_json else None):  # JSON is for programs
+        for piece in _json(heading, sections) if is_json else _markdown(title, heading, sections):
+            file.write(piece.encode())
     file.seek(0)
     return FileResponse(
         file,
@@ -72,24 +90,29 @@ def _json(heading: dict[str, Any], sections: Iterable[Section]) -> Iterator[str]
 
 
 def _markdown(title: str, heading: dict[str, Any], sections: Iterable[Section]) -> Iterator[str]:
-    yield f"# {title}\n\n{_entry(heading)}"
+    yield f"# {_(title)}\n\n{_entry(heading)}"
     for section in sections:
-        yield f"\n## {section.title}\n"
+        yield f"\n## {_(section.title)}\n"
         is_empty = True
         for row in section.rows:
             is_empty = False
             yield f"\n{_entry(row)}"
         if is_empty:
-            yield "\nNothing.\n"
+            # Translators: Under the heading of an empty section.
+            yield "\n" + _("Nothing.") + "\n"
 
 
 def _entry(row: dict[str, Any]) -> str:
     lines = [
-        f"**{name.replace('_', ' ').capitalize()}:** {_plain(value)}"
+        f"**{_heading(name)}:** {_plain(value)}"
         for name, value in row.items()
         if value not in (None, "", [], {})
     ]
     return "- " + "  \n  ".join(lines) + "\n"
+
+
+def _heading(name: str) -> str:
+    return _(HEADINGS[name]) if name in HEADINGS else name.replace("_", " ").capitalize()
 
 
 def _plain(value: Any) -> str:
@@ -97,7 +120,11 @@ def _plain(value: Any) -> str:
     if isinstance(value, list):
         return "; ".join(map(_plain, value))
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return _("Yes") if value else _("No")
     if isinstance(value, datetime):
-        return value.strftime("%Y-%m-%d %H:%M UTC")
+        return languages.moment(value)
+    if isinstance(value, Coded):
+        value = value.words
+    elif isinstance(value, Choices):
+        value = _(str(value.label))
     return re.sub(r"([\\`*_\[\]<>&~|])", r"\\\1", " ".join(str(value).split()))

@@ -19,6 +19,11 @@ class SwitchesForm(Form):
         "Lets agents ask for health, beliefs and the like, with a consent of its own. Turning it "
         "off stops all capture and use at once.",
     )
+    accepted_languages = CommaList(
+        "Further languages",
+        "Text that is surely outside the sixteen covered languages is not kept. To keep it all the "
+        "same, list codes such as sv, uk. The screens are weaker there, and the policy says so.",
+    )
 
 
 class GrantForm(Form):

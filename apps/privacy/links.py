@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import AgentKey
 from apps.core.crypto import BrokenSeal, seal, unseal
@@ -28,7 +29,8 @@ LIVES = {
 
 
 def gone() -> Gone:
-    return Gone("It has run out, or what it led to was erased. Ask for a new one.")
+    # Translators: Under the heading "This link no longer works".
+    return Gone(gettext_noop("It has run out, or what it led to was erased. Ask for a new one."))
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,21 @@ class Pass:
     person: UUID
     maker: UUID  # the key that asked for it, or the staff member who looked the person up
     format: str
+    language: str  # the host's, if it named one
 
 
 def token_for(
-    route: str, *, actor: Actor, person: Person, format: str = ""
+    route: str, *, actor: Actor, person: Person, format: str = "", language: str = ""
 ) -> tuple[str, datetime]:
     until = timezone.now() + LIVES[route]
     contents = {"organization": person.organization_id, "person": person.id, "maker": actor.id}
-    return seal(route, {**contents, "format": format}, until=until), until
+    return seal(route, {**contents, "format": format, "language": language}, until=until), until
 
 
-def link(route: str, *, actor: Actor, person: Person, format: str = "") -> dict[str, Any]:
-    token, until = token_for(route, actor=actor, person=person, format=format)
+def link(
+    route: str, *, actor: Actor, person: Person, format: str = "", language: str = ""
+) -> dict[str, Any]:
+    token, until = token_for(route, actor=actor, person=person, format=format, language=language)
     return {"url": public_url(route, token), "expires_at": until}
 
 
@@ -62,7 +67,7 @@ def opened(route: str, token: str) -> dict[str, Any]:
 def read_link(route: str, token: str) -> Pass:
     contents = opened(route, token)
     ids = {name: UUID(contents[name]) for name in ("organization", "person", "maker")}
-    return Pass(**ids, format=contents["format"])
+    return Pass(**ids, format=contents["format"], language=contents.get("language", ""))
 
 
 def person_behind(opens: Pass) -> Viewer:

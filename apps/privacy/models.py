@@ -6,6 +6,8 @@ from uuid import UUID
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent, Channel
 from apps.core.crypto import decrypt
@@ -22,6 +24,7 @@ class Person(TenantModel):
 
     is_member = models.BooleanField(default=False)
     paused = models.BooleanField(default=False)
+    language = models.CharField(max_length=8, default="", db_default="")  # last used with them
     opted_in_at = models.DateTimeField(null=True)  # set if they came back after an erasure
 
 
@@ -34,10 +37,11 @@ class Erasure(TenantModel):
 
 
 class IdentityKind(models.TextChoices):
-    REF = "ref", "Ref"
-    EMAIL = "email", "Email address"
-    PHONE = "phone", "Phone number"
-    MEMBER = "member", "Member’s account"
+    # Translators: The id by which an application knows a person.
+    REF = "ref", gettext_noop("Ref")
+    EMAIL = "email", gettext_noop("Email address")
+    PHONE = "phone", gettext_noop("Phone number")
+    MEMBER = "member", gettext_noop("Member’s account")
 
 
 class Identity(TenantModel):
@@ -105,9 +109,10 @@ class Consent(TenantModel):
 
 
 class ConsentSource(models.TextChoices):
-    CONVERSATION = "conversation", "in a conversation"
-    HOST = "host", "recorded by the application"
-    PAGE = "page", "on Your memory"
+    # Translators: This and the next two say where consent was given.
+    CONVERSATION = "conversation", gettext_noop("in a conversation")
+    HOST = "host", gettext_noop("recorded by the application")
+    PAGE = "page", gettext_noop("on Your memory")
 
 
 class ConsentEvent(TenantModel):
@@ -232,21 +237,23 @@ class Grant(TenantModel):
 
 
 class Look(models.TextChoices):
-    VIEWED = "viewed", "opened your memory"
-    LOOKED_UP = "looked_up", "looked you up"
-    CONSENT = "consent", "recorded your answer on consent"
-    CORRECTED = "corrected", "corrected a detail"
-    ADDED = "added", "added a memory"
-    FORGOT = "forgot", "removed a detail"
-    PAUSED = "paused", "paused your memory"
-    RESUMED = "resumed", "resumed your memory"
-    EXPORTED = "exported", "prepared a download"
-    BLOCKED = "blocked", "blocked you"
-    UNBLOCKED = "unblocked", "lifted a block"
-    LINKED = "linked", "made a link to this page"
-    IDENTIFIED = "identified", "added a way to recognise you"
-    MERGED = "merged", "joined two records of you"
-    ASKED = "asked", "passed on your request"
+    # Translators: In this and the next lines of a log, "who" is a staff member's email address, "A
+    # former staff member" or "The app that runs …". If a verb would need a gender, word it freely.
+    VIEWED = "viewed", gettext_noop("%(who)s opened your memory")
+    LOOKED_UP = "looked_up", gettext_noop("%(who)s looked you up")
+    CONSENT = "consent", gettext_noop("%(who)s recorded your answer on consent")
+    CORRECTED = "corrected", gettext_noop("%(who)s corrected a detail")
+    ADDED = "added", gettext_noop("%(who)s added a memory")
+    FORGOT = "forgot", gettext_noop("%(who)s removed a detail")
+    PAUSED = "paused", gettext_noop("%(who)s paused your memory")
+    RESUMED = "resumed", gettext_noop("%(who)s resumed your memory")
+    EXPORTED = "exported", gettext_noop("%(who)s prepared a download")
+    BLOCKED = "blocked", gettext_noop("%(who)s blocked you")
+    UNBLOCKED = "unblocked", gettext_noop("%(who)s lifted a block")
+    LINKED = "linked", gettext_noop("%(who)s made a link to this page")
+    IDENTIFIED = "identified", gettext_noop("%(who)s added a way to recognise you")
+    MERGED = "merged", gettext_noop("%(who)s joined two records of you")
+    ASKED = "asked", gettext_noop("%(who)s passed on your request")
 
 
 class Opening(TenantModel):
@@ -261,8 +268,14 @@ class Opening(TenantModel):
     @property
     def opened_by(self) -> str:
         if self.by_staff:
-            return self.membership.email if self.membership else "A former staff member"
-        return f"The app that runs {self.agent.name if self.agent else 'a deleted agent'}"
+            return self.membership.email if self.membership else _("A former staff member")
+        if self.agent is None:
+            return _("The app that runs a deleted agent")
+        return _("The app that runs %(agent)s") % {"agent": self.agent.name}
+
+    @property
+    def as_sentence(self) -> str:
+        return _(Look(self.look).label) % {"who": self.opened_by}
 
 
 class FilterCount(TenantModel):

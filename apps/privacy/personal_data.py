@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Min
+from django.utils.translation import gettext, gettext_noop
 
-from apps.agents.models import Agent, AgentKey, Endpoint
+from apps.agents.models import Agent, AgentKey, Channel, Endpoint
+from apps.core import languages
 from apps.core.models import IdempotencyRecord, Installation, JournalEntry, Organization
 from apps.organizations import models as organizations
-from apps.privacy import consent, models, registry
+from apps.privacy import consent, models, questions, registry
+from apps.privacy.export import Coded
 from apps.privacy.models import Person
 from apps.privacy.openings import openings_seen_by
 from apps.privacy.registry import Store
@@ -19,35 +22,48 @@ Rows = Iterator[dict[str, Any]]
 
 class Identities(Store):
     name = "identities"
-    title = "Ways to identify you"
+    title = gettext_noop("Ways to identify you")
     models = (models.Person, models.Identity)
 
     def export(self, viewer: Viewer) -> Rows:
         for identity in viewer.person.identities.order_by("created_at"):
-            yield {"kind": identity.kind, "value": identity.value or None}
+            yield {"kind": models.IdentityKind(identity.kind), "value": identity.value or None}
+        if language := viewer.person.language:
+            yield {
+                "kind": Coded("language", gettext("Language")),
+                "value": Coded(language, languages.name_of(language)),
+            }
 
     def erase(self, person: Person) -> int:
         return person.identities.all().delete()[0]
 
     def merge(self, old: Person, new: Person) -> None:
         old.identities.update(person=new, is_alias=True)
+        if old.language and not new.language:
+            new.language = old.language
+            new.save(update_fields=["language"])
 
 
 class Consents(Store):
     name = "consent"
-    title = "Answers on consent"
+    title = gettext_noop("Answers on consent")
     models = (models.Consent, models.ConsentEvent)
 
     def export(self, viewer: Viewer) -> Rows:
         events = viewer.person.consent_events.filter(viewer.sees()).select_related("agent")
+        shown = {agent.id: _purposes_as_shown(agent) for agent in viewer.agents()}
         for event in events.order_by("created_at"):
             yield {
                 "agent": event.agent.name,
-                "answer": "granted" if event.granted else "declined",
+                "answer": Coded("granted", gettext("You said yes"))
+                if event.granted
+                else Coded("declined", gettext("You said no")),
                 "special_category": event.special,
-                "purposes": event.purposes,
+                "purposes": [
+                    Coded(each, shown[event.agent_id].get(each, each)) for each in event.purposes
+                ],
                 "policy_version": event.policy_version,
-                "source": event.source,
+                "source": models.ConsentSource(event.source),
                 "at": event.created_at,
             }
 
@@ -59,9 +75,15 @@ class Consents(Store):
         consent.merge_answers(old, new)
 
 
+def _purposes_as_shown(agent: Agent) -> dict[str, str]:
+    """By how each is recorded. One that has changed since is given in its recorded words."""
+    terms = registry.terms_of(agent)
+    return {each.purpose.as_recorded: questions.labelled(*each.wording) for each in terms}
+
+
 class Conversations(Store):
     name = "conversations"
-    title = "Conversations"
+    title = gettext_noop("Conversations")
     models = (models.Conversation, models.Ask)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -70,7 +92,7 @@ class Conversations(Store):
             yield {
                 "agent": conversation.agent.name,
                 "conversation": conversation.name,
-                "channel": conversation.channel,
+                "channel": Channel(conversation.channel),
                 "started_at": conversation.created_at,
             }
 
@@ -91,7 +113,7 @@ class Conversations(Store):
 
 class Fingerprints(Store):
     name = "fingerprints"
-    title = "Marks of forgotten things"
+    title = gettext_noop("Marks of forgotten things")
     models = (models.Fingerprint,)
 
     def export(self, viewer: Viewer) -> Rows:
@@ -108,12 +130,17 @@ class Fingerprints(Store):
 
 class Openings(Store):
     name = "openings"
-    title = "Times it was opened"
+    # Translators: How often staff or an application opened the person's memory.
+    title = gettext_noop("Times it was opened")
     models = (models.Opening,)
 
     def export(self, viewer: Viewer) -> Rows:
         for opening in openings_seen_by(viewer):
-            yield {"by": opening.opened_by, "what": opening.look, "at": opening.created_at}
+            yield {
+                "by": opening.opened_by,
+                "what": Coded(opening.look, opening.as_sentence),
+                "at": opening.created_at,
+            }
 
     def erase(self, person: Person) -> int:
         return person.openings.all().delete()[0]

@@ -9,9 +9,12 @@ import io
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.core import languages
 from apps.core.models import Organization, current_organization
 from apps.core.text import csv_safe
 from apps.inference.mapping.naming import FEWEST_PEOPLE
@@ -27,6 +30,7 @@ from apps.organizations.models import Action, LanguageModel, Role
 from apps.privacy import counts, registry
 from apps.privacy.masking import Kind
 from apps.privacy.models import FilterCount, Grant, PolicyVersion
+from apps.privacy.wording import wording_of
 
 HOST_TEXT_LASTS = timedelta(days=180)  # as long as a memory can
 _STAFF = {
@@ -54,6 +58,31 @@ _RECORD_COLUMNS = (
     *("Holds contact details", "Erased after (days)", "Data subjects", "Recipients"),
     *("Transfers to third countries", "Security measures", "Policy version"),
 )
+
+
+def path_of(organization: Organization) -> str:
+    """Of the page, in the current language. English is also what is spoken for want of better."""
+    language = languages.current()
+    query = "" if language == languages.ENGLISH else f"?language={language}"
+    return reverse("privacy:policy", args=[organization.slug]) + query
+
+
+def url_of(organization: Organization) -> str:
+    return settings.KEEPWELL_URL + path_of(organization)
+
+
+def as_shown(statement: dict[str, Any]) -> dict[str, Any]:
+    """With each label and purpose in the current language."""
+    agents = [
+        agent | {"keeps": [kept | _wording(kept) for kept in agent["keeps"]]}
+        for agent in statement["agents"]
+    ]
+    accepted = [languages.name_of(code) for code in statement.get("accepted_languages", ())]
+    return statement | {"agents": agents, "accepted_languages": languages.joined(accepted)}
+
+
+def _wording(kept: dict[str, Any]) -> dict[str, str]:
+    return wording_of(kept["label"], kept["purpose"], kept.get("translations"))._asdict()
 
 
 def current() -> PolicyVersion:
@@ -86,6 +115,7 @@ def _statement(organization: Organization) -> dict[str, Any]:
         "special_category": organization.special_category,
         "staff": _staff_access(organization),
         "map": {"fewest_people": FEWEST_PEOPLE},
+        "accepted_languages": organization.accepted_languages,
         "host_writes_text": unscreened.exists(),
     }
 
@@ -107,6 +137,7 @@ def _kept_by(agent: Agent) -> list[dict[str, Any]]:
             "days": terms.days,
             "lawful_basis": terms.lawful_basis,
             "holds_contact_details": terms.holds_contact_details,
+            "translations": terms.translations,
         }
         for terms in registry.terms_of(agent)
         if agent.organization.special_category or not terms.purpose.special

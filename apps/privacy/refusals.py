@@ -85,6 +85,11 @@ class Reason(StrEnum):
         "It needs `special_category` on (PATCH /organization) and, for a field, `sensitivity` "
         "set to `special`.",
     )
+    LANGUAGE_NOT_COVERED = (
+        "language_not_covered",
+        "The screens do not cover this language. An owner can add it to `accepted_languages` with "
+        "PATCH /organization.",
+    )
     OTHER_PERSON = (
         "other_person",
         "About other people only a name and relationship are kept, or a `contact_detail` field.",

@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from django.db.models import Model, QuerySet
+from django.utils.text import Truncator
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core import journal
@@ -22,10 +24,12 @@ from apps.core.forms import Form
 from apps.core.models import Label
 from apps.organizations import audit
 from apps.organizations.actors import Actor
+from apps.privacy import questions
 from apps.privacy.claims import Claim, Outcome, Purpose, Writer
 from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import Conversation, Erasure, Person
 from apps.privacy.refusals import Reason
+from apps.privacy.wording import Translations, Wording, wording_of
 
 if TYPE_CHECKING:
     from apps.privacy.calls import Scene
@@ -64,7 +68,13 @@ class Item:
 
     @property
     def as_sentence(self) -> str:
-        return f"{self.title}: {self.text}" if self.is_labelled else self.text
+        return questions.labelled(self.title, self.text) if self.is_labelled else self.text
+
+    @property
+    def name(self) -> str:
+        """What tells it from the others, for a screen reader."""
+        is_titled = self.is_labelled or not self.text
+        return self.title if is_titled else f"“{Truncator(self.text).chars(40)}”"
 
     @property
     def searchable_text(self) -> str:
@@ -78,8 +88,14 @@ class Terms:
 
     purpose: Purpose
     days: int
-    lawful_basis: str = "Consent"
+    lawful_basis: str = gettext_noop("Consent")
     holds_contact_details: bool = False
+    reaches_other_agents: bool = False
+    translations: Translations | None = None  # staff's own; None if the words are Keepwell's
+
+    @property
+    def wording(self) -> Wording:
+        return wording_of(self.purpose.label, self.purpose.sentence, self.translations)
 
 
 @dataclass(frozen=True)
@@ -93,7 +109,7 @@ class Store(ABC):
     """One kind of personal data. Exporting, merging and erasing are required of every kind."""
 
     name: str
-    title: str  # as a person would call it
+    title: str  # as a person would call it, in English
     models: Sequence[type[Model]]
     addition = ""  # what its `addition_form` is called
 
@@ -115,6 +131,10 @@ class Store(ABC):
     def mentions(self, actor: Actor, names: Sequence[str]) -> list[Mention]:
         """What is not about one person, yet holds one of these names."""
         return []
+
+    def to_be_kept(self, claim: Claim) -> str:
+        """How the consent question lists a claim that waits."""
+        return questions.shortened(str(claim.value))
 
     def takes(self, agent: Agent, text: str) -> bool:
         """Whether this statement belongs here, and so nowhere else."""

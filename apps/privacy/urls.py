@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
+from django.views.i18n import set_language
 
 from apps.organizations.pages import View
 from apps.privacy.views import access, memory, policy, subjects
@@ -36,6 +37,7 @@ urlpatterns = [
     path("memory/opt-in", memory.opt_in_again, name="opt_in_again"),
     *_for_the_person("you/<str:token>", "memory", by_link),
     path("download/<str:token>", memory.exported, name="export"),
+    path("language", require_POST(set_language), name="set_language"),
     path("people", access.look_up, name="look_up"),
     *_shared("people/<str:token>", "person", as_staff),
     path("people/<str:token>/<slug:store>/add", as_staff(memory.add)),

@@ -252,6 +252,7 @@ TABLE = [
     *((f"subject-requests/<str:token>{each}", "GET", OFFICER) for each in ("", "/download")),
     *((f"subject-requests/<str:token>/{each}", "POST", OFFICER) for each in ("pause", "erase")),
     ("agents/<slug:slug>/memory/download", "GET", OWNERS),
+    ("language", "POST", EVERYONE),
     ("policy/<slug:slug>", "GET", EVERYONE),
     ("policy/<slug:slug>/<int:number>", "GET", EVERYONE),
     ("people", "GET", ANY_STAFF),

@@ -52,6 +52,12 @@ class Row:
         self.is_open = True
         return self.form
 
+    def add_translation(self) -> None:
+        form = self.open()
+        if (code := form["new_language"].value()) in form.untranslated:
+            form.add_translation(code)
+            form.fields[f"label_{code}"].widget.attrs["autofocus"] = True
+
     @cached_property
     def field(self) -> Field:
         """An unsaved copy, with the default in place of anything unreadable."""
@@ -119,6 +125,10 @@ class Editor:
             for row in self.rows:
                 if row.id == target:
                     row.open()
+        elif verb == "translate":
+            for row in self.rows:
+                if row.id == target:
+                    row.add_translation()
         elif verb == "remove":
             self.rows = [row for row in self.rows if row.id != target]
         elif verb == "restore":

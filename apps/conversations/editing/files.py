@@ -146,6 +146,11 @@ def in_words(change: Change) -> str:
 
 
 def _brief(value: Any) -> str:
+    if isinstance(value, dict):  # translations
+        value = [
+            f"{code}: {each['label']} ({'outdated' if each.get('outdated') else each['purpose']})"
+            for code, each in value.items()
+        ]
     text = ", ".join(value) if isinstance(value, list) else " ".join(str(value).split())
     if isinstance(value, bool):
         return text.lower()

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from apps.agents.models import Agent
-from apps.conversations import prompt, transcripts
+from apps.conversations import prompt
 from apps.conversations.editing.editor import Editor
 from apps.conversations.turns import extract
 from apps.conversations.turns.messages import parse_messages
 from apps.conversations.turns.state import ExtractionSetup
 from apps.core.tenancy import tenant
 from apps.fields import injection
-from apps.fields.fit import as_text
+from apps.fields.fit import as_text, to_be_kept
 from apps.fields.injection import Detail
 from apps.fields.models import Activation, Field, FieldType, ListSelection
 from apps.inference.language.provider import Provider
-from apps.memories import purposes
-from apps.privacy import gate, questions
+from apps.privacy import gate, policy, questions
 from apps.privacy.claims import Claim, Outcome
 from apps.privacy.refusals import Reason
 
@@ -60,16 +59,16 @@ def preview_of(editor: Editor) -> Preview:
     ceiling = editor.agent.organization.budget_ceiling
     budget = min(settings.get("budget_tokens", ceiling), ceiling)
     how = {"budget_tokens": budget, "attribute": settings["attribute"]}
-    ordinary = [field.as_purpose for field in fields if not field.is_special]
-    special = [field.as_purpose for field in fields if field.is_special]
-    if editor.agent.remembers_people:
-        ordinary.append(purposes.PRIVATE if settings["private_memories"] else purposes.SHARED)
-        special += [purposes.SPECIAL] * editor.agent.organization.special_category
+    agent = editor.agent
+    is_shared = agent.remembers_people and not settings["private_memories"]
+    keeps_special = agent.remembers_people and agent.organization.special_category
+    ordinary = [field for field in fields if not field.is_special]
+    special = [field for field in fields if field.is_special]
     injected = [field for field in fields if field.activation != Activation.ON_REQUEST]
     core = [field for field in injected if field.core]
     return Preview(
-        consent=questions.consent_question([*ordinary, transcripts.PURPOSE], special=False),
-        special_consent=questions.consent_question(special, special=True) if special else "",
+        consent=_question(agent, ordinary, special=False, is_shared=is_shared),
+        special_consent=_question(agent, special, special=True) if special or keeps_special else "",
         block=prompt.memory_block([_sample(f, _SAMPLE_ITEMS) for f in injected], **how),
         budget=budget,
         core_tokens=prompt.memory_block([_sample(f, 25) for f in core], **how).tokens,
@@ -77,6 +76,19 @@ def preview_of(editor: Editor) -> Preview:
             field.is_list and field.list_selection == ListSelection.ALL and not field.options
             for field in core
         ),
+    )
+
+
+def _question(
+    agent: Agent, fields: Sequence[Field], *, special: bool, is_shared: bool = False
+) -> str:
+    """As if the person had just given a value for each of these."""
+    return questions.consent_question(
+        [to_be_kept(field, _sample(field, _SAMPLE_ITEMS).value) for field in fields],
+        special=special,
+        is_first=True,
+        is_shared=is_shared,
+        policy_url=policy.url_of(agent.organization),
     )
 
 

@@ -5,6 +5,8 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from apps.conversations import transcripts
 from apps.conversations.mapping import pending
@@ -19,7 +21,7 @@ from apps.privacy.viewers import Viewer
 
 class Searches(Store):
     name = "searches"
-    title = "Questions looked up"
+    title = gettext_noop("Questions looked up")
     models = (Search,)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
@@ -53,9 +55,9 @@ class Searches(Store):
                 store=self.name,
                 id=own[0].agent_id,
                 agent=own[0].agent,
-                title=self.title,
+                title=_(self.title),
                 expires_at=own[-1].created_at + transcripts.LIFE,
-                lines=[("You", search.text) for search in own],
+                lines=[(_("You"), search.text) for search in own],
             )
             for own in by_agent
         ]
@@ -75,7 +77,7 @@ def _searches(viewer: Viewer) -> QuerySet[Search]:
 
 class Dots(Store):
     name = "map"
-    title = "Dots on the map"
+    title = gettext_noop("Dots on the map")
     models = (Dot,)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:

@@ -77,7 +77,8 @@ def note_reply(call: Call, messages: Sequence[Json], ask: dict[str, str] | None)
         words = _words_that_raised(messages)
         locked = [encrypt(_USE, json.dumps(ask), password=words)] if words else []
         if ask["kind"] == AskKind.CONSENT:
-            bare = ask | {"token": asks.without_claims(contents), "is_bare": True}
+            token, text = asks.without_claims(contents), questions.without_entries(ask["text"])
+            bare = ask | {"token": token, "text": text, "is_bare": True}
             locked.append(encrypt(_USE, json.dumps(bare)))
         Ask.objects.filter(id=contents["ask"]).update(locked_token=" ".join(locked))
 
@@ -107,7 +108,8 @@ def question_answered(call: Call, messages: Sequence[Json]) -> Json | None:
         return None
     for ask in chain(_opened(call, _words_that_raised(messages[:-1])), _opened(call, "")):
         is_reply = questions.read_bare_reply(messages[-1]["content"], ask["kind"]) is not None
-        if is_reply and folded(shown).endswith(folded(ask["text"])):
+        seen = questions.without_entries(shown) if ask.get("is_bare") else shown
+        if is_reply and folded(seen).endswith(folded(ask["text"])):
             return ask
     return None
 

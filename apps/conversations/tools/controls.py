@@ -17,7 +17,7 @@ from apps.core.tenancy import tenant
 from apps.inference.wishes.reading import Action, Wish, wish_in
 from apps.memories import purposes, shared
 from apps.memories.scope import scope_of
-from apps.privacy import perimeter
+from apps.privacy import perimeter, speaking
 from apps.privacy.claims import Status
 from apps.privacy.refusals import Reason
 
@@ -74,7 +74,7 @@ def _carry_out(use: Use, wish: Wish, plan: Plan | None = None) -> Result:
     plan, result = plan or controls.prepare(call, asked), TurnResult.start(call)
     if wish.action == Action.SHOW:
         plan.labels = perimeter.labels_open_to(use.call)
-    with tenant(call.agent.organization_id):
+    with speaking.in_a_call(call, [use.message or ""]) as call, tenant(call.agent.organization_id):
         controls.carry_out(call, result, [], asked, plan)
     control = found(result.control, "control")
     if result.question:

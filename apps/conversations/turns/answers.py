@@ -18,9 +18,11 @@ from apps.privacy.asks import Answered
 from apps.privacy.calls import Call, Scene
 
 
-def apply_answer(*, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> Answered:
+def apply_answer(
+    *, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool, language: str = ""
+) -> Answered:
     """On a channel read at the end, the messages that raised the question are now held too."""
-    answered = asks.answer(actor=actor, agent=agent, contents=contents, yes=yes)
+    answered = asks.answer(actor=actor, agent=agent, contents=contents, yes=yes, language=language)
     standing, carried = answered.standing, answered.for_the_end
     if carried and standing.covers(transcripts.PURPOSE) and not gate.obstacle(standing):
         pending = queue.storable(carried["messages"], standing)
@@ -48,6 +50,8 @@ def apply_reply(
             return None
         if contents["verified"] and not call.verified:
             return None
-        return apply_answer(actor=call.actor, agent=call.agent, contents=contents, yes=yes)
+        return apply_answer(
+            actor=call.actor, agent=call.agent, contents=contents, yes=yes, language=call.language
+        )
     except Conflict:
         return None

@@ -81,6 +81,11 @@ def parse_messages(messages: RawMessages, *, salt: str) -> list[IncomingMessage]
     return parsed
 
 
+def user_texts(messages: RawMessages) -> list[str]:
+    own = (message for message in messages if message["role"] == Speaker.USER)
+    return [without_our_blocks(message["content"] or "") for message in own]
+
+
 def last_user_text(messages: RawMessages) -> str:
     own = (message for message in reversed(messages) if message["role"] == Speaker.USER)
     return next((message["content"] or "" for message in own), "")

@@ -16,11 +16,12 @@ from apps.conversations.models import Speaker, TurnStatus
 from apps.conversations.turns import commit, extract, held, limits, prepare, queue
 from apps.conversations.turns.extract import ModelFault, ModelsBusy
 from apps.conversations.turns.local_models import LocalReading
-from apps.conversations.turns.messages import IncomingMessage, RawMessages
+from apps.conversations.turns.messages import IncomingMessage, RawMessages, user_texts
 from apps.conversations.turns.prepare import ControlRequest
 from apps.conversations.turns.state import PreparedTurn, TurnResult, TurnSkipped
 from apps.core.tasks import send_on_commit
 from apps.core.tenancy import tenant
+from apps.privacy import speaking
 from apps.privacy.calls import Call
 from apps.privacy.refusals import Reason
 
@@ -35,9 +36,12 @@ def take_turn(
     is_end: bool = False,
 ) -> TurnResult:
     """Captures what was said, or carries out a request such as "forget that"."""
-    if request := prepare.control_request(call, messages, reply_to=reply_to):
-        return _take_control_turn(call, messages, request, capture=capture, is_end=is_end)
-    return _capture(call, messages, capture=capture, wait=wait, reply_to=reply_to, is_end=is_end)
+    with speaking.in_a_call(call, user_texts(messages)) as call:
+        if request := prepare.control_request(call, messages, reply_to=reply_to):
+            return _take_control_turn(call, messages, request, capture=capture, is_end=is_end)
+        return _capture(
+            call, messages, capture=capture, wait=wait, reply_to=reply_to, is_end=is_end
+        )
 
 
 def _capture(

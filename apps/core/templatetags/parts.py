@@ -8,7 +8,9 @@ from django.core.paginator import Page
 from django.forms import BaseForm, Field
 from django.templatetags.static import static
 from django.utils.html import format_html
+from django.utils.translation import gettext, gettext_noop
 
+from apps.core import languages
 from apps.core.models import Label
 
 register = template.Library()
@@ -33,6 +35,16 @@ def counted(number: int, nouns: str) -> str:
     """`{{ 1200|counted:"person,people" }}` is "1,200 people"."""
     one, _, many = nouns.partition(",")
     return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+register.filter("day", languages.day)
+register.filter("moment", languages.moment)
+
+
+@register.filter
+def isolated(text: str) -> str:
+    """Someone's own words, which keep their direction inside a sentence that runs the other way."""
+    return format_html("<bdi>{}</bdi>", text)
 
 
 @register.filter
@@ -79,12 +91,13 @@ def pager(
     context: template.RequestContext,
     page: Page[Any],
     name: str,
-    back: str = "Newer",
-    on: str = "Older",
+    # Translators: Buttons that turn the pages of a list.
+    back: str = gettext_noop("Newer"),
+    on: str = gettext_noop("Older"),
 ) -> dict[str, Any]:
     """The last row of a list. `name` is its parameter in the address."""
     links = []
     for label, number in ((back, page.number - 1), (on, page.number + 1)):
         if number in page.paginator.page_range:
-            links.append((label, urlencode({**context.request.GET.dict(), name: number})))
+            links.append((gettext(label), urlencode({**context.request.GET.dict(), name: number})))
     return {"page": page, "links": links}

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from apps.agents.api import RuntimeView
 from apps.agents.models import Agent, AgentKey
 from apps.agents.selectors import hold_agent
+from apps.core import languages
 from apps.core.api.serializers import Link
 from apps.core.errors import Conflict, Forbidden, Invalid, found
 from apps.organizations.actors import check_role
@@ -24,6 +25,7 @@ from apps.privacy.calls import (
     lock_identified,
     name_from,
     naming_from,
+    note_language,
 )
 from apps.privacy.consent import Standing
 from apps.privacy.models import Erasure, Look, Person
@@ -114,6 +116,7 @@ class ConsentView(StateRoute):
         standing = Standing.of(self.open(call, Look.CONSENT, enrol=True), self.agent)
 
         consent.answer_by_host(standing, granted=granted, special=special, actor=self.actor)
+        note_language(call, standing)
         return Response(self.state(ref, standing.person))
 
 
@@ -219,14 +222,18 @@ class EraseView(PersonRoute):
     )
     def post(self, request: Request, ref: str) -> Response:
         call = self.naming(ref, shapes.PersonCall.read(request.data))
-        identify(call)  # raises if this key may not reach them
-        return Response(erasure.receipt_of(erasure.erase_named(actor=self.actor, name=_name(call))))
+        identity = identify(call)  # raises if this key may not reach them
+        remembered = identity.person.language if identity and identity.person else ""
+        done = erasure.erase_named(actor=self.actor, name=_name(call))
+        with languages.speaking(call.language, remembered):
+            return Response(erasure.receipt_of(done))
 
     def outline(self, body: Any) -> Any:
         return {"id": str(body["receipt"])}
 
     def replay(self, outline: Any) -> Any:
-        return erasure.receipt_of(Erasure.objects.get(id=outline["id"]))
+        with languages.speaking(shapes.PersonCall.read(self.request.data).get("language")):
+            return erasure.receipt_of(Erasure.objects.get(id=outline["id"]))
 
 
 class ExportView(PersonRoute):
@@ -239,8 +246,15 @@ class ExportView(PersonRoute):
     )
     def post(self, request: Request, ref: str) -> Response:
         body = shapes.ExportWish.read(request.data)
-        person = self.open(self.naming(ref, body), Look.EXPORTED)
-        link = links.link(links.EXPORT, actor=self.actor, person=person, format=body["format"])
+        call = self.naming(ref, body)
+        person = self.open(call, Look.EXPORTED)
+        link = links.link(
+            links.EXPORT,
+            actor=self.actor,
+            person=person,
+            format=body["format"],
+            language=call.language,
+        )
         return Response(link)
 
 
@@ -251,8 +265,11 @@ class LinkView(PersonRoute):
         summary="Get a short-lived link to Your memory", request=shapes.PersonCall, responses=Link
     )
     def post(self, request: Request, ref: str) -> Response:
-        person = self.open(self.naming(ref, shapes.PersonCall.read(request.data)), Look.LINKED)
-        return Response(links.link(links.PAGE, actor=self.actor, person=person))
+        call = self.naming(ref, shapes.PersonCall.read(request.data))
+        person = self.open(call, Look.LINKED)
+        return Response(
+            links.link(links.PAGE, actor=self.actor, person=person, language=call.language)
+        )
 
 
 def _name(call: Naming) -> Name:

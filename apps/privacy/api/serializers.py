@@ -54,6 +54,14 @@ class RuntimeCall(Shape):
     endpoint = serializers.CharField(required=False, allow_null=True, max_length=200)
     shared = serializers.BooleanField(required=False)
     verified = serializers.BooleanField(required=False)
+    language = serializers.RegexField(
+        r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8})*$",
+        required=False,
+        allow_null=True,
+        max_length=100,
+        help_text="The person’s language, as a BCP 47 tag.",
+        error_messages={"invalid": "Enter a BCP 47 tag such as de or pt-BR."},
+    )
 
 
 class WritingCall(RuntimeCall):

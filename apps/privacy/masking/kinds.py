@@ -1,6 +1,8 @@
 import re
 from enum import StrEnum
 
+from django.utils.translation import gettext_noop
+
 
 class Kind(StrEnum):
     """What a placeholder stands for. The member's name is the placeholder's: `[PHONE_1]`."""
@@ -28,22 +30,22 @@ class Kind(StrEnum):
 
 
 _LABELS = {
-    Kind.EMAIL: "Email addresses",
-    Kind.PHONE: "Phone numbers",
-    Kind.ADDRESS: "Street addresses",
-    Kind.SSN: "US Social Security numbers",
-    Kind.CARD: "Card numbers",
-    Kind.CARD_CODE: "Card security codes",
-    Kind.CARD_EXPIRY: "Card expiry dates",
-    Kind.IP: "IP addresses",
-    Kind.PASSWORD: "Passwords",
-    Kind.ACCESS_KEY: "Cloud access keys",
-    Kind.SECRET_KEY: "Cloud secret keys",
-    Kind.PASSPORT: "US passport numbers",
-    Kind.DRIVER_LICENSE: "Driver’s license numbers",
-    Kind.BANK_ACCOUNT: "US bank account numbers",
-    Kind.IBAN: "IBANs",
-    Kind.API_TOKEN: "API tokens",
+    Kind.EMAIL: gettext_noop("Email addresses"),
+    Kind.PHONE: gettext_noop("Phone numbers"),
+    Kind.ADDRESS: gettext_noop("Street addresses"),
+    Kind.SSN: gettext_noop("US Social Security numbers"),
+    Kind.CARD: gettext_noop("Card numbers"),
+    Kind.CARD_CODE: gettext_noop("Card security codes"),
+    Kind.CARD_EXPIRY: gettext_noop("Card expiry dates"),
+    Kind.IP: gettext_noop("IP addresses"),
+    Kind.PASSWORD: gettext_noop("Passwords"),
+    Kind.ACCESS_KEY: gettext_noop("Cloud access keys"),
+    Kind.SECRET_KEY: gettext_noop("Cloud secret keys"),
+    Kind.PASSPORT: gettext_noop("US passport numbers"),
+    Kind.DRIVER_LICENSE: gettext_noop("Driver’s license numbers"),
+    Kind.BANK_ACCOUNT: gettext_noop("US bank account numbers"),
+    Kind.IBAN: gettext_noop("IBANs"),
+    Kind.API_TOKEN: gettext_noop("API tokens"),
 }
 
 CONTACT_KINDS = frozenset({Kind.EMAIL, Kind.PHONE, Kind.ADDRESS})

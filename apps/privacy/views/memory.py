@@ -7,6 +7,8 @@ from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from apps.core.errors import Conflict, Invalid, found
@@ -17,7 +19,7 @@ from apps.core.views import page
 from apps.organizations.actors import Actor
 from apps.organizations.models import Role
 from apps.organizations.pages import member_page
-from apps.privacy import consent, erasure, export, links, people, registry
+from apps.privacy import consent, erasure, export, links, people, policy, registry, speaking
 from apps.privacy.claims import Outcome
 from apps.privacy.models import ConsentSource, ConsentStatus, Look
 from apps.privacy.openings import openings_seen_by
@@ -28,13 +30,25 @@ from apps.privacy.views.visits import Visit, own_name
 
 OPENINGS_SHOWN = 20
 CONFIRMED_BY_NAME = 100
+_NOT_RECORDED = gettext_noop("This detail is not being recorded at the moment.")
 _NOT_KEPT = {
-    Reason.PAUSED: "Your memory is paused. Resume it first.",
-    Reason.ONLY_MASKED: "That looks like a contact detail or a secret, which is not kept here.",
-    Reason.SPECIAL_CATEGORY: "That looks sensitive, and sensitive details are not kept here.",
-    Reason.BELONGS_IN_A_FIELD: "That has a detail of its own. Correct it there instead.",
-    Reason.FORGOTTEN: "This was forgotten, so it is not recorded again.",
-    Reason.OTHER_PERSON: "That looks like someone else’s private detail, which is not kept.",
+    Reason.LANGUAGE_NOT_COVERED: gettext_noop(
+        "Text in that language cannot be checked for private details, so it is not kept."
+    ),
+    Reason.PAUSED: gettext_noop("Your memory is paused. Resume it first."),
+    Reason.ONLY_MASKED: gettext_noop(
+        "That looks like a contact detail or a secret, which is not kept here."
+    ),
+    Reason.SPECIAL_CATEGORY: gettext_noop(
+        "That looks sensitive, and sensitive details are not kept here."
+    ),
+    Reason.BELONGS_IN_A_FIELD: gettext_noop(
+        "That has a detail of its own. Correct it there instead."
+    ),
+    Reason.FORGOTTEN: gettext_noop("This was forgotten, so it is not recorded again."),
+    Reason.OTHER_PERSON: gettext_noop(
+        "That looks like someone else’s private detail, which is not kept."
+    ),
 }
 
 
@@ -65,6 +79,7 @@ def memory(visit: Visit) -> HttpResponseBase:
     return visit.render(
         "privacy/memory.html",
         query=query,
+        policy_url=policy.path_of(viewer.actor.organization),
         matches=len(items) if query else 0,
         prominent=[item for item in details if item.is_prominent],
         details=page_of("page", [item for item in details if not item.is_prominent], 50),
@@ -80,9 +95,10 @@ def memory(visit: Visit) -> HttpResponseBase:
 def _agreements(viewer: Viewer) -> list[dict[str, Any]]:
     agreements = []
     for agent in viewer.agents():
-        standing = viewer.standing(agent)
+        standing, all_terms = viewer.standing(agent), registry.terms_of(agent)
         for special in (False, True):
-            purposes = consent.current_purposes(agent, special=special)
+            terms = [each for each in all_terms if each.purpose.special == special]
+            purposes = [(each.wording, standing.covers(each.purpose)) for each in terms]
             status = standing.status(special=special)
             is_on_offer = consent.is_on_offer(standing, special=special)
             if is_on_offer or status == ConsentStatus.GRANTED:
@@ -91,8 +107,9 @@ def _agreements(viewer: Viewer) -> list[dict[str, Any]]:
                         "agent": agent,
                         "special": special,
                         "status": status,
-                        "purposes": [(each, standing.covers(each)) for each in purposes],
-                        "can_agree": is_on_offer and not all(map(standing.covers, purposes)),
+                        "purposes": purposes,
+                        "can_agree": is_on_offer
+                        and not all(agreed for wording, agreed in purposes),
                     }
                 )
     return agreements
@@ -106,7 +123,7 @@ def correct(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
         with errors_shown_on(form):
             _check_kept(keeper.correct(visit.viewer, item_id, form.cleaned_data))
             visit.note(Look.CORRECTED)
-            return _back(visit, "Corrected.")
+            return _back(visit, _("Corrected."))
     visit.note(Look.VIEWED)
     return visit.render("privacy/correct.html", item=item, form=form)
 
@@ -124,14 +141,14 @@ def add(visit: Visit, store: str) -> HttpResponseBase:
 
 def _check_kept(outcome: Outcome | None) -> None:
     if outcome and outcome.reason:
-        message = _NOT_KEPT.get(outcome.reason, "This detail is not being recorded at the moment.")
-        raise Invalid.field("value", message)
+        message = _NOT_KEPT.get(outcome.reason, _NOT_RECORDED)
+        raise Invalid.field("value", _(message))
 
 
 def choose(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
     replace = visit.request.POST.get("replace") == "yes"
     _check_kept(registry.store_named(store).choose(visit.viewer, item_id, replace=replace))
-    return _back(visit, "Updated." if replace else "Kept as it was.")
+    return _back(visit, _("Updated.") if replace else _("Kept as it was."))
 
 
 def forget(visit: Visit) -> HttpResponseBase:
@@ -143,25 +160,25 @@ def forget(visit: Visit) -> HttpResponseBase:
     query = request.GET.get("q", "").strip() if request.method == "GET" else ""
     items = _matching(held, query) if query else [i for i in held if i.address in wanted]
     if not items:
-        messages.info(request, "Tick what should be forgotten first.")
+        messages.info(request, _("Tick what should be forgotten first."))
         return redirect(visit.url)
     if request.method != "POST":
         visit.note(Look.VIEWED)
         return visit.render("privacy/forget.html", items=items, shown=items[:CONFIRMED_BY_NAME])
     registry.forget(visit.viewer, items)
     visit.note(Look.FORGOT)
-    return _back(visit, "Forgotten.")
+    return _back(visit, _("Forgotten."))
 
 
 def reopen(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
     registry.store_named(store).reopen(visit.viewer, item_id)
-    return _back(visit, "It can be remembered again when you next mention it.")
+    return _back(visit, _("It can be remembered again when you next mention it."))
 
 
 def pause(visit: Visit) -> HttpResponseBase:
     paused = visit.request.POST.get("paused") == "yes"
     people.set_paused(actor=visit.viewer.actor, person=visit.viewer.person, paused=paused)
-    return _back(visit, "Paused. Nothing was deleted." if paused else "Resumed.")
+    return _back(visit, _("Paused. Nothing was deleted.") if paused else _("Resumed."))
 
 
 def answer(visit: Visit, agent_id: UUID) -> HttpResponseBase:
@@ -171,12 +188,14 @@ def answer(visit: Visit, agent_id: UUID) -> HttpResponseBase:
     granted, special = (sent.get(name) == "yes" for name in ("granted", "special"))
     is_as_shown = sent.get("version") == str(agent.version)
     if granted and not (is_as_shown and consent.is_on_offer(standing, special=special)):
-        raise Conflict("What this asks for has just changed. Go back, reload and read it again.")
+        raise Conflict(
+            gettext_noop("What this asks for has just changed. Go back, reload and read it again.")
+        )
     consent.answer_for_all(
         standing, granted=granted, special=special, actor=viewer.actor, source=ConsentSource.PAGE
     )
-    stopped = "Stopped. What was kept is no longer used, and is deleted in 30 days."
-    return _back(visit, "Your yes is recorded." if granted else stopped)
+    stopped = _("Stopped. What was kept is no longer used, and is deleted in 30 days.")
+    return _back(visit, _("Your yes is recorded.") if granted else stopped)
 
 
 def download(visit: Visit) -> HttpResponseBase:
@@ -199,12 +218,14 @@ def _back(visit: Visit, news: str) -> HttpResponseBase:
 def exported(request: HttpRequest, token: str) -> HttpResponseBase:
     opens = links.read_link(links.EXPORT, token)
     with tenant(opens.organization):
-        return export.download(links.person_behind(opens), opens.format)
+        viewer = links.person_behind(opens)
+        speaking.for_this_page(request, opens.language, viewer.person.language)
+        return export.download(viewer, opens.format)
 
 
 @require_POST
 @member_page(Role.USER)
 def opt_in_again(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     erasure.opt_in_again(actor=actor, name=own_name(actor))
-    messages.success(request, "Agents may ask again whether to remember you.")
+    messages.success(request, _("Agents may ask again whether to remember you."))
     return redirect("privacy:own")

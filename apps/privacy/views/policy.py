@@ -1,6 +1,7 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
 
 from apps.core.errors import found
 from apps.core.models import Organization
@@ -9,7 +10,7 @@ from apps.core.views import page
 from apps.organizations.actors import Actor
 from apps.organizations.models import Role
 from apps.organizations.pages import member_page
-from apps.privacy import erasure, policy
+from apps.privacy import erasure, policy, speaking
 from apps.privacy.models import PolicyVersion
 
 VERSIONS_LISTED = 20
@@ -17,6 +18,7 @@ VERSIONS_LISTED = 20
 
 @page
 def public(request: HttpRequest, slug: str, number: int | None = None) -> HttpResponseBase:
+    speaking.for_this_page(request, request.GET.get("language"))
     organization = found(Organization.objects.filter(slug=slug).first(), "page")
     with tenant(organization.id):
         latest = policy.current()
@@ -26,9 +28,9 @@ def public(request: HttpRequest, slug: str, number: int | None = None) -> HttpRe
             "organization": organization,
             "version": shown,
             "is_current": shown == latest,
-            "policy": shown.statement,
+            "policy": policy.as_shown(shown.statement),
             "versions": versions.defer("statement")[:VERSIONS_LISTED],
-            "erasure_limits": erasure.LIMITS,
+            "erasure_limits": _(erasure.LIMITS),
         }
         return render(request, "privacy/policy.html", context)
 

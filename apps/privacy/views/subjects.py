@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from apps.core import languages
 from apps.core.errors import Invalid, found
 from apps.core.forms import errors_shown_on, posted
 from apps.organizations.actors import Actor
@@ -81,7 +82,8 @@ def subject(request: HttpRequest, case: Case, token: str) -> HttpResponseBase:
 @_within_case
 def download(request: HttpRequest, case: Case, token: str) -> HttpResponseBase:
     person = found(_open(case, Look.EXPORTED), "person")
-    return export.download(Viewer(case.actor, person), request.GET.get("format", ""))
+    with languages.speaking(person.language):  # it is for passing on to them
+        return export.download(Viewer(case.actor, person), request.GET.get("format", ""))
 
 
 @require_POST

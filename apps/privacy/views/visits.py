@@ -15,7 +15,7 @@ from apps.core.views import page
 from apps.organizations.actors import Actor, check_role
 from apps.organizations.models import Role
 from apps.organizations.pages import View, member_page
-from apps.privacy import grants, links, people
+from apps.privacy import grants, links, people, speaking
 from apps.privacy.models import IdentityKind, Look
 from apps.privacy.names import Name
 from apps.privacy.openings import record_opening
@@ -67,6 +67,7 @@ def by_link(view: VisitView) -> View:
         opens = links.read_link(links.PAGE, token)
         with tenant(opens.organization):
             viewer, url = links.person_behind(opens), reverse(links.PAGE, args=[token])
+            speaking.for_this_page(request, opens.language, viewer.person.language)
             return view(Visit(request, viewer, url, "privacy/guest.html"), **kwargs)
 
     return visit
@@ -81,6 +82,7 @@ def as_member(view: VisitView) -> View:
         if person is None:
             return render(request, "privacy/stopped.html")
         viewer = Viewer(people.as_actor(person, actor.organization), person)
+        speaking.for_this_page(request, person.language)
         return view(Visit(request, viewer, reverse("privacy:own"), "app.html"), **kwargs)
 
     return visit

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from apps.knowledge.sources.graph.models import Interaction, Participant
 from apps.privacy.models import Person
 from apps.privacy.registry import Store
@@ -9,7 +11,7 @@ from apps.privacy.viewers import Viewer
 
 class Graph(Store):
     name = "graph"
-    title = "Mail and meetings"
+    title = gettext_noop("Mail and meetings")
     models = (Interaction, Participant)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:

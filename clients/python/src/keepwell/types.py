@@ -46,6 +46,7 @@ class Place(TypedDict, total=False):
     endpoint: str
     shared: bool
     verified: bool
+    language: str  # a BCP 47 tag
 
 
 class PersonPlace(Place, total=False):
@@ -78,6 +79,7 @@ class Ending(ConversationWrite, Once, total=False):
 
 class Control(Once, total=False):
     verified: bool
+    language: str
 
 
 class _Said(TypedDict):
