@@ -79,17 +79,17 @@ def uncovered_language(text: str, accepted: Collection[str] = ()) -> str | None:
     Pass `accepted` here, and do not compare afterwards: Croatian, say, is often named as Serbian.
     """
     text = _prose(text)
-    if not (scripts := _scripts(text)):
+    words = [word for word in text.split() if any(map(str.isalpha, word))]
+    # A name says nothing of the language around it.
+    words = [*words[:1], *(word for word in words[1:] if not word.istitle())]
+    if not (scripts := _scripts("".join(words))):
         return None
     script, letters = scripts.most_common(1)[0]
-    words = [word for word in text.split() if any(map(str.isalpha, word))]
     if script in _LANGUAGE_OF_SCRIPT:
         is_more_than_a_name = len(words) > 1 or script in _WRITTEN_WITHOUT_SPACES
         is_sure = letters >= _FEWEST_LETTERS_OF_A_SCRIPT and letters > scripts.total() * 2 / 3
         code = _LANGUAGE_OF_SCRIPT[script]
         return code if is_sure and is_more_than_a_name and code not in accepted else None
-    # A name says nothing of the language around it.
-    words = [words[0], *(word for word in words[1:] if not word.istitle())]
     if len(words) < _FEWEST_WORDS_TO_REFUSE or _is_romanised_hindi(text):
         return None
     odds = _odds(" ".join(words))

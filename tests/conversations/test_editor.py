@@ -45,7 +45,7 @@ def test_it_saves_every_setting(company, host):
     field |= {"editable": False, "contact_detail": True}
     assert submit(host, field, confirm=True, budget_tokens=99).status_code == 302
     agent = host.described()
-    assert agent["fields"] == [field]
+    assert agent["fields"] == [field | {"translations": {}}]
     assert (agent["personalization"]["confirm"], agent["personalization"]["budget_tokens"]) == (
         True,
         99,
@@ -87,7 +87,8 @@ def test_trying_a_sentence_uses_unsaved_fields_and_stores_nothing(company):
 
 def test_the_preview_is_the_real_question(host):
     preview = submit(host, CITY, action="preview").context["preview"]
-    assert preview.consent == host.turn("I live in Porto")["ask"]["text"]
+    asked = host.turn("I live in Porto")["ask"]["text"]
+    assert preview.consent == asked.replace("Porto", "Sample text")
 
 
 @pytest.mark.parametrize(("budget", "warns"), [(400, False), (20, True)])

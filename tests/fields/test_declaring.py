@@ -43,7 +43,7 @@ def test_the_defaults(host):
         | {"activation": "always", "keywords": [], "tools": [], "list_selection": "recent"}
         | {"list_items": 10, "capture": "stated", "on_change": "newest", "sensitivity": "ordinary"}
         | {"lawful_basis": "legitimate_interest", "core": False, "prominent": False}
-        | {"editable": True, "contact_detail": False}
+        | {"editable": True, "contact_detail": False, "translations": {}}
     ]
 
 
