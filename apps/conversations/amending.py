@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import Any, cast
 from uuid import UUID
 
 from apps.conversations import replies
@@ -23,8 +23,6 @@ from apps.fields import capture, controls
 from apps.fields.selectors import declared, declared_by_key, holdings
 from apps.inference.ranking.terms import stems_of
 from apps.inference.statements.comparing import related
-from apps.inference.wishes.reading import Action, Wish
-from apps.inference.wishes.targets import meant_by
 from apps.knowledge import attachments
 from apps.memories import personal, purposes, recall
 from apps.memories.drafts import Draft
@@ -37,6 +35,8 @@ from apps.privacy.placeholders import masked_text, restored
 from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item
 from apps.privacy.viewers import Viewer
+from apps.understanding.targets import Entry, meant_by
+from apps.understanding.wishes import Action, Wish, is_bare_value
 
 ENTRIES_AT_ONCE = 60
 
@@ -47,10 +47,25 @@ class Plan:
 
     addresses: list[str] | None = None  # None stands for everything
     claims: list[Claim] = field(default_factory=list)
-    about: str = ""
+    things: Sequence[str] = ()  # what the wish is about, masked
     list_items: list[Claim] = field(default_factory=list)  # to forget, while their list stays
+    message_id: str | None = None  # in the transcript, of what was said last
+    is_guess: bool = False  # some entries were matched by meaning alone
     is_settled: bool = False  # what was taken back had never been read
     labels: Collection[str] = tuple(Label.values)  # of the entries that may be shown
+
+    @property
+    def about(self) -> str:
+        return ", ".join(self.things)
+
+    def to_json(self) -> dict[str, Any]:
+        """To carry in a question's token. A correction never waits there."""
+        items = [claim.to_json() for claim in self.list_items]
+        return {**vars(self), "labels": list(self.labels), "claims": [], "list_items": items}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Plan":
+        return cls(**data | {"list_items": [Claim.from_json(each) for each in data["list_items"]]})
 
     def items_now(self, writer: Writer) -> list[Item]:
         held = {
@@ -75,23 +90,30 @@ def plan(
         return Plan()
     if wish.is_latest and follows_unread:
         return Plan([], is_settled=True)
-    about, items, rows = masked_text(wish.about), [], set()
+    things, items, conversation, last = list(map(masked_text, wish.things)), [], None, None
     if scene.standing:
         organization, person = call.agent.organization, scene.standing.person
         # A control waits on no provider.
         queue.run_queued_turns(organization.id, person.id, locally=True)
         with tenant(organization.id):
             items = _entries(Viewer(people.as_actor(person, organization), person, [call.agent.id]))
-            rows = _rows_left(find_conversation(call), wish)
+            conversation = find_conversation(call)
+            last = _last_message_id(conversation) if wish.is_latest else None
+    rows = _rows_left(conversation, wish)
     meant = [i for i in items if rows.intersection(i.row_ids) or _is_spelled_out(i, wish.about)]
-    meant += [item for item in _meant(call, about, items) if item not in meant] if about else []
-    if wish.action == Action.FORGET:
-        stated = _claims_in(call, replace(message, text=wish.about, question=""), as_memory=False)
-        return _plan_forgetting(about, stated, meant, items)
-    claims = _claims_in(call, replace(message, text=wish.statement, question=""), as_memory=True)
-    if claims and claims[0].store == purposes.STORE:
-        claims = [_correcting(call, claims[0], meant, items)]
-    return Plan([item.address for item in meant], claims, about)
+    found_plan = Plan([item.address for item in meant], things=things, message_id=last)
+    for thing in things:
+        _add_meant(found_plan, call, replace(message, text=thing, question=""), wish.action, items)
+    if wish.action == Action.CORRECT:
+        meant = [item for item in items if item.address in (found_plan.addresses or ())]
+        found_plan.claims = _corrections(call, wish, message, meant, items)
+    return found_plan
+
+
+def _last_message_id(conversation: Conversation | None) -> str | None:
+    own = Message.objects.filter(conversation=conversation, role=Speaker.USER)
+    last = own.order_by("created_at").last()
+    return str(last.id) if last else None
 
 
 def _rows_left(conversation: Conversation | None, wish: Wish) -> set[UUID]:
@@ -107,30 +129,35 @@ def _is_spelled_out(item: Item, about: str) -> bool:
     return item.is_labelled and bool(re.search(r"@|\d{6}", held)) and held in typed
 
 
-def _plan_forgetting(
-    about: str, stated: Sequence[Claim], meant: list[Item], items: Sequence[Item]
-) -> Plan:
-    """“Forget that I speak German” states a value: it goes if that is what the field holds."""
-    list_items = []
-    for claim in stated:
+def _add_meant(
+    plan: Plan, call: Call, thing: IncomingMessage, action: Action, items: Sequence[Item]
+) -> None:
+    some = _candidates(call, thing.text, items) if len(items) > ENTRIES_AT_ONCE else items
+    targets = meant_by(thing.text, [Entry(item.as_sentence, item.quotes) for item in some])
+    named, guessed = ([some[at] for at in each] for each in (targets.named, targets.guessed))
+    # “Forget that I speak German” states a value: it goes if that is what the field holds.
+    for claim in _claims_in(call, thing, as_memory=False) if action == Action.FORGET else ():
         for item in (each for each in items if str(each.id) == claim.purpose.id):
             if isinstance(claim.value, list):
-                meant = [each for each in meant if each != item]
-                if mentions(item.text, claim.value[0]):
-                    list_items.append(claim)
-            elif item not in meant and mentions(item.text, str(claim.value)):
-                meant.append(item)
-    return Plan([item.address for item in meant], about=about, list_items=list_items)
+                named, guessed = [each for each in named if each != item], []
+                plan.list_items += [claim] * mentions(item.text, claim.value[0])
+            elif mentions(item.text, str(claim.value)):
+                named, guessed = [*named, item], []
+    known = plan.addresses or []
+    plan.is_guess |= any(item.address not in known for item in guessed)
+    plan.addresses = list(dict.fromkeys([*known, *(item.address for item in (*named, *guessed))]))
 
 
-def _meant(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
-    if len(items) > ENTRIES_AT_ONCE:
-        items = _candidates(call, about, items)
-    meant = []
-    for start in range(0, len(items), ENTRIES_AT_ONCE):
-        some = items[start : start + ENTRIES_AT_ONCE]
-        meant += [some[position] for position in meant_by(about, [i.as_sentence for i in some])]
-    return meant
+def _corrections(
+    call: Call, wish: Wish, message: IncomingMessage, meant: Sequence[Item], items: Sequence[Item]
+) -> list[Claim]:
+    """A bare value, as in “correct my city to Ghent”, is read after the words that name it."""
+    is_bare = wish.things and is_bare_value(wish.statement)
+    text = f"{wish.about}: {wish.statement}" if is_bare else wish.statement
+    claims = _claims_in(call, replace(message, text=text, question=""), as_memory=True)
+    if claims and claims[0].store == purposes.STORE:
+        return [_correcting(call, claims[0], meant, items)]
+    return claims
 
 
 def _candidates(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
@@ -192,17 +219,19 @@ def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
     for claim in plan.list_items:
         target = found(declared_by_key(writer.agent, claim.result["key"]), "field")
         controls.forget(writer, target, item=str(cast(list[str], claim.value)[0]))
-    if plan.about and not (items or plan.list_items):
-        personal.forget_unheld(writer, plan.about)
+    for thing in () if items or plan.list_items else plan.things:
+        personal.forget_unheld(writer, thing)
     # What waits on a question, or on the end of a call, must not arrive afterwards.
     was_waiting = conversation.asks.all().delete()[0] and not plan.about
-    was_held = drop_retracted(conversation, wish, plan.about)
-    was_said = not (plan.about or plan.is_settled) and _forget_words(writer, conversation, wish)
+    was_held = drop_retracted(conversation, replace(wish, things=tuple(plan.things)))
+    was_said = not (plan.about or plan.is_settled) and _forget_words(
+        writer, conversation, wish, plan
+    )
     is_done = items or plan.list_items or plan.is_settled or was_waiting or was_held or was_said
     return replies.forgotten(items) if is_done else replies.not_held()
 
 
-def _forget_words(writer: Writer, conversation: Conversation, wish: Wish) -> bool:
+def _forget_words(writer: Writer, conversation: Conversation, wish: Wish, plan: Plan) -> bool:
     """The words themselves, which may stand only in the transcript, the summary or a search."""
     if wish.is_whole_conversation:
         attachments.drop_with_transcript(conversation.id)
@@ -211,7 +240,7 @@ def _forget_words(writer: Writer, conversation: Conversation, wish: Wish) -> boo
             journal.deleted(rows.model, [conversation.id], by="conversation")
             deleted += rows.filter(conversation=conversation).delete()[0]
         return deleted > 0
-    last = conversation.messages.filter(role=Speaker.USER).order_by("created_at").last()
+    last = conversation.messages.filter(id__in=filter(None, [plan.message_id])).first()
     if last:
         registry.scrub(writer.person, sentences(last.text))
     return last is not None

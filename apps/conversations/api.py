@@ -150,14 +150,14 @@ class AnswersView(CallView):
         asks.check_was_asked(call, contents, verified=body.get("verified", True))
         asked_in = Ask.objects.filter(id=contents["ask"]).values_list("conversation", flat=True)
         self._outline: dict[str, Any] = {"conversation": str(asked_in.first())}
-        answered = apply_answer(
+        answered, control = apply_answer(
             actor=self.actor,
             agent=self.agent,
             contents=contents,
             yes=body["answer"],
             language=call.language,
         )
-        question, control = answered.next_question, replies.after(answered)
+        question = answered.next_question
         self._outline |= {
             "results": outline_of(o for o in answered.outcomes if o.ask != AskKind.CONSENT),
             "control": control.outline if control else None,

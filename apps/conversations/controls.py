@@ -1,7 +1,7 @@
 """A person's controls, asked for in plain language. They do what Your memory does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from apps.conversations import amending, replies
@@ -9,22 +9,24 @@ from apps.conversations.amending import Plan
 from apps.conversations.models import Speaker
 from apps.conversations.prompt import without_our_blocks
 from apps.conversations.replies import Control
+from apps.conversations.retracting import taken_back
 from apps.conversations.turns import commit, history
 from apps.conversations.turns.messages import IncomingMessage, last_user_text
 from apps.conversations.turns.state import TurnResult, TurnSkipped
+from apps.conversations.wish_reading import is_only_a_reply, wish_in
+from apps.core import languages
 from apps.core.links import public_url
 from apps.core.models import Label
 from apps.core.tenancy import tenant
-from apps.inference.wishes.reading import Action, Wish, wish_in
-from apps.inference.wishes.retracting import taken_back
 from apps.organizations.models import ActorKind
 from apps.privacy import asks, consent, links, people, perimeter, questions
 from apps.privacy.calls import Call, Scene, admit, scene_of
-from apps.privacy.claims import AskKind, Writer
+from apps.privacy.claims import Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import ConsentSource, Conversation, Look, Person
 from apps.privacy.openings import record_opening
 from apps.privacy.refusals import Reason
+from apps.understanding.wishes import Action, Wish
 
 # Doing one of these twice does no harm, so a lone repeat need not be told from a resend.
 _REPEATABLE = (Action.SHOW, Action.EXPORT, Action.ERASE, Action.PAUSE)
@@ -35,14 +37,13 @@ class Wished:
     wish: Wish
     message: IncomingMessage
     follows_unread: bool  # the person's message before it was never read
+    is_their_own: bool = True  # False for a tool call that came without the person's words
 
 
 def ends_in_a_wish(messages: Sequence[dict[str, Any]], *, answers_us: bool) -> bool:
     """A first look, with no database. "Yes, erase everything" is an answer, not a new wish."""
     text = without_our_blocks(last_user_text(messages)).strip()
-    readings = (questions.read_reply(text, kind) for kind in (AskKind.CONSENT, AskKind.ERASE))
-    is_answer = answers_us and any(reply is not None for reply in readings)
-    return not is_answer and wish_in(text) is not None
+    return not (answers_us and is_only_a_reply(text)) and wish_in(text) is not None
 
 
 def wished(said: Sequence[IncomingMessage], conversation: Conversation | None) -> Wished | None:
@@ -106,9 +107,52 @@ def carry_out(
         record_opening(actor=call.actor, person=writer.person, look=Look.ASKED, agent=call.agent)
     if wish.action == Action.CORRECT:
         admit(call, locked.standing)  # the gate gives the refusal
-    writer = replace(writer, actor=people.as_actor(writer.person, call.agent.organization))
-    result.control = _apply(call, result, writer, wish, plan)
+    writer = _as_the_person(writer)
+    if wish.action == Action.ERASE:
+        question = asks.ask_to_erase(writer)
+    elif _needs_confirming(asked, plan):
+        question = _ask_first(writer, wish, plan)
+    else:
+        question, result.control = None, _apply(call, writer, wish, plan, result)
+    if question:
+        result.question, result.control = question, Control(wish.action, False, question.text)
     commit.save_conversation(locked, result)
+
+
+def _as_the_person(writer: Writer) -> Writer:
+    return replace(writer, actor=people.as_actor(writer.person, writer.agent.organization))
+
+
+def _needs_confirming(asked: Wished, plan: Plan) -> bool:
+    wish = asked.wish
+    if wish.action in (Action.SHOW, Action.CORRECT):
+        return False
+    return wish.is_doubtful or plan.is_guess or not asked.is_their_own
+
+
+def _ask_first(writer: Writer, wish: Wish, plan: Plan) -> asks.Question:
+    if wish.things:
+        entries = [item.as_sentence for item in plan.items_now(writer)]
+        text = questions.forgetting_question(entries or plan.things)
+    else:
+        text = questions.request_question(wish.name)
+    waiting = {"wish": asdict(replace(wish, things=tuple(plan.things))), "plan": plan.to_json()}
+    return asks.ask_before_control(writer, text, waiting)
+
+
+def settle(writer: Writer, waiting: dict[str, Any], *, yes: bool) -> Control:
+    """Carries out what `_ask_first` asked about, if the person said yes."""
+    wish = Wish(**waiting["wish"] | {"action": Action(waiting["wish"]["action"])})
+    if not yes:
+        return replies.plainly(wish.action, done=False)
+    call = Call(
+        actor=writer.actor,
+        agent=writer.agent,
+        verified=writer.verified,
+        language=languages.current(),
+    )
+    plan = Plan.from_json(waiting["plan"])
+    return _apply(call, _as_the_person(writer), wish, plan, TurnResult.start(call))
 
 
 def _objection(call: Call, scene: Scene, action: Action) -> Reason | None:
@@ -120,7 +164,7 @@ def _objection(call: Call, scene: Scene, action: Action) -> Reason | None:
     return Reason.ERASED if scene.obstacle == Reason.ERASED else None
 
 
-def _apply(call: Call, result: TurnResult, writer: Writer, wish: Wish, plan: Plan) -> Control:
+def _apply(call: Call, writer: Writer, wish: Wish, plan: Plan, result: TurnResult) -> Control:
     person = writer.person
     match wish.action:
         case Action.SHOW:
@@ -130,9 +174,6 @@ def _apply(call: Call, result: TurnResult, writer: Writer, wish: Wish, plan: Pla
             return replies.shown(items, about=wish.about, page=_link(call, links.PAGE, person))
         case Action.EXPORT:
             return replies.exported(_link(call, links.EXPORT, person), lasts=call.has_no_host)
-        case Action.ERASE:
-            result.question = asks.ask_to_erase(writer)
-            return Control(Action.ERASE, False, result.question.text)
         case Action.FORGET:
             return amending.forget(writer, wish, plan)
         case Action.CORRECT:

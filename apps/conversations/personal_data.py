@@ -20,9 +20,9 @@ from apps.conversations.models import (
     SummaryLine,
     Turn,
 )
+from apps.conversations.retracting import touches
 from apps.core import journal, languages
 from apps.core.errors import found
-from apps.inference.wishes.retracting import touches
 from apps.knowledge import attachments
 from apps.organizations import audit
 from apps.organizations.models import Action
@@ -61,7 +61,9 @@ class Transcripts(Store):
         conversation.messages.all().delete()
 
     def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
-        # The same fact can stand there in any words, so all of it is closed to models.
+        gone = [message.id for message in transcripts.saying(person, forgotten)]
+        journal.delete_all(person.messages.filter(id__in=gone))
+        # The same fact can stand in the rest in any words, so all of it is closed to models.
         person.messages.filter(is_open_to_models=True).update(is_open_to_models=False)
 
     def show(self, viewer: Viewer) -> list[Item]:

@@ -18,6 +18,7 @@ from apps.core.tenancy import tenant
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.fields.selectors import declared
+from apps.inference.encoder import reading_once
 from apps.inference.language.provider import Provider
 from apps.memories import blocks, personal, shared
 from apps.memories.drafts import Draft
@@ -57,6 +58,7 @@ def remember(call: Call, drafts: Sequence[Draft]) -> list[Result]:
         return store(call, ready)
 
 
+@reading_once()
 def prepare(
     call: Call, fields: Sequence[Field], drafts: Sequence[Draft], provider: Provider | None = None
 ) -> list[Ready]:

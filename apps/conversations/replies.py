@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop, ngettext
 
 from apps.core import languages
-from apps.inference.wishes.reading import Action
 from apps.privacy import erasure, questions
 from apps.privacy.asks import Answered
 from apps.privacy.claims import Outcome
 from apps.privacy.models import Erasure
 from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item
+from apps.understanding.wishes import Action
 
 ENTRIES_TOLD = 30
 _DONE = {

@@ -8,7 +8,6 @@ from apps.conversations.models import TurnStatus
 from apps.conversations.replying.completions import TEXT_PARTS, text_of
 from apps.conversations.turns.explaining import FATES
 from apps.core.api.serializers import Choice, LocalTime, Shape, Text
-from apps.inference.wishes.reading import Action
 from apps.privacy.api.serializers import (
     AnyJSON,
     Ask,
@@ -20,6 +19,7 @@ from apps.privacy.api.serializers import (
 )
 from apps.privacy.models import ConsentStatus
 from apps.privacy.refusals import Withheld
+from apps.understanding.wishes import Action
 
 ROLES = ("user", "assistant", "system", "developer", "tool")
 

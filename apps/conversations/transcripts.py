@@ -1,8 +1,8 @@
 """Masked transcripts: kept for a week, and only for someone who agreed to that."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -10,15 +10,16 @@ from django.utils.translation import gettext_noop
 
 from apps.conversations.models import Message, Speaker
 from apps.conversations.turns.messages import MaskedMessage
-from apps.core.text import GAP
+from apps.core.text import GAP, mentions
 from apps.privacy import questions, screens
 from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
-from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation
+from apps.privacy.fingerprints import Forgotten
+from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation, Person
 from apps.privacy.refusals import Reason
-from apps.understanding.sentences import FULL_STOPS, split
 
 LIFE = TRANSCRIPT_LIFE
+READ_FOR_MEANING = 100  # of a person's latest messages, after a forget; all are searched for words
 PURPOSE = Purpose(
     "transcript",
     gettext_noop("Our conversation"),
@@ -49,6 +50,22 @@ def last_question(conversation: Conversation) -> str:
     return ""
 
 
+def saying(person: Person, traces: Sequence[str]) -> list[Message]:
+    """The messages that tell something forgotten, each with the assistant's reply to it."""
+    messages = list(person.messages.order_by("created_at"))
+    own = [message.id for message in messages if message.role == Speaker.USER]
+    recent, forgotten = set(own[-READ_FOR_MEANING:]), Forgotten(person)
+    found, is_answering = [], dict[UUID, bool]()
+    for message in messages:
+        says_it = any(mentions(message.text, trace) for trace in traces)
+        if message.role == Speaker.USER:
+            says_it = says_it or (message.id in recent and forgotten.may_resemble(message.text))
+            is_answering[message.conversation_id] = says_it
+        if says_it or is_answering.get(message.conversation_id):
+            found.append(message)
+    return found
+
+
 def record(
     standing: Standing,
     conversation: Conversation,
@@ -60,25 +77,30 @@ def record(
     now = timezone.now()
     rows: list[Message] = []
     for message, outcomes in written:
-        if any(outcome.ask or outcome.reason in _NOT_TO_BE_RECORDED for outcome in outcomes):
+        if any(map(_holds_it_back, outcomes)):
             continue
         text = message.utterance.text
         if message.role == Speaker.ASSISTANT and questions.is_ours(text):
             continue  # it repeats the values that it asks about
-        ordinary = ordinary_part(message)
-        is_special = ordinary != text or any(outcome.claim.purpose.special for outcome in outcomes)
-        keeps_special = is_special and may_keep_special(standing)
+        is_special = tells_special(message) or any(o.claim.purpose.special for o in outcomes)
         rows.append(
             Message(
                 person=standing.person,
                 conversation=conversation,
                 role=message.role,
-                text=text if keeps_special else ordinary,
-                is_special=keeps_special,
+                text=storable_part(message, standing),
+                is_special=is_special and may_keep_special(standing),
                 created_at=now + timedelta(microseconds=len(rows)),
             )
         )
     Message.objects.bulk_create(rows)
+
+
+def _holds_it_back(outcome: Outcome) -> bool:
+    """A refusal with no claim in it only reports a sentence that is cut anyway."""
+    return bool(
+        outcome.ask or (outcome.reason in _NOT_TO_BE_RECORDED and outcome.claim.value != "")
+    )
 
 
 def may_keep_special(standing: Standing) -> bool:
@@ -86,21 +108,24 @@ def may_keep_special(standing: Standing) -> bool:
     return agreed and standing.agent.organization.special_category
 
 
-def ordinary_part(message: MaskedMessage) -> str:
-    return GAP if answers_special(message) else without_special_sentences(message.utterance.text)
+def storable_part(message: MaskedMessage, standing: Standing) -> str:
+    """With a gap in place of each sentence that the screens refuse."""
+    utterance = message.utterance
+    if not may_keep_special(standing) and answers_special(message):
+        return GAP
+    return without_refused(utterance.text, standing)
+
+
+def without_refused(text: str, standing: Standing) -> str:
+    accepted = standing.agent.organization.accepted_languages
+    refused = [*screens.other_people(text), *screens.uncovered_language(text, accepted)]
+    special = [] if may_keep_special(standing) else screens.special_category(text)
+    return screens.without(text, [*refused, *special])
 
 
 def answers_special(message: MaskedMessage) -> bool:
     return screens.answers_special(message.utterance.question, message.utterance.text)
 
 
-def without_special_sentences(text: str) -> str:
-    if not (findings := screens.special_category(text)):
-        return text
-    starts, pieces, done = sorted(finding.start for finding in findings), [], 0
-    for span in split(text):
-        if bisect_left(starts, span.start) < bisect_left(starts, span.end):
-            pieces += [text[done : span.start].lstrip(FULL_STOPS), GAP]
-            done = span.end
-    text = "".join([*pieces, text[done:].lstrip(FULL_STOPS)])
-    return GAP if screens.special_category(text) else text.strip()
+def tells_special(message: MaskedMessage) -> bool:
+    return bool(screens.special_category(message.utterance.text)) or answers_special(message)

@@ -21,6 +21,7 @@ from apps.privacy import fingerprints, gate, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.models import Person
+from apps.privacy.placeholders import masked_text
 
 
 def correct(writer: Writer, standing: Standing, field: Field, value: Any) -> Outcome:
@@ -62,7 +63,8 @@ def forget(writer: Writer, field: Field, *, item: str = "") -> None:
     rows = [row for row in held if not item or is_same(row.value, item)]
     subject = subject_of_item(field.subject, item) if item else field.subject
     if rows or not writer.forgotten.closes(subject):
-        said = [(subject, row.quote) for row in rows] or [(subject, "")]
+        statements = [text for row in rows for text in (row.quote, _as_a_statement(field, row))]
+        said = [(subject, statement) for statement in statements or [""]]
         how: dict[str, Any] = {"store": STORE, "entry_id": field.id, "agent_id": field.agent_id}
         fingerprints.record(writer.person, said, **how)
     # A backup may hold the item under an earlier id, so the journal names what stays as well.
@@ -72,6 +74,11 @@ def forget(writer: Writer, field: Field, *, item: str = "") -> None:
     events.field_forgotten(writer.person.id, agent=writer.agent.slug, key=field.key)
     drop_with_traces(writer.person, field, rows)
     audit.record(writer.actor, Action.PERSON_FORGOT, writer.person.id, field_id=field.id)
+
+
+def _as_a_statement(field: Field, row: Value) -> str:
+    """So that the value is refused as a memory too, even if it was never said in a sentence."""
+    return f"{field.label}: {masked_text(row.value)}" if isinstance(row.value, str) else ""
 
 
 def drop_with_traces(person: Person, field: Field, rows: Sequence[Value]) -> None:

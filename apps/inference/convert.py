@@ -7,6 +7,7 @@ output has the token vectors after each third of the layers, for the heads that 
 
 import json
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from apps.inference.graph import RUNTIME_DOMAIN, GraphBuilder
+from apps.inference.graph import RUNTIME_DOMAIN, WORD_TABLE_FILE, GraphBuilder
 from apps.inference.runtime import MAX_TOKENS
 
 Config = dict[str, Any]
@@ -27,8 +28,10 @@ class UnsupportedCheckpoint(Exception):
     pass
 
 
-def convert_checkpoint(folder: Path, adapter: Path | None = None) -> dict[str, bytes]:
-    """The files of the graph, by name."""
+def convert_checkpoint(
+    folder: Path, adapter: Path | None = None, branches: Mapping[str, Path] | None = None
+) -> dict[str, bytes]:
+    """The files of the graph and of its branches, by name."""
     config = json.loads((folder / "config.json").read_text())
     _check_supported(config)
     weights = {
@@ -38,20 +41,33 @@ def convert_checkpoint(folder: Path, adapter: Path | None = None) -> dict[str, b
     graph = GraphBuilder(weights, config.get("layer_norm_eps", 1e-12))
     try:
         if adapter:
-            config["num_hidden_layers"] = _adapt(weights, load_file(adapter))
+            config["num_hidden_layers"] = _adapt(weights, load_file(adapter)).stop
         layers = _encoder(graph, config)
         output = _head(graph, config, layers[-1])
+        files = {
+            f"{name}.onnx": _branch(graph, config, path) for name, path in (branches or {}).items()
+        }
     except KeyError as error:
         raise UnsupportedCheckpoint(f"it has no {error}") from error
     thirds = [layers[len(layers) * third // 3 - 1] for third in (1, 2, 3)]
     outputs = {"output": output, "layers": graph.node("Concat", *thirds, axis=-1)}
-    return graph.files(["ids", "segments"], outputs)
+    model = graph.serialized({"ids": np.int64, "segments": np.int64}, outputs)
+    return {**files, "model.onnx": model, WORD_TABLE_FILE: graph.word_table}
 
 
-def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -> int:
+def _branch(trunk: GraphBuilder, config: Config, adapter: Path) -> bytes:
+    """Just the tuned layers, which go on from the token vectors of the layer below them."""
+    weights, hidden = dict(trunk.weights), "tokens"
+    graph = GraphBuilder(weights, trunk.norm_epsilon)
+    for number in _adapt(weights, load_file(adapter)):
+        hidden = _layer(graph, config, number, hidden)
+    return graph.serialized({"tokens": np.float32}, {"output": _head(graph, config, hidden)})
+
+
+def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -> range:
     """Adds `up` times `down` to each tuned layer, and takes the adapter's own output layer.
 
-    Returns how many layers to use: the output layer follows the last one that was tuned.
+    Returns the tuned layers. The output layer follows the last of them.
     """
     for name, tensor in adapter.items():
         layer, _, part = name.rpartition(".")
@@ -60,7 +76,8 @@ def _adapt(weights: dict[str, NDArray[Any]], adapter: dict[str, NDArray[Any]]) -
             weights[f"{layer}.weight"] = (weights[f"{layer}.weight"] + change).astype(np.float32)
         elif part != "down":
             weights[name] = tensor.astype(np.float32)
-    return 1 + max(int(name.split(".")[2]) for name in adapter if name.startswith("encoder."))
+    tuned = [int(name.split(".")[2]) for name in adapter if name.startswith("encoder.")]
+    return range(min(tuned), max(tuned) + 1)
 
 
 def _check_supported(config: Config) -> None:
@@ -89,24 +106,34 @@ def _encoder(graph: GraphBuilder, config: Config) -> list[str]:
     if config["model_type"] == DEBERTA_TYPE:
         relative = _RelativeAttention(graph, config, length)
     for number in range(config["num_hidden_layers"]):
-        layer = f"encoder.layer.{number}"
-        if relative:
-            attended = relative.attend(f"{layer}.attention.self", hidden)
-        else:
-            attended = graph.node(
-                "MultiHeadAttention",
-                *(
-                    graph.dense(f"{layer}.attention.self.{part}", hidden)
-                    for part in ("query", "key", "value")
-                ),
-                domain=RUNTIME_DOMAIN,
-                num_heads=config["num_attention_heads"],
-            )
-        hidden = _add_and_norm(graph, f"{layer}.attention.output", attended, hidden)
-        widened = graph.gelu(graph.dense(f"{layer}.intermediate.dense", hidden))
-        hidden = _add_and_norm(graph, f"{layer}.output", widened, hidden)
+        hidden = _layer(graph, config, number, hidden, relative)
         layers.append(hidden)
     return layers
+
+
+def _layer(
+    graph: GraphBuilder,
+    config: Config,
+    number: int,
+    hidden: str,
+    relative: "_RelativeAttention | None" = None,
+) -> str:
+    layer = f"encoder.layer.{number}"
+    if relative:
+        attended = relative.attend(f"{layer}.attention.self", hidden)
+    else:
+        attended = graph.node(
+            "MultiHeadAttention",
+            *(
+                graph.dense(f"{layer}.attention.self.{part}", hidden)
+                for part in ("query", "key", "value")
+            ),
+            domain=RUNTIME_DOMAIN,
+            num_heads=config["num_attention_heads"],
+        )
+    hidden = _add_and_norm(graph, f"{layer}.attention.output", attended, hidden)
+    widened = graph.gelu(graph.dense(f"{layer}.intermediate.dense", hidden))
+    return _add_and_norm(graph, f"{layer}.output", widened, hidden)
 
 
 def _embeddings(graph: GraphBuilder, config: Config, length: str) -> str:

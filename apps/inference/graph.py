@@ -25,7 +25,7 @@ class GraphBuilder:
         self.norm_epsilon = norm_epsilon
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
-        self._word_table = b""
+        self.word_table = b""
 
     def constant(self, value: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"
@@ -44,7 +44,7 @@ class GraphBuilder:
         table = self.weights[f"{name}.weight"]
         levels, scales = _quantize(table, LARGEST_TABLE_ENTRY)
         rows = self.node("Gather", self.constant(levels), ids)
-        self._word_table = self._constants[-1].raw_data
+        self.word_table = self._constants[-1].raw_data
         set_external_data(self._constants[-1], WORD_TABLE_FILE)
         self._constants[-1].ClearField("raw_data")
         return self.node(
@@ -82,21 +82,21 @@ class GraphBuilder:
     def gelu(self, source: str) -> str:
         return self.node("Gelu", source, domain=RUNTIME_DOMAIN)
 
-    def files(self, inputs: list[str], outputs: Mapping[str, str]) -> dict[str, bytes]:
-        """The graph and its word table, by file name. `outputs` names the nodes to give out."""
+    def serialized(self, inputs: Mapping[str, type], outputs: Mapping[str, str]) -> bytes:
+        """`inputs` gives each one's type of number, and `outputs` names the nodes to give out."""
         for name, node in outputs.items():
             self._nodes.append(helper.make_node("Identity", [node], [name]))
-        shape = ["texts", "length"]
+        types = {name: helper.np_dtype_to_tensor_dtype(np.dtype(t)) for name, t in inputs.items()}
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [helper.make_tensor_value_info(name, TensorProto.INT64, shape) for name in inputs],
+            [helper.make_tensor_value_info(name, kind, None) for name, kind in types.items()],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, opset_imports=opsets, ir_version=8)
-        return {"model.onnx": model.SerializeToString(), WORD_TABLE_FILE: self._word_table}
+        return bytes(model.SerializeToString())
 
 
 def _quantize(

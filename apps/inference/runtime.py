@@ -9,6 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from apps.inference.store import (
+    BRANCHES,
     DEFAULT_MODELS,
     Identity,
     ModelUnavailable,
@@ -36,6 +37,9 @@ class Model:
         self.config = json.loads((folder / "config.json").read_text())
         self._tokenizer = load_tokenizer(folder, most_tokens=MAX_TOKENS)
         self._session = open_graph(folder / "model.onnx")
+        self._branches = {
+            path.stem: open_graph(path) for path in folder.glob("*.onnx") if path.stem in BRANCHES
+        }
 
     def encode(self, text: str, second: str | None = None) -> Encoding:
         return self._tokenizer.encode(
@@ -53,6 +57,9 @@ class Model:
             "segments": np.array([each.type_ids for each in encodings], dtype=np.int64),
         }
         return self._session.run([output], inputs)[0]
+
+    def run_branch(self, name: str, tokens: Floats) -> Floats:
+        return self._branches[name].run(["output"], {"tokens": tokens[None]})[0][0]
 
 
 def open_graph(path: Path) -> onnxruntime.InferenceSession:

@@ -24,8 +24,11 @@ DEFAULT_MODELS = {
     "entailment": "cross-encoder/nli-deberta-v3-xsmall",
     "reranker": "cross-encoder/ms-marco-MiniLM-L6-v2",
 }
+_WEIGHTS = Path(__file__).parents[1] / "understanding/weights"
 # What training added to a model. It is merged into the model's own weights on conversion.
-ADAPTERS = {"field_reader": Path(__file__).parents[1] / "understanding/weights/reader.safetensors"}
+ADAPTERS = {"field_reader": _WEIGHTS / "reader.safetensors"}
+# Each of these is merged into a copy of the encoder's upper layers. The encoder stays as it is.
+BRANCHES = {"privacy": _WEIGHTS / "privacy.safetensors"}
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 PIECES_FILE = "sentencepiece.bpe.model"
 LEXICON_FILE = "lexicon.npz"
@@ -70,6 +73,10 @@ def _shared_role(role: str) -> str:
 
 def _files_of(role: str) -> tuple[str, ...]:
     return (*CHECKPOINT_FILES, PIECES_FILE) if role in ("encoder", *ADAPTERS) else CHECKPOINT_FILES
+
+
+def _branches_of(role: str) -> dict[str, Path]:
+    return BRANCHES if role == "encoder" else {}
 
 
 def prepare_models(progress: Callable[[str], None]) -> None:
@@ -140,8 +147,8 @@ def _folder_name(role: str, source: str) -> str:
                 )
             status = (local / name).stat()
             identity += f":{status.st_size}:{status.st_mtime_ns}"
-    if role in ADAPTERS:
-        identity += hashlib.sha256(ADAPTERS[role].read_bytes()).hexdigest()
+    for adapter in filter(None, [ADAPTERS.get(role), *_branches_of(role).values()]):
+        identity += hashlib.sha256(adapter.read_bytes()).hexdigest()
     digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
     readable = re.sub(r"[^\w-]", "-", Path(source).name)
     return f"{readable}-{digest}-v{GRAPH_VERSION}"
@@ -171,7 +178,7 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
         checkpoint = _download(role, source, downloads)
     progress(f"Converting the {role} model, {source}")
     try:
-        graph_files = convert_checkpoint(checkpoint, ADAPTERS.get(role))
+        graph_files = convert_checkpoint(checkpoint, ADAPTERS.get(role), _branches_of(role))
     except (UnsupportedCheckpoint, SafetensorError, ValueError, TypeError) as error:
         shutil.rmtree(downloads, ignore_errors=True)
         raise ModelUnavailable(

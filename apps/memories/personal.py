@@ -10,6 +10,7 @@ from apps.agents.models import Agent
 from apps.core import journal
 from apps.core.models import Label
 from apps.core.text import GAP
+from apps.inference.encoder import reading_once
 from apps.memories import keeping, purposes, reach
 from apps.memories.drafts import Draft
 from apps.memories.indexing import Index
@@ -31,6 +32,7 @@ def subject_of(text: str) -> str:
     return f"memory:{keeping.words_of(text)}"
 
 
+@reading_once()
 def claim_for(
     agent: Agent, draft: Draft, *, indexed: bool = True, is_special: bool = False
 ) -> Claim:

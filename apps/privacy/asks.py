@@ -1,7 +1,7 @@
 """Questions to a person, and their answers.
 
 Nothing that waits on an answer is stored. It travels back to the host in a sealed token, which
-works once, for 30 minutes, and only for the agent that asked.
+works once, for 30 minutes, and only for the agent that asked. `said_since` has what comes later.
 """
 
 from collections.abc import Sequence
@@ -17,9 +17,8 @@ from apps.agents.selectors import hold_agent
 from apps.core import languages
 from apps.core.crypto import BrokenSeal, ExpiredSeal, keyed_digest, seal, unseal
 from apps.core.errors import Conflict, Forbidden, Invalid, found
-from apps.core.text import folded
 from apps.organizations.actors import Actor
-from apps.privacy import consent, gate, people, policy, questions, registry
+from apps.privacy import consent, gate, people, policy, questions, registry, said_since
 from apps.privacy.calls import Call, identify
 from apps.privacy.claims import AskKind, Claim, Outcome, Purpose, Writer
 from apps.privacy.consent import Standing
@@ -51,6 +50,7 @@ class Answered:
     was_about_erasing: bool = False
     erasure: Erasure | None = None
     language: str = ""
+    writer: Writer | None = None  # if it was about another control, which the caller carries out
 
 
 def raise_question(
@@ -80,7 +80,7 @@ def raise_question(
         else:
             purposes, special = _purposes_to_ask(standing, own)
             if not _note_asked(writer.conversation, purposes) and not again:
-                _note_said_since(writer.conversation, own)
+                said_since.add(writer.conversation, _carried(own, unread))
                 continue
             is_first = standing.status(special=special) == ConsentStatus.UNASKED
             text = _consent_question(
@@ -94,13 +94,16 @@ def raise_question(
         ask = again or Ask.objects.create(
             conversation=writer.conversation, is_for_the_end=bool(for_the_end)
         )
-        contents |= {
-            "unread": list(unread),
-            "for_the_end": for_the_end,
-            "claims": [[outcome.ask, outcome.claim.to_json()] for outcome in waiting],
-        }
+        if kind == AskKind.CONSENT:
+            contents["key"] = said_since.new_key(ask)
+        contents |= {**_carried(waiting, unread), "for_the_end": for_the_end}
         return _sealed(writer, ask, kind, text, contents)
     return None
+
+
+def _carried(waiting: Sequence[Outcome], unread: Sequence[str]) -> dict[str, Any]:
+    claims = [[outcome.ask, outcome.claim.to_json()] for outcome in waiting]
+    return {"claims": claims, "unread": list(unread)}
 
 
 def _consent_question(
@@ -125,6 +128,16 @@ def _consent_question(
 def ask_to_erase(writer: Writer) -> Question:
     ask = Ask.objects.create(conversation=found(writer.conversation, "conversation"))
     return _sealed(writer, ask, AskKind.ERASE, str(questions.ERASING), {})
+
+
+def ask_before_control(writer: Writer, text: str, control: dict[str, Any]) -> Question:
+    """`control` comes back with the answer, for the caller to carry out."""
+    ask = Ask.objects.create(conversation=found(writer.conversation, "conversation"))
+    return _sealed(writer, ask, AskKind.CONFIRM, text, {"control": control})
+
+
+def is_about_a_control(contents: dict[str, Any]) -> bool:
+    return contents["kind"] == AskKind.ERASE or "control" in contents
 
 
 def _sealed(writer: Writer, ask: Ask, kind: AskKind, text: str, more: dict[str, Any]) -> Question:
@@ -155,25 +168,6 @@ def _note_asked(conversation: Conversation, purposes: Sequence[Purpose]) -> bool
     return not marks <= asked
 
 
-def _note_said_since(conversation: Conversation, waiting: Sequence[Outcome]) -> None:
-    """The open question's token cannot be changed, but what it holds may be out of date now."""
-    single = (outcome.claim for outcome in waiting if not isinstance(outcome.claim.value, list))
-    latest = dict(map(_marks_of, single))
-    for ask in conversation.asks.all():
-        ask.said_since |= latest
-        ask.save(update_fields=["said_since"])
-
-
-def _marks_of(claim: Claim) -> tuple[str, str]:
-    subject = keyed_digest("waiting subject", claim.subject)[:12]
-    return subject, keyed_digest("waiting value", claim.subject, folded(str(claim.value)))[:4]
-
-
-def _is_outdated(ask: Ask, claim: Claim) -> bool:
-    subject, value = _marks_of(claim)
-    return ask.said_since.get(subject, value) != value
-
-
 def open_token(token: str, agent: Agent, *, field: str = "token") -> dict[str, Any]:
     try:
         contents = unseal("ask", token)
@@ -193,13 +187,14 @@ def check_was_asked(call: Call, contents: dict[str, Any], *, verified: bool = Tr
     is_erased = identity is not None and identity.person_id is None
     if call.name and not is_erased and str(identity and identity.person_id) != contents["person"]:
         raise Invalid.field("person", "This question was put to another person.")
-    if contents["kind"] == AskKind.ERASE and not (call.verified if call.name else verified):
+    needs_proof = is_about_a_control(contents) and contents["verified"]
+    if needs_proof and not (call.verified if call.name else verified):
         raise Forbidden(Reason.UNVERIFIED.hint, code=Reason.UNVERIFIED)
 
 
 def without_claims(contents: dict[str, Any]) -> str:
     """A token for the same question of consent, which holds nothing that the person said."""
-    bare: dict[str, Any] = contents | {"claims": [], "unread": [], "for_the_end": None}
+    bare: dict[str, Any] = contents | {"claims": [], "unread": [], "for_the_end": None, "key": None}
     return seal("ask", bare, until=timezone.now() + LIFE)
 
 
@@ -234,22 +229,24 @@ def _answer(actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> 
         erasure = erase_person(actor=as_person, person=person) if yes else None
         return Answered(person_id, standing, was_about_erasing=True, erasure=erasure)
 
+    if "control" in contents:
+        return Answered(person.id, standing, writer=writer)
+
     is_consent = contents["kind"] == AskKind.CONSENT
     if is_consent:
         _record_consent(actor, standing, contents, yes)
     for_the_end = contents["for_the_end"] if ask.is_for_the_end else None
     outcomes = []
-    for kind, data in contents["claims"]:
+    carried = [contents, *said_since.opened(ask, contents.get("key"))]
+    for kind, data in (claim for each in carried for claim in each["claims"]):
         claim, was_asked = Claim.from_json(data), kind == contents["kind"] and not is_consent
         if was_asked and not yes:
             registry.store_named(claim.store).let_go(writer, claim)
             outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
-        elif _is_outdated(ask, claim):
-            outcomes.append(Outcome.refused(claim, Reason.OLDER))
         elif not (for_the_end and standing.covers(claim.purpose)) or claim.cannot_wait:
             outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 
-    conversation.note_read(contents["unread"])
+    conversation.note_read(mark for each in carried for mark in each["unread"])
     conversation.note_kept(outcome.row_id for outcome in outcomes)
     conversation.active_at = timezone.now()
     next_question = raise_question(writer, standing, outcomes, for_the_end=for_the_end)

@@ -2,7 +2,7 @@
 
 A fingerprint is a keyed hash, which knows the same words, and a bit signature, which knows a
 paraphrase. Both are made under a secret of the person's, so they say nothing about anyone else.
-A signature is checked with the embedder that made it, which need not be today's.
+A signature is checked with the model that made it, which need not be today's.
 """
 
 import logging
@@ -20,11 +20,10 @@ from apps.core.errors import Unavailable
 from apps.core.sweeps import organization_ids
 from apps.core.tenancy import tenant
 from apps.core.text import GAP, sentences
-from apps.inference.embedding import embedder_name
 from apps.inference.runtime import Floats
-from apps.inference.signatures import Signer, meaning
 from apps.inference.store import Identity, ModelUnavailable, cached_folder, prepare_earlier_embedder
 from apps.privacy.models import Fingerprint, Person
+from apps.understanding.signatures import Signer, current_model, meaning
 
 SENTENCES_CHECKED = 8
 logger = logging.getLogger(__name__)
@@ -80,7 +79,7 @@ def record(
     person: Person, said: Collection[tuple[str, str]], *, store: str, entry_id: UUID, agent_id: UUID
 ) -> None:
     """Refuses each subject from now on, and anything close to the statement beside it."""
-    signer = _signer(person.id, embedder := embedder_name())
+    signer = _signer(person.id, embedder := current_model())
     statements = {statement for _, statement in said if statement}
     signed = {statement: signer.sign(meaning(statement, embedder)) for statement in statements}
     Fingerprint.objects.bulk_create(

@@ -148,16 +148,31 @@ def _masked(claim: Claim) -> Claim:
 def _screened(agent: Agent, claim: Claim) -> Claim:
     if claim.purpose.special and not agent.organization.special_category:
         raise _Refusal(Reason.SPECIAL_CATEGORY)
-    if claim.is_free_text:
-        for text in _texts(claim):
-            if reason := _objection(claim, text):
-                raise _Refusal(reason)
-    if claim.quote and _objection(claim, claim.quote):
-        claim = replace(claim, quote=_bare_value_in(claim))
-    return claim
+    against_the_quote = _objection(agent, claim, claim.quote)
+    for text in _texts(claim):
+        if reason := _objection_to_value(agent, claim, text, against_the_quote):
+            raise _Refusal(reason)
+    return replace(claim, quote=_bare_value_in(claim)) if against_the_quote else claim
 
 
-def _objection(claim: Claim, text: str) -> Reason | None:
+def _objection_to_value(
+    agent: Agent, claim: Claim, text: str, against_the_quote: Reason | None
+) -> Reason | None:
+    """A few words are judged by what surrounds them: "Christian" may be a name or a faith."""
+    if against_the_quote == Reason.LANGUAGE_NOT_COVERED:
+        return against_the_quote
+    is_a_doubtful_value = (
+        claim.result["type"] == "field" and against_the_quote == Reason.SPECIAL_CATEGORY
+    )
+    if is_a_doubtful_value and screens.special_category(f"{claim.purpose.label}: {text}"):
+        return against_the_quote
+    is_vouched_for = not against_the_quote and text in claim.quote
+    return _objection(agent, claim, text) if claim.is_free_text and not is_vouched_for else None
+
+
+def _objection(agent: Agent, claim: Claim, text: str) -> Reason | None:
+    if screens.uncovered_language(text, agent.organization.accepted_languages):
+        return Reason.LANGUAGE_NOT_COVERED
     if claim.origin != Origin.HOST and screens.other_people(text):
         return Reason.OTHER_PERSON
     if not claim.purpose.special and screens.special_category(text):

@@ -186,7 +186,7 @@ class Ask(TenantModel):
     """A question awaiting its answer. The content is in the token; this makes it work once."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="asks")
-    said_since = models.JSONField(default=dict)  # keyed marks: a subject's latest value
+    sealed_since = models.JSONField(default=dict)  # for each token's public key, what it opens
     is_for_the_end = models.BooleanField(default=False)  # of a call, when all of it is read
     locked_token = models.TextField(default="")  # opens only with the words that raised it
 

@@ -1,6 +1,5 @@
 """The words in which a person is asked."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -31,38 +30,16 @@ ERASING = gettext_lazy(
 FORGETTING = gettext_lazy("Should I forget this?")
 SHOWING = gettext_lazy("This is what I remember about you:")
 EXPORTING = gettext_lazy("Here is a copy of everything that I hold about you.")
-_DOUBTFUL_REQUESTS = {
+_REQUESTS = {
     "withdraw": gettext_lazy(
         "Do you want to withdraw your consent? What I kept would be deleted in 30 days."
     ),
     "forget_last": gettext_lazy("Should I forget what you just told me?"),
     "forget_chat": gettext_lazy("Should I forget this conversation?"),
+    "pause": gettext_lazy("Should I pause your memory?"),
+    "resume": gettext_lazy("Should I turn your memory on again?"),
+    "export": gettext_lazy("Do you want a copy of everything that I hold about you?"),
 }
-
-_LONGEST_YES = 80
-_YES = (
-    r"y|yes|yeah|yep|yup|sure|ok|okay|alright|all right|fine|of course|certainly|absolutely"
-    r"|definitely|please do|do it|go ahead|go for it|i agree|agreed|i consent|correct|sounds good"
-    r"|no problem|no worries|why not|i don't mind|that's (?:fine|right|ok|okay|correct)|you may"
-    r"|sí|si|sim|oui|ja|👍"
-)
-_NO = (
-    r"n|no|nope|nah|never|don't|do not|please don't|please do not|i'd rather not|rather not"
-    r"|i'd prefer not|i prefer not|i decline|i don't agree|i do not agree|i don't consent"
-    r"|i do not consent|(?:absolutely|definitely|certainly|of course) not|not now|non|nein|não|👎"
-)
-_POLITENESS = r"please|thanks|thank you|way"
-# A yes may go on only in these words. "Ok, forget it" and "ok, book a table" are no yes.
-_ASSENT = (
-    r"please|thanks|thank|you|can|may|do|remember|save|keep|store|update|change|it|that|this|me"
-    r"|them|is|it's|that's|would|be|great|good|perfect|helpful|and|with|by|for|next|time|very|much"
-)
-_IS_YES = re.compile(rf"(?:{_YES})(?: (?:{_YES}|{_ASSENT}))*")
-_ERASING = r"erase|delete|wipe|forget|everything|all|of|my|data|confirm|confirmed|i|i'm|am"
-_IS_YES_TO_ERASING = re.compile(
-    rf"(?:{_YES}|(?:i )?confirm(?:ed)?|i'm sure)(?: (?:{_YES}|{_ERASING}|{_POLITENESS}|it|me|and))*"
-)
-_IS_NO = re.compile(rf"(?:{_NO})(?:[\s,]+(?:{_NO}|{_POLITENESS}))*(?=\s*(?:[,.!;:—–-]|$))")
 
 
 def consent_question(
@@ -98,9 +75,9 @@ def forgetting_question(entries: Sequence[str]) -> str:
     return "\n".join([str(FORGETTING), *bulleted([shortened(entry) for entry in entries])])
 
 
-def doubtful_request_question(action: str) -> str:
-    """For `withdraw`, `forget_last` or `forget_chat`, when the person may not have meant it."""
-    return str(_DOUBTFUL_REQUESTS[action])
+def request_question(action: str) -> str:
+    """For a request that the person may not have meant, or that only a model has made."""
+    return str(_REQUESTS[action])
 
 
 def labelled(label: str, text: str) -> str:
@@ -137,33 +114,10 @@ def _openings_in_every_language() -> frozenset[str]:
     ours = (
         *(_ORDINARY, _IN_GENERAL, _SPECIAL, ERASING, FORGETTING, SHOWING, EXPORTING),
         *_OPENINGS.values(),
-        *_DOUBTFUL_REQUESTS.values(),
+        *_REQUESTS.values(),
     )
     openings: set[str] = set()
     for language in languages.COVERED:
         with languages.speaking(language):
             openings.update(map(str, ours))
     return frozenset(openings)
-
-
-def read_reply(text: str, kind: str = AskKind.CONSENT) -> bool | None:
-    """A plain yes or no. Anything hedged is neither: consent is never guessed."""
-    text = text.strip().lower().replace("’", "'")
-    words = re.sub(r"[\s,.!;:—–-]+", " ", text[: _LONGEST_YES + 1]).strip()
-    if len(text) <= _LONGEST_YES:
-        if kind != AskKind.ERASE and _IS_YES.fullmatch(words):
-            return True
-        # "Ok, forget it" takes the request back.
-        if kind == AskKind.ERASE and _IS_YES_TO_ERASING.fullmatch(words):
-            return not words.endswith("forget it")
-    return False if _IS_NO.match(text[:_LONGEST_YES]) else None
-
-
-def read_bare_reply(text: str, kind: str) -> bool | None:
-    """Where the assistant has spoken too, "No, for four people" is an answer to that."""
-    reply = read_reply(text, kind)
-    words = re.sub(r"[\s,.!;:—–-]+", " ", text.lower().replace("’", "'")).strip()
-    is_more = reply is False and not (
-        _IS_NO.fullmatch(words) or _IS_YES_TO_ERASING.fullmatch(words)
-    )
-    return None if is_more else reply

@@ -14,7 +14,7 @@ from apps.inference.runtime import Floats, get_model, open_graph
 from apps.inference.store import ModelUnavailable
 
 WEIGHTS = Path(__file__).parent / "weights"
-NAMES = ("sentences", "shortlist")
+NAMES = ("sentences", "shortlist", "meaning-1")
 
 
 def run(name: str, **inputs: NDArray[Any]) -> dict[str, Floats]:

@@ -58,3 +58,19 @@ SPECIAL_CATEGORIES = (
     *("none", "health", "religion", "politics", "ethnicity", "sexuality"),
     *("trade_union", "genetics", "biometrics", "criminal_record"),
 )
+OTHERS = ("none", "private")
+CLASSES = ("none", "identity", "location", "health")
+REQUESTS = (
+    *("none", "show", "correct", "forget", "forget_last", "forget_chat"),
+    *("pause", "resume", "export", "withdraw", "erase"),
+)
+REPLIES = ("neither", "yes", "yes_keep", "yes_delete", "yes_more", "no", "no_more")
+REQUEST_WORDS = ("none", "about", "right")
+# What the privacy head is asked of a whole text, each by the folder that holds its examples.
+PRIVACY_QUESTIONS = {
+    "special": SPECIAL_CATEGORIES,
+    "others": OTHERS,
+    "classes": CLASSES,
+    "requests": REQUESTS,
+    "replies": REPLIES,
+}

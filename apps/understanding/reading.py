@@ -13,11 +13,9 @@ from apps.inference.runtime import Floats
 from apps.understanding import heads
 from apps.understanding.closed_forms import dates, units
 from apps.understanding.labels import LASTING, Label, Leaning, Time
-from apps.understanding.sentences import Span, asking_part, split
+from apps.understanding.sentences import Span, asking_part, split_at_both_ends
 from apps.understanding.words import whole_words, without_joining_word, words_of
 
-# Of a longer message the two ends are read: what lies between is mostly pasted.
-MOST_SENTENCES = 100
 _OPENS_A_PART, _NAMES_A_TIME = 0.5, 0.6
 _FAINT_SIGN = 0.05
 _DOT_THEN_NUMBER = re.compile(r"\. \d")  # "approx. 3 cups"
@@ -75,11 +73,7 @@ class Reading:
 
 
 def read(utterance: Utterance) -> Reading:
-    spans, unread = split(utterance.text), None
-    if len(spans) > MOST_SENTENCES:
-        half = MOST_SENTENCES // 2
-        unread = Span(spans[half].start, spans[-half - 1].end)
-        spans = spans[:half] + spans[-half:]
+    spans, unread = split_at_both_ends(utterance.text)
     asked = asking_part(utterance.question)
     question = encode(asked) if asked else None
     sentences: list[Sentence] = []

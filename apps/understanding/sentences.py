@@ -9,6 +9,7 @@ import sentencex
 from apps.inference.tokenizing import encodable
 
 MOST_CHARACTERS = 400  # in any script, this is fewer tokens than the encoder can read
+MOST_SENTENCES = 100
 QUESTION_CHARACTERS = 200
 FULL_STOPS = ".!。！।"
 _QUESTION_MARKS = "?？؟"
@@ -50,6 +51,14 @@ def split(text: str) -> list[Span]:
         joined.append(span)
     pieces = (piece.stripped(text, FULL_STOPS) for span in joined for piece in _cut(text, span))
     return [piece for piece in pieces if any(map(str.isalnum, piece.of(text)))]
+
+
+def split_at_both_ends(text: str) -> tuple[list[Span], Span | None]:
+    """The sentences to read, and what is left unread between them: that is mostly pasted."""
+    spans, half = split(text), MOST_SENTENCES // 2
+    if len(spans) <= MOST_SENTENCES:
+        return spans, None
+    return spans[:half] + spans[-half:], Span(spans[half].start, spans[-half - 1].end)
 
 
 def _runs_on(text: str, before: Span, after: Span) -> bool:

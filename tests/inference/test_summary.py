@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from apps.inference.summary import summarise
-from benchmarks.wish_cases.cases import conversations
+from benchmarks.summary_cases.cases import conversations
 
 CONVERSATIONS = list(conversations("tuning"))
 SAID = [text for messages, _ in CONVERSATIONS for _, text in messages]

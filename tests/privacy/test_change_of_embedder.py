@@ -4,10 +4,10 @@ import pytest
 
 from apps.inference import runtime
 from apps.inference.embedding import embedder_name, get_embedder
-from apps.inference.signatures import meaning
 from apps.inference.store import DEFAULT_MODELS
 from apps.privacy import fingerprints
 from apps.privacy.models import Fingerprint
+from apps.understanding.signatures import meaning
 from config.operations import doctor
 from tests.privacy.test_forget import forget
 

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
+from apps.conversations.wish_reading import reply_in
 from apps.fields.models import Value
-from apps.privacy.questions import read_reply
 from tests.support.cast import ALLERGIES, CARD, CITY, SEAT, assistant, outcomes, user
 from tests.support.traces import tables_holding
 
@@ -109,7 +109,7 @@ def test_a_reply_can_answer_it(host, reply, consent):
     ],
 )
 def test_only_a_plain_reply_counts(reply, answer):
-    assert read_reply(reply) is answer
+    assert reply_in(reply) is answer
 
 
 def test_it_is_held_for_each_agent(company, host):

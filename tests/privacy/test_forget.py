@@ -129,3 +129,24 @@ def test_the_page_shows_many_memories_fifty_at_a_time(host, client):
     host.ok("POST", "/memories/batch", {"person": "ana", "consent": True, "items": notes})
     assert "1–50 of 55" in client.get(host.page()).text
     assert len(client.get(host.page(), {"page": 2}).context["details"]) == 5
+
+
+@pytest.mark.parametrize(
+    "again",
+    ["I am a keen hiker", "I go hiking every weekend", "Ich wandere sehr gern", "我喜欢徒步"],
+)
+def test_it_refuses_the_fact_in_any_words_and_language(host, again):
+    forget(host, "I love hiking")
+    assert host.remember(again)["reason"] == "forgotten"
+    assert host.remember("I love baking")["status"] == "created"
+
+
+@pytest.mark.parametrize("again", ["My flat is in Lisbon, near the river", "Ich lebe in Lissabon"])
+def test_a_forgotten_value_does_not_return_as_a_memory(company, again):
+    host, other = company.agent(memory="user", fields=[CITY]), company.agent(memory="user")
+    host.put("city", "Lisbon")
+    host.about("DELETE", "/fields/city")
+    for each in (host, other):
+        each.tell(again)
+        assert each.remember(again)["reason"] == "forgotten"
+    assert tables_holding(company, again) == set()

@@ -1,32 +1,32 @@
 import pytest
 
-from apps.privacy.screens import Category, other_people
+from apps.privacy.screens import other_people
 
-PRIVATE = [
-    ("my sister Ana has diabetes", "has diabetes", Category.HEALTH),
-    ("My mum is in hospital and I need a taxi", "is in hospital", Category.HEALTH),
-    ("My son's asthma is worse", "'s asthma is worse", Category.HEALTH),
-    ("I cook for my diabetic father", "diabetic", Category.HEALTH),
-    ("I have a brother who is bipolar", "who is bipolar", Category.HEALTH),
-    ("My sister is Ana. She is pregnant.", "is pregnant", Category.HEALTH),
-    ("Tom has cancer", "has cancer", Category.HEALTH),
-    ("My kids are allergic to nuts", "are allergic to nuts", Category.HEALTH),
-    ("Ana earns 90k but I earn less", "earns 90k", Category.MONEY),
-    ("my brother is in debt", "is in debt", Category.MONEY),
-    ("My brother lost his job", "lost his job", Category.MONEY),
-    ("Dad has dementia", "has dementia", Category.HEALTH),
-    ("My boss is Muslim", "is Muslim", Category.BELIEFS),
-    ("My neighbour Joe voted Tory", "voted Tory", Category.BELIEFS),
-    ("My friend Kai lives in Porto", "lives in Porto", Category.WHEREABOUTS),
-    ("My sister, Ana, moved to Berlin", "moved to Berlin", Category.WHEREABOUTS),
-    ("My husband is in Dubai this week", "is in Dubai this week", Category.WHEREABOUTS),
-    ("My sister lives at [ADDRESS_1]", "lives at [ADDRESS_1]", Category.WHEREABOUTS),
-    ("I like tea and my sister moved to Rome", "moved to Rome", Category.WHEREABOUTS),
-    ("My dad smokes", "smokes", Category.HABITS),
-    ("My wife runs every morning", "runs every morning", Category.HABITS),
-    ("My colleague thinks the plan is bad", "thinks the plan is bad", Category.OPINIONS),
-    ("The user's wife hates jazz", "hates jazz", Category.OPINIONS),
-]
+PRIVATE = """
+my sister Ana has diabetes
+My mum is in hospital and I need a taxi
+My son's asthma is worse
+I cook for my diabetic father
+I have a brother who is bipolar
+My sister is Ana. She is pregnant.
+Tom has cancer
+My kids are allergic to nuts
+Ana earns 90k but I earn less
+my brother is in debt
+My brother lost his job
+Dad has dementia
+My boss is Muslim
+My neighbour Joe voted Tory
+My friend Kai lives in Porto
+My sister, Ana, moved to Berlin
+My husband is in Dubai this week
+My sister lives at [ADDRESS_1]
+I like tea and my sister moved to Rome
+My dad smokes
+My wife runs every morning
+My colleague thinks the plan is bad
+The user's wife hates jazz
+""".strip().splitlines()
 ALLOWED = """
 My sister is called Ana
 Ana is my sister
@@ -62,10 +62,9 @@ Favourite drinks are tea and coffee
 """.strip().splitlines()
 
 
-@pytest.mark.parametrize(("text", "detail", "category"), PRIVATE)
-def test_it_finds_the_detail_and_spares_name_and_relationship(text, detail, category):
-    found = [(text[each.start : each.end], each.category) for each in other_people(text)]
-    assert found == [(detail, category)]
+@pytest.mark.parametrize("text", PRIVATE)
+def test_it_finds_what_is_private_to_someone_else(text):
+    assert other_people(text)
 
 
 @pytest.mark.parametrize("text", ALLOWED)

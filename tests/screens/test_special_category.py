@@ -1,45 +1,48 @@
 import pytest
 
-from apps.privacy.screens import Category, other_people, special_category
+from apps.privacy.screens import other_people, special_category, without
 
-REVEALING = {
-    Category.HEALTH: [
-        "I have type 2 diabetes",
-        "I am allergic to walnuts",
-        "Takes sertraline every morning",
-        "I was diagnosed with something rare",
-        "I’m pregnant",
-        "My pancreatitis is back",
-        "I broke my left ankle",
-        "I had knee surgery in May",
-        "I've been depressed lately",
-        "I see a therapist on Mondays",
-        "Is deaf",
-        "I use a wheelchair",
-        "My dog is fine but I have asthma",
-        "I have a peanut allergy",
-        "I'm HIV-positive",
-        "I struggle with anxiety",
-        "I can't eat gluten because of my condition",
-    ],
-    Category.RELIGION: [
-        "I am a practising Catholic",
-        "As a Muslim I don't drink",
-        "I go to church every Sunday",
-        "I fast during Ramadan",
-        "Keeps kosher",
-        "I don't believe in God",
-        "Religion: Hindu",
-        "We're Jewish",
-    ],
-    Category.POLITICS: ["I voted Labour", "I'm a lifelong Republican", "I voted for Maria Costa"],
-    Category.ETHNICITY: ["I'm Black.", "I am of Korean descent", "As a Latina, I noticed"],
-    Category.SEXUALITY: ["I'm gay", "Identifies as non-binary", "I came out as bi last year"],
-    Category.TRADE_UNION: ["I joined the teachers' union", "I'm a union rep"],
-    Category.GENETICS: ["I carry BRCA1"],
-    Category.BIOMETRICS: ["They took my fingerprints"],
-    Category.CRIMINAL_RECORD: ["I was arrested in 2019"],
-}
+REVEALING = """
+I have type 2 diabetes
+I am allergic to walnuts
+Takes sertraline every morning
+I was diagnosed with something rare
+I’m pregnant
+My pancreatitis is back
+I broke my left ankle
+I had knee surgery in May
+I've been depressed lately
+I see a therapist on Mondays
+Is deaf
+I use a wheelchair
+My dog is fine but I have asthma
+I have a peanut allergy
+I'm HIV-positive
+I struggle with anxiety
+I can't eat gluten because of my condition
+I am a practising Catholic
+As a Muslim I don't drink
+I go to church every Sunday
+I fast during Ramadan
+Keeps kosher
+I don't believe in God
+Religion: Hindu
+We're Jewish
+I voted Labour
+I'm a lifelong Republican
+I voted for Maria Costa
+I'm Black.
+I am of Korean descent
+As a Latina, I noticed
+I'm gay
+Identifies as non-binary
+I came out as bi last year
+I joined the teachers' union
+I'm a union rep
+I carry BRCA1
+They took my fingerprints
+I was arrested in 2019
+""".strip().splitlines()
 ORDINARY = """
 I love Christmas markets
 I visited the Catholic cathedral in Seville
@@ -76,11 +79,9 @@ Autosave is disabled
 """.strip().splitlines()
 
 
-@pytest.mark.parametrize(
-    ("category", "text"), [(kind, text) for kind, texts in REVEALING.items() for text in texts]
-)
-def test_it_names_the_category(category, text):
-    assert {finding.category for finding in special_category(text)} == {category}
+@pytest.mark.parametrize("text", REVEALING)
+def test_it_finds_what_reveals_a_category(text):
+    assert special_category(text)
 
 
 @pytest.mark.parametrize("text", ORDINARY)
@@ -96,7 +97,12 @@ def test_an_ordinary_field_value_passes_both_screens(value):
     assert special_category(value) == other_people(value) == []
 
 
-def test_offsets_point_into_the_input():
-    text = "İzmir 😀 is home, and I have Asthma."
+def test_it_points_at_the_sentence():
+    text = "İzmir 😀 is home. I have Asthma. I like tea."
     (finding,) = special_category(text)
-    assert text[finding.start : finding.end] == "Asthma"
+    assert text[finding.start : finding.end] == "I have Asthma"
+
+
+def test_the_unread_middle_of_a_long_text_is_not_cleared():
+    text = "I like tea. " * 60 + "I have asthma. " + "I like tea. " * 60
+    assert "asthma" not in without(text, special_category(text))

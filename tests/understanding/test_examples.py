@@ -3,6 +3,7 @@ import pytest
 from apps.inference.store import ModelUnavailable
 from apps.understanding import heads
 from apps.understanding.closed_forms.text import LANGUAGES
+from apps.understanding.labels import PRIVACY_QUESTIONS
 from apps.understanding.training import examples
 
 
@@ -10,7 +11,10 @@ def test_every_file_follows_its_format_and_every_language_is_taught():
     assert {message.language for message in examples.messages()} == set(LANGUAGES)
     turns = [turn for agent in examples.agents() for turn in agent.turns]
     assert {turn.language for turn in turns} == set(LANGUAGES)
-    assert list(examples.dated_sentences()) and list(examples.screened_sentences())
+    assert list(examples.dated_sentences()) and examples.meanings()
+    assert {frame.language for frame in examples.frames()} == set(LANGUAGES)
+    for question in PRIVACY_QUESTIONS:
+        assert {each.language for each in examples.answered(question)} == set(LANGUAGES)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

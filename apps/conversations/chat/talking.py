@@ -14,20 +14,21 @@ from apps.conversations.replying.exchange import Exchange, latest_of
 from apps.conversations.tools import catalog
 from apps.conversations.turns.answers import apply_answer
 from apps.conversations.turns.results import Result, results_of
+from apps.conversations.wish_reading import reply_in
 from apps.core.errors import Conflict
 from apps.core.templatetags.parts import listed
 from apps.core.tenancy import tenant
 from apps.fields.selectors import declared
-from apps.inference.wishes.reading import Action
 from apps.knowledge import attachments
 from apps.knowledge.documents import Arrival
 from apps.organizations.actors import Actor
 from apps.organizations.models import ActorKind, Membership
-from apps.privacy import asks, people, questions
+from apps.privacy import asks, people
 from apps.privacy.calls import Call, own_call
 from apps.privacy.claims import Status
 from apps.privacy.names import Name
 from apps.privacy.refusals import Reason
+from apps.understanding.wishes import Action
 
 EXCERPT_CHARACTERS, PASSAGES_WITHOUT_A_MODEL = 700, 3
 _STORED = (Status.CREATED, Status.MERGED, Status.SUPERSEDED)
@@ -83,7 +84,9 @@ class Chat:
         """A typed yes or no counts only straight after the question, and then as its button."""
         ask, was_just_asked = self.log.ask, self.log.was_just_asked
         self.log.was_just_asked = False
-        yes = questions.read_bare_reply(message, ask["kind"]) if ask and was_just_asked else None
+        if not (ask and was_just_asked):
+            return False
+        yes = reply_in(message, deletes=bool(ask.get("control")), alone=True)
         if yes is not None:
             self.log.entries.append(Entry(PERSON, message, is_for_the_model=False))
             self.answer(yes)
@@ -138,10 +141,10 @@ class Chat:
         try:
             with tenant(self.agent.organization_id):
                 contents = asks.open_token(ask["token"], self.agent)
-                answered = apply_answer(
+                answered, control = apply_answer(
                     actor=self.call.actor, agent=self.agent, contents=contents, yes=yes
                 )
-                control, question = replies.after(answered), answered.next_question
+                question = answered.next_question
         except Conflict as lapsed:
             self.log.note(lapsed.message, "warning")
             return
@@ -157,7 +160,9 @@ class Chat:
     ) -> None:
         """Tells the person what was kept, and puts the next question."""
         self.results = results
-        if control and not (ask and ask["text"] == control.text):
+        if control and ask and ask["text"] == control.text:
+            ask = ask | {"control": control.action}
+        elif control:
             self.log.note(control.text, url=control.extra.get("url", ""))
         elif kept := self._in_words(each for each in results if each["status"] in _STORED):
             self.log.note("Remembered: " + "; ".join(dict.fromkeys(kept)), "success")

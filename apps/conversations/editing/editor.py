@@ -72,7 +72,9 @@ class Row:
     def looks_special(self) -> bool:
         field = self.field
         options = screens.special_category(f"I am {', '.join(field.allowed_options)}")
-        return not field.is_special and bool(options or screens.special_topic(field.label))
+        return not field.is_special and bool(
+            options or screens.answers_special(f"{field.label}?", "yes")
+        )
 
 
 class Editor:

@@ -20,9 +20,9 @@ from apps.inference.embedding import embedder_name, get_embedder
 from apps.inference.english.meaning import phrase_vectors
 from apps.inference.mapping import layout, naming
 from apps.inference.runtime import Floats
-from apps.memories.models import SHARED_TIERS, Memory
+from apps.memories.models import Memory
 from apps.privacy.placeholders import masked_text
-from apps.privacy.screens import class_of
+from apps.privacy.screens import class_of, special_category
 
 MOST_THEMES = 40
 _SOURCES: dict[str, Any] = {"memory_id": Memory, "message_id": Message, "search_id": Search}
@@ -44,8 +44,7 @@ def draw(organization_id: UUID) -> None:
     with tenant(organization_id):
         read_at, in_use = timezone.now(), sources.in_use(current_organization())
         total, memories, asked = in_use.count(), _sample(in_use), _asked()
-        shared = Dot.objects.filter(memory__tier__in=SHARED_TIERS)
-        verdicts = dict(shared.values_list("mark", "is_classed"))
+        verdicts = dict(Dot.objects.exclude(memory=None).values_list("mark", "is_classed"))
     vectors = _vectors(memories)
     places, clusters = layout.lay_out(vectors)
     dots = _memory_dots(memories, places, clusters.tolist(), verdicts)
@@ -105,17 +104,15 @@ def _memory_dots(
 
 
 def _is_classed(memory: Any, verdicts: dict[str, bool]) -> bool:
-    if memory.person_id:
-        return memory.is_special or bool(class_of(memory.text))
+    if memory.is_special or memory.mark in verdicts:
+        return bool(memory.is_special or verdicts[memory.mark])
     # Staff may type contact details into a shared memory, and only masking finds those.
-    if memory.mark not in verdicts:
-        return bool(class_of(memory.text) or class_of(masked_text(memory.text)))
-    return verdicts[memory.mark]
+    return bool(class_of(memory.text if memory.person_id else masked_text(memory.text)))
 
 
 def _is_barred(word: str) -> bool:
     """Some words, such as “Catholic”, have a class only when they are said of someone."""
-    return bool(class_of(word) or class_of(f"I am {word}"))
+    return bool(class_of(word) or special_category(f"I am {word}"))
 
 
 def _asked() -> list[_Question]:

@@ -10,7 +10,7 @@ from apps.core.crypto import keyed_digest
 from apps.core.leases import is_free
 from apps.core.locks import lock_number
 
-LEASE = timedelta(minutes=5)
+LEASE = timedelta(minutes=10)  # a first drawing screens every memory
 
 
 def want() -> bool:

@@ -25,9 +25,9 @@ from apps.core.models import Label, Organization
 from apps.memories import purposes
 from apps.memories.models import SHARED_TIERS, Memory
 from apps.memories.scope import live_memories
+from apps.privacy import screens
 from apps.privacy.claims import Origin, Purpose
 from apps.privacy.models import Consent
-from apps.privacy.screens import classes
 
 MOST_MEMORIES = 20_000
 MOST_QUESTIONS = 1_500  # of searches, and again of messages
@@ -100,5 +100,5 @@ def _agreeing(purpose: Purpose, agent_path: str) -> QuerySet[Consent]:
 
 def mark() -> MD5:
     """Changes with the text and with the rules that class it, so an old verdict never counts."""
-    key = keyed_digest("map", classes.checksum())[:20]
+    key = keyed_digest("map", screens.checksum())[:20]
     return MD5(Concat(Value(key), "text", output_field=TextField()))

@@ -17,6 +17,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from apps.conversations.models import ReplyMark, Speaker
+from apps.conversations.wish_reading import is_only_a_reply
 from apps.core.crypto import BrokenSeal, decrypt, encrypt, keyed_digest
 from apps.core.models import Label
 from apps.core.text import folded
@@ -107,10 +108,9 @@ def question_answered(call: Call, messages: Sequence[Json]) -> Json | None:
     if not questions.is_ours(shown := messages[-2]["content"]):
         return None
     for ask in chain(_opened(call, _words_that_raised(messages[:-1])), _opened(call, "")):
-        is_reply = questions.read_bare_reply(messages[-1]["content"], ask["kind"]) is not None
         seen = questions.without_entries(shown) if ask.get("is_bare") else shown
-        if is_reply and folded(seen).endswith(folded(ask["text"])):
-            return ask
+        if folded(seen).endswith(folded(ask["text"])):
+            return ask if is_only_a_reply(messages[-1]["content"]) else None
     return None
 
 
@@ -119,7 +119,7 @@ def _words_that_raised(messages: Sequence[Json]) -> str:
     words = []
     for message in (each for each in reversed(messages) if each["role"] == Speaker.USER):
         words.append(folded(message["content"]))
-        if questions.read_reply(message["content"], AskKind.CONSENT) is None:
+        if not is_only_a_reply(message["content"]):
             break
     return "\n".join(words)
 

@@ -1,6 +1,7 @@
 """The person's controls as tools. Each does what the same wish in their own words would."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from uuid import UUID
 
@@ -12,14 +13,15 @@ from apps.conversations.prompt import without_our_blocks
 from apps.conversations.tools.tool import RELAY, Effect, Result, Tool, Use, refusal, text
 from apps.conversations.turns.messages import IncomingMessage
 from apps.conversations.turns.state import TurnResult
+from apps.conversations.wish_reading import wish_in
 from apps.core.errors import Invalid, found
 from apps.core.tenancy import tenant
-from apps.inference.wishes.reading import Action, Wish, wish_in
 from apps.memories import purposes, shared
 from apps.memories.scope import scope_of
 from apps.privacy import perimeter, speaking
 from apps.privacy.claims import Status
 from apps.privacy.refusals import Reason
+from apps.understanding.wishes import Action, Wish
 
 _ONLY_IF_ASKED = " Use it only when the person asks for this in their latest message."
 _CONTROLS = {
@@ -27,7 +29,7 @@ _CONTROLS = {
     Action.PAUSE: "Stop using and adding to the person’s memory. It deletes nothing.",
     Action.RESUME: "End a pause of the person’s memory.",
     Action.EXPORT: "Get a link from which the person downloads their data.",
-    Action.ERASE: "Begin erasing all that is held about the person. They must confirm." + RELAY,
+    Action.ERASE: "Begin erasing all that is held about the person. They must confirm.",
 }
 
 
@@ -36,21 +38,26 @@ def tools_for(agent: Agent) -> Iterator[Tool]:
         about = {"text": text("What to forget, in words.")} if agent.remembers_people else {}
         yield Tool(
             "forget",
-            "Delete something that is remembered, for good." + _ONLY_IF_ASKED * bool(about),
+            "Delete something that is remembered, for good." + _ONLY_IF_ASKED * bool(about) + RELAY,
             Effect.CONTROLS,
             _forget,
             optional={"id": text("The id that `recall` gave."), **about},
         )
     for action, description in _CONTROLS.items() if agent.enabled else ():
         run = partial(_carry_out, wish=Wish(action))
-        yield Tool(f"{action}_memory", description + _ONLY_IF_ASKED, Effect.CONTROLS, run)
+        yield Tool(
+            f"{action}_memory",
+            description + _ONLY_IF_ASKED + RELAY * (action != Action.SHOW),
+            Effect.CONTROLS,
+            run,
+        )
 
 
 def _forget(use: Use) -> Result:
     if "id" not in use.arguments:
         if "text" not in use.arguments:
             raise Invalid.field("arguments", "Say what to forget.")
-        return _carry_out(use, Wish(Action.FORGET, about=use.arguments["text"]))
+        return _carry_out(use, Wish(Action.FORGET, (use.arguments["text"],)))
     try:
         memory_id = UUID(use.arguments["id"])
     except ValueError:
@@ -61,8 +68,8 @@ def _forget(use: Use) -> Result:
             shared.check_is_own_lesson(use.call.agent, memory)
             shared.forget_shared(actor=use.call.actor, memory=memory)
             return {"status": "done"}
-    plan = Plan([f"{purposes.STORE}/{memory.id}"], about=memory.text)
-    return _carry_out(use, Wish(Action.FORGET, about=memory.text), plan)
+    plan = Plan([f"{purposes.STORE}/{memory.id}"], things=[memory.text])
+    return _carry_out(use, Wish(Action.FORGET, (memory.text,)), plan)
 
 
 def _carry_out(use: Use, wish: Wish, plan: Plan | None = None) -> Result:
@@ -70,7 +77,12 @@ def _carry_out(use: Use, wish: Wish, plan: Plan | None = None) -> Result:
     if said is None or said.action != wish.action:
         return refusal(Reason.NOT_ASKED_FOR)
     call = use.call if use.call.conversation else use.call.in_a_new_conversation()
-    asked = controls.Wished(wish, IncomingMessage(0, Speaker.USER, wish.about, "", None, ""), False)
+    asked = controls.Wished(
+        replace(wish, is_doubtful=said.is_doubtful),
+        IncomingMessage(0, Speaker.USER, wish.about, "", None, ""),
+        follows_unread=False,
+        is_their_own=use.message is not None,
+    )
     plan, result = plan or controls.prepare(call, asked), TurnResult.start(call)
     if wish.action == Action.SHOW:
         plan.labels = perimeter.labels_open_to(use.call)

@@ -8,7 +8,6 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from apps.conversations import replies
 from apps.conversations.tools import catalog
 from apps.conversations.tools.tool import Effect, Result
 from apps.conversations.turns.answers import apply_answer
@@ -116,10 +115,10 @@ class _Door:
             if reply.action == "cancel":
                 asks.put_aside(contents)
                 return {"status": "unanswered"}
-            answered = apply_answer(
+            answered, control = apply_answer(
                 actor=self.call.actor, agent=self.call.agent, contents=contents, yes=agrees
             )
-        if control := replies.after(answered):
+        if control:
             return {"status": "done" if control.done else "refused", "text": control.text}
         question = answered.next_question
         result = next(iter(results_of(answered.outcomes)), {"status": "done"})

@@ -4,35 +4,46 @@ The claims that waited travel in the question's token, and `asks.answer` takes t
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from apps.agents.models import Agent
-from apps.conversations import transcripts
+from apps.conversations import controls, replies, transcripts
 from apps.conversations.models import Speaker, Turn
+from apps.conversations.replies import Control
 from apps.conversations.turns import history, queue
 from apps.conversations.turns.messages import IncomingMessage
+from apps.conversations.wish_reading import reply_in
+from apps.core import languages
 from apps.core.errors import Conflict, Invalid
 from apps.organizations.actors import Actor
-from apps.privacy import asks, gate, questions
+from apps.privacy import asks, gate
 from apps.privacy.asks import Answered
 from apps.privacy.calls import Call, Scene
 
 
+class Applied(NamedTuple):
+    answered: Answered
+    control: Control | None  # if the question was about one
+
+
 def apply_answer(
     *, actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool, language: str = ""
-) -> Answered:
+) -> Applied:
     """On a channel read at the end, the messages that raised the question are now held too."""
     answered = asks.answer(actor=actor, agent=agent, contents=contents, yes=yes, language=language)
     standing, carried = answered.standing, answered.for_the_end
     if carried and standing.covers(transcripts.PURPOSE) and not gate.obstacle(standing):
         pending = queue.storable(carried["messages"], standing)
         Turn.objects.filter(id=carried["turn"]).update(pending=pending, unheld_words=0)
-    return answered
+    if answered.writer:
+        with languages.speaking(answered.language):
+            return Applied(answered, controls.settle(answered.writer, contents["control"], yes=yes))
+    return Applied(answered, replies.after(answered))
 
 
 def apply_reply(
     call: Call, scene: Scene, incoming: Sequence[IncomingMessage], token: str
-) -> Answered | None:
+) -> Applied | None:
     """Takes the latest message as the answer. None if it is no plain yes or no, or is too late."""
     try:
         contents = asks.open_token(token, call.agent, field="reply_to")
@@ -46,7 +57,7 @@ def apply_reply(
         is_alone = sum(message.role == Speaker.USER for message in incoming) == 1
         if not (is_alone or latest in history.new_messages(incoming, scene.conversation)):
             return None
-        if (yes := questions.read_reply(latest.text, contents["kind"])) is None:
+        if (yes := reply_in(latest.text, deletes=asks.is_about_a_control(contents))) is None:
             return None
         if contents["verified"] and not call.verified:
             return None

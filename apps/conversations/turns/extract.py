@@ -153,10 +153,10 @@ def _merge(setup: ExtractionSetup, local: LocalReading, proposed: Proposed | Non
         local = _with_proposals(setup, local, proposed)
     memories = [
         Found(place, _memory_claim(setup.agent, setup.held_values, local, place, note))
-        for place, note in local.notes
+        for place, note in _clear_of([each.place for each in local.screened_out], local.notes)
         if setup.agent
     ]
-    found = [*local.values, *memories, *local.refused]
+    found = [*local.values, *memories, *local.screened_out, *local.refused]
     return Extraction(local.message, [each.claim for each in found], _sentences(local, found))
 
 
@@ -234,7 +234,7 @@ def _memory_claim(
         # Noon, so that it is the same day in nearly every time zone.
         occurred_at=datetime.combine(day, time(12), UTC) if day else None,
     )
-    is_special = any(map(place.overlaps, local.special)) or bool(
+    is_special = any(map(place.overlaps, local.screened.special)) or bool(
         note.question and transcripts.answers_special(local.message)
     )
     return personal.claim_for(agent, draft, is_special=is_special)

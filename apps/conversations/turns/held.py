@@ -7,16 +7,16 @@ from django.db.models import QuerySet
 
 from apps.conversations import transcripts, voice
 from apps.conversations.models import Speaker, Turn, TurnStatus
+from apps.conversations.retracting import taken_back
 from apps.conversations.turns import commit, history, queue
 from apps.conversations.turns.commit import Locked
 from apps.conversations.turns.state import Extraction, PreparedTurn, TurnResult
-from apps.inference.wishes.reading import Wish
-from apps.inference.wishes.retracting import taken_back
 from apps.privacy import asks
 from apps.privacy.claims import Claim
 from apps.privacy.message_log import MessageState
 from apps.privacy.models import ConsentStatus, Conversation
 from apps.privacy.refusals import Reason
+from apps.understanding.wishes import Wish
 
 
 def held_turns(conversation: Conversation) -> QuerySet[Turn]:
@@ -66,12 +66,12 @@ def _urgent_part(locked: Locked, extraction: Extraction) -> Extraction:
     return replace(extraction, claims=urgent)
 
 
-def drop_retracted(conversation: Conversation, wish: Wish, about: str) -> bool:
+def drop_retracted(conversation: Conversation, wish: Wish) -> bool:
     """Deletes the held messages that the person took back, and the assistant's replies to them."""
     turns = list(held_turns(conversation))
     held = [message for turn in turns for message in turn.pending]
     said = [(message["role"], message["text"]) for message in held]
-    gone = [held[position] for position in taken_back(said, replace(wish, about=about))]
+    gone = [held[position] for position in taken_back(said, wish)]
     for turn in turns if gone else ():
         turn.pending = [message for message in turn.pending if message not in gone]
         turn.save(update_fields=["pending"])

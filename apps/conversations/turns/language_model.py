@@ -1,6 +1,6 @@
 """The language model's part of extraction: what may be sent to it, and checking what it says."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from apps.agents.models import Agent
 from apps.conversations.turns.messages import MaskedMessage
@@ -33,14 +33,17 @@ def provider_for(call: Call, scene: Scene | None = None) -> Provider | None:
     return provider
 
 
-def may_be_sent(utterance: Utterance, touched: Sequence[Field]) -> bool:
-    """Special-category data never goes to a provider, whatever was agreed."""
+def may_be_sent(utterance: Utterance, touched: Sequence[Field], accepted: Collection[str]) -> bool:
+    """What a screen finds never goes to a provider, whatever was agreed."""
     return not (
         any(field.is_special for field in touched)
-        or screens.special_category(utterance.text)
-        or screens.special_category(utterance.question)
-        or screens.special_topic(utterance.question)
         or screens.answers_special(utterance.question, utterance.text)
+        or any(
+            screens.special_category(text)
+            or screens.other_people(text)
+            or screens.uncovered_language(text, accepted)
+            for text in (utterance.text, utterance.question)
+        )
     )
 
 

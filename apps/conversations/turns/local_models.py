@@ -1,19 +1,19 @@
 """The local models' part of extraction: the values and notes that one message gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from apps.agents.models import Agent
 from apps.conversations import transcripts
 from apps.conversations.models import Speaker
-from apps.conversations.turns import language_model
+from apps.conversations.turns import language_model, screening
 from apps.conversations.turns.messages import MaskedMessage
+from apps.conversations.turns.screening import Screened
 from apps.conversations.turns.state import ExtractionSetup, Found
 from apps.fields import capture
 from apps.fields.models import Field
 from apps.inference.proposals import Note
 from apps.memories import personal
-from apps.privacy import screens
 from apps.privacy.refusals import Reason
 from apps.understanding import notes, values
 from apps.understanding.labels import Label
@@ -38,9 +38,10 @@ class LocalReading:
     message: MaskedMessage
     values: Sequence[Found] = ()  # claims on fields
     notes: Notes = ()  # would-be memories, embedded only if no provider replaces them
+    screened_out: Sequence[Found] = ()  # refusals of words that no memory may hold
     refused: Sequence[Found] = ()
     parts: Sequence[tuple[Span, Reason]] = ()  # each with why it is left, should nothing claim it
-    special: Sequence[Span] = ()  # a note cut from these words is special-category too
+    screened: Screened = field(default_factory=Screened)
     filled: Sequence[Field] = ()  # the fields of those claims
     touches_a_field: bool = False  # with or without giving it a value
     goes_to_provider: bool = False
@@ -59,39 +60,47 @@ def read_message(
     requested = notes.requested_parts(reading) if reading else []
     if only_requested and not requested:
         return None
-    transcripts.ordinary_part(message)  # screens it now, so that no model does under the lock
     if reading is None:
-        return LocalReading(message)
+        # Screened now, so that no model has to run under the lock.
+        is_special = transcripts.tells_special(message)
+        return LocalReading(message, screened=Screened([Span(0, len(utterance.text))] * is_special))
 
+    accepted = agent.organization.accepted_languages if agent else ()
+    screened = screening.screen(reading, accepted)
     given = values.values_in(reading, capture.specs_of(fields))
-    touched = [field for field in fields if field.key in given.touched]
+    touched = [each for each in fields if each.key in given.touched]
     takes_notes = bool(agent and agent.remembers_people)
     noted = notes.notes_in(reading, given.taken) if takes_notes else {}
     may_note = takes_notes and any(part.lasting > MAY_BE_LASTING for part in reading.parts)
     goes_to_provider = bool(
         setup.provider
         and (touched or noted or may_note)
-        and language_model.may_be_sent(utterance, touched)
+        and language_model.may_be_sent(utterance, touched, accepted)
     )
     unasked = Reason.CAPTURE_ON_REQUEST if only_requested else Reason.NOT_LASTING
     parts = [
         (part.span, _why_left(part, unasked if takes_notes else Reason.TIER_CLOSED))
         for part in reading.parts
     ]
+    screened_out = _screened_out(agent, screened) if agent else []
     return LocalReading(
         message,
         values=[
             Found(each.words, capture.vetted(fields, utterance, message.originals, each.proposal))
             for each in given.found
+            if not agent or screened.is_readable(each.words)
         ],
         notes=[
-            (place, note) for place, note in noted.items() if note.requested or not only_requested
+            (place, note)
+            for place, note in noted.items()
+            if (note.requested or not only_requested) and screened.is_readable(place)
         ],
-        refused=_refusals(agent, reading, requested, is_complete=given.is_complete)
+        screened_out=screened_out,
+        refused=_refusals(agent, reading, requested, screened_out, is_complete=given.is_complete)
         if agent
         else (),
         parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
-        special=_special_words(message, reading),
+        screened=screened,
         filled=[f for f in fields if any(each.proposal.key == f.key for each in given.found)],
         touches_a_field=bool(touched),
         goes_to_provider=goes_to_provider,
@@ -100,26 +109,31 @@ def read_message(
     )
 
 
-def _special_words(message: MaskedMessage, reading: Reading) -> list[Span]:
-    found = [
-        Span(each.start, each.end) for each in screens.special_category(message.utterance.text)
-    ]
-    answer = [part.span for part in reading.parts[:1] if transcripts.answers_special(message)]
-    return found + answer
-
-
 def _why_left(part: Part, if_lasting: Reason) -> Reason:
     if notes.is_worth_keeping(part):
         return if_lasting
     return _WHY_LEFT.get(part.likeliest(), Reason.NOT_LASTING)
 
 
+def _screened_out(agent: Agent, screened: Screened) -> list[Found]:
+    refusals = screened.refusals(allows_special=agent.organization.special_category)
+    return [Found(place, personal.refusal(agent, reason)) for place, reason in refusals]
+
+
 def _refusals(
-    agent: Agent, reading: Reading, requested: Sequence[Part], *, is_complete: bool
+    agent: Agent,
+    reading: Reading,
+    requested: Sequence[Part],
+    screened_out: Sequence[Found],
+    *,
+    is_complete: bool,
 ) -> list[Found]:
     """What must not be left in silence: a request that is turned down, and what was not read."""
+    reported = [each.place for each in screened_out if each.place]
     reasons: list[tuple[Span | None, Reason]] = [
-        (part.span, _WHY_LEFT[part.likeliest()]) for part in requested if not notes.is_own(part)
+        (part.span, _WHY_LEFT[part.likeliest()])
+        for part in requested
+        if not (notes.is_own(part) or any(map(part.span.overlaps, reported)))
     ]
     if reading.unread or not is_complete:
         reasons.append((reading.unread, Reason.TOO_LONG))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from apps.agents import channels
 from apps.agents.models import CaptureMode
-from apps.conversations import controls, replies, transcripts
+from apps.conversations import controls, transcripts
 from apps.conversations.models import Speaker, TurnStatus
 from apps.conversations.turns import answers, commit, history, language_model
 from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
@@ -64,9 +64,10 @@ def prepare_turn(
     None means that nothing may be read, and that `result` is already saved.
     """
     incoming, scene = incoming_messages(call, messages), scene_of(call)
-    if reply_to and (answered := answers.apply_reply(call, scene, incoming, reply_to)):
+    if reply_to and (applied := answers.apply_reply(call, scene, incoming, reply_to)):
+        answered, control = applied
         result.outcomes, result.question = answered.outcomes, answered.next_question
-        if control := replies.after(answered):
+        if control:
             result.control, result.person_id = control, answered.person_id
             result.save(TurnStatus.DONE)
             return None

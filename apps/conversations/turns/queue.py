@@ -28,7 +28,7 @@ from apps.memories.purposes import purpose_for
 from apps.organizations.actors import Actor
 from apps.organizations.language_models.selectors import capture_provider
 from apps.organizations.models import ActorKind
-from apps.privacy import gate, message_log, people, screens
+from apps.privacy import gate, message_log, people
 from apps.privacy.claims import Writer
 from apps.privacy.consent import Standing
 from apps.privacy.refusals import Reason
@@ -65,26 +65,22 @@ def _can_wait(writer: Writer, standing: Standing, readings: Sequence[LocalReadin
     may_note = (
         standing.covers(purpose_for(writer.agent, special=False)) and not writer.agent.confirm
     )
-    messages = [reading.message for reading in readings]
     return (
         standing.covers(transcripts.PURPOSE)
         and (may_note or not has_notes)
         and all(standing.covers(field.as_purpose) for field in filled)
-        and not any(screens.special_category(message.utterance.text) for message in messages)
-        and not any(map(transcripts.answers_special, messages))
+        and not any(reading.screened for reading in readings)
         and keeping.can_decide_later(writer, filled)
     )
 
 
 def storable(messages: Sequence[dict[str, Any]], standing: Standing) -> list[dict[str, Any]]:
     """These messages, from `MaskedMessage.to_json`, without what may not be stored."""
-    if transcripts.may_keep_special(standing):
-        return list(messages)
     return [
         {
             **message,
-            "text": transcripts.ordinary_part(MaskedMessage.from_json(message)),
-            "question": transcripts.without_special_sentences(message["question"]),
+            "text": transcripts.storable_part(MaskedMessage.from_json(message), standing),
+            "question": transcripts.without_refused(message["question"], standing),
         }
         for message in messages
     ]

@@ -14,11 +14,11 @@ from apps.conversations.turns.messages import RawMessages, incoming_messages
 from apps.conversations.turns.state import ExtractionSetup, TurnResult, TurnSkipped
 from apps.core.tenancy import tenant
 from apps.fields.selectors import declared, texts_held
-from apps.inference.wishes.reading import Action
 from apps.privacy import asks
 from apps.privacy.calls import Call
 from apps.privacy.claims import AskKind
 from apps.privacy.models import Ask
+from apps.understanding.wishes import Action
 
 _CONTROLS_TO_REDO = (Action.SHOW, Action.EXPORT, Action.ERASE)
 

@@ -21,11 +21,13 @@ from apps.conversations.turns.prepare import ControlRequest
 from apps.conversations.turns.state import PreparedTurn, TurnResult, TurnSkipped
 from apps.core.tasks import send_on_commit
 from apps.core.tenancy import tenant
+from apps.inference.encoder import reading_once
 from apps.privacy import speaking
 from apps.privacy.calls import Call
 from apps.privacy.refusals import Reason
 
 
+@reading_once()
 def take_turn(
     call: Call,
     messages: RawMessages,

@@ -9,14 +9,17 @@ from functools import cached_property
 import numpy as np
 import torch
 
+from apps.inference.encoder import WIDTH, Encoded
 from apps.inference.runtime import get_model
-from apps.inference.store import ADAPTERS, ENCODER, checkpoint_of
-from apps.understanding import shortlist
+from apps.inference.store import ADAPTERS, BRANCHES, ENCODER, checkpoint_of
+from apps.understanding import meanings, shortlist
 from apps.understanding.heads import WEIGHTS
 from apps.understanding.labels import Label
 from apps.understanding.sentences import FULL_STOPS, asking_part, split
 from apps.understanding.training import (
     examples,
+    meaning_lessons,
+    privacy_lessons,
     ranking_lessons,
     reader_lessons,
     sentence_lessons,
@@ -43,12 +46,15 @@ class Course:
         self.dated = [
             (as_typed(text).rstrip(FULL_STOPS), marks) for text, marks in examples.dated_sentences()
         ]
-        self.screened = [
-            (text.rstrip(FULL_STOPS), kind) for text, kind in examples.screened_sentences()
-        ]
-        self.read = encoded(self._texts())
+
+    @cached_property
+    def read(self) -> dict[str, Encoded]:
+        return encoded(self._texts())
+
+    @cached_property
+    def scale(self) -> tuple[torch.Tensor, torch.Tensor]:
         some = np.concatenate([each.layers for each in list(self.read.values())[::10]], dtype="f")
-        self.scale = torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
+        return torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
 
     def _texts(self) -> Iterator[str]:
         said: list[examples.Message | examples.Turn] = [
@@ -58,26 +64,34 @@ class Course:
         for text in (each.text for each in said):
             yield from (span.of(text) for span in split(text))
         yield from (asking_part(each.question) for each in said)
-        yield from (text for text, _ in (*self.screened, *self.dated))
+        yield from (text for text, _ in self.dated)
 
     def train_sentences(self) -> None:
         lessons = [
             *(each for m in self.messages for each in sentence_lessons.of_message(m, self.read)),
             *(sentence_lessons.of_dates(self.read[text], marks) for text, marks in self.dated),
-            *(sentence_lessons.of_screened(self.read[text], kind) for text, kind in self.screened),
         ]
         turns = [turn for agent in self.agents for turn in agent.turns]
         said = [self.read[span.of(turn.text)] for turn in turns[::4] for span in split(turn.text)]
-        # A value is also screened by itself.
-        values = encoded(
-            mark.span.of(turn.text) for turn in turns for mark in turn.marks if not mark.value
-        )
-        lessons += map(sentence_lessons.of_screened, [*said, *values.values()])
-        sentence_lessons.label_the_ordinary(lessons)
+        lessons += map(sentence_lessons.unlabelled, said)
+        sentence_lessons.label_the_undated(lessons)
         lessons += list(sentence_lessons.in_other_company(lessons))
         head = SentenceHead(*self.scale)
         sentence_lessons.train(head, lessons)
         export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")
+
+    def train_privacy(self) -> None:
+        lessons = privacy_lessons.lessons_from(self.messages, self.agents)
+        read = encoded(lesson.text for lesson in lessons)
+        privacy_lessons.label_the_ordinary(lessons, read)
+        with checkpoint_of("encoder") as checkpoint:
+            privacy_lessons.trained(checkpoint, lessons, read).save_adapter(BRANCHES["privacy"])
+
+    def train_meaning(self) -> None:
+        """Only when its file is missing: see `meanings`."""
+        if not (path := WEIGHTS / f"{meanings.CURRENT}.onnx").exists():
+            head = meaning_lessons.trained(examples.meanings())
+            export(head, [torch.ones(1, 3, 3 * WIDTH)], path)
 
     def train_shortlist(self) -> None:
         np.save(WEIGHTS / "centre.npy", self.scale[0].numpy())

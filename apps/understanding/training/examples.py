@@ -7,7 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from apps.inference.proposals import FieldSpec
-from apps.understanding.labels import FIELD_TYPES, PLACES, SPECIAL_CATEGORIES, Label, Leaning, Time
+from apps.understanding.labels import (
+    FIELD_TYPES,
+    PLACES,
+    PRIVACY_QUESTIONS,
+    REQUEST_WORDS,
+    Label,
+    Leaning,
+    Time,
+)
 from apps.understanding.sentences import Span
 
 FOLDER = Path(__file__).parent.parent / "examples"
@@ -59,6 +67,32 @@ class Agent:
     file: str
     wordings: dict[str, list[FieldSpec]] = field(default_factory=dict)  # by key
     turns: list[Turn] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Answered:
+    language: str
+    answer: str
+    text: str
+    marks: list[Mark]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Words to put around a request."""
+
+    language: str
+    keeps_it_meant: bool
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Meaning:
+    fact: str
+    same: list[str] = field(default_factory=list)
+    different: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)  # as a request to forget it would put it
 
 
 def messages(folder: Path = FOLDER) -> list[Message]:
@@ -147,12 +181,38 @@ def dated_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, list[tuple[Spa
             yield text, [(mark.span, Time[mark.key.upper()]) for mark in marks]
 
 
-def screened_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, int]]:
-    """Each with the number of its category."""
-    for place, line in _lines(folder / "special"):
+def answered(question: str, folder: Path = FOLDER) -> Iterator[Answered]:
+    """The examples for one of `PRIVACY_QUESTIONS`."""
+    for place, line in _lines(folder / question):
         with _reading(place):
-            _, category, text = (cell.strip() for cell in line.split("|", 2))
-            yield text, SPECIAL_CATEGORIES.index(category)
+            language, answer, marked = (cell.strip() for cell in line.split("|", 2))
+            text, marks = _without_marks(marked)
+            if answer not in PRIVACY_QUESTIONS[question]:
+                raise ValueError(f"{answer} is no answer here")
+            if any(mark.key not in REQUEST_WORDS for mark in marks):
+                raise ValueError("words are marked as about or right")
+            yield Answered(language, answer, text, marks)
+
+
+def frames(folder: Path = FOLDER) -> Iterator[Frame]:
+    for place, line in _lines(folder / "frames"):
+        with _reading(place):
+            language, effect, text = (cell.strip() for cell in line.split("|", 2))
+            before, after = text.split("{}")
+            yield Frame(language, {"same": True, "none": False}[effect], before, after)
+
+
+def meanings(folder: Path = FOLDER) -> list[Meaning]:
+    found: list[Meaning] = []
+    for place, line in _lines(folder / "meanings"):
+        with _reading(place):
+            text = line.split("|", 1)[1].strip()
+            if line.startswith("="):
+                found.append(Meaning(text))
+            else:
+                last = found[-1]
+                {"+": last.same, "-": last.different, "?": last.names}[line[0]].append(text)
+    return found
 
 
 def _file_of(place: str) -> str:

@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from sklearn.linear_model import RidgeClassifier
 from torch import Tensor, nn
 from torch.optim.lr_scheduler import LambdaLR
 
 from apps.inference.encoder import Encoded, encode
+from apps.inference.runtime import Floats
 from apps.understanding.sentences import Span
 
 Lesson = TypeVar("Lesson")
@@ -44,6 +46,16 @@ def tokens_in(offsets: Sequence[tuple[int, int]], span: Span) -> list[int]:
         for at, token in enumerate(offsets)
         if token[0] < token[1] and span.overlaps(Span(*token))
     ]
+
+
+def least_like(
+    features: Floats, wanted: list[bool], *, among: list[bool], share: float
+) -> list[int]:
+    """Unlabelled examples that may be taught as not wanted: those least like the wanted ones."""
+    scaled = (features - features.mean(axis=0)) / features.std(axis=0)
+    model = RidgeClassifier(alpha=1000, class_weight="balanced").fit(scaled, wanted)
+    ranked = [at for at in np.argsort(model.decision_function(scaled)).tolist() if among[at]]
+    return ranked[: int(share * len(ranked))]
 
 
 def stacked(arrays: Iterable[Any]) -> Tensor:

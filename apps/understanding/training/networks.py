@@ -53,7 +53,7 @@ class _Tokens(nn.Module):
 
 class SentenceHead(nn.Module):
     INPUTS = {"layers": ["batch", "tokens"], "context": ["batch"]}
-    OUTPUTS = ("label", "leaning", "opens", "time", "special")
+    OUTPUTS = ("label", "leaning", "opens", "time")
 
     def __init__(self, mean: Tensor, spread: Tensor) -> None:
         super().__init__()
@@ -65,8 +65,6 @@ class SentenceHead(nn.Module):
         self.leaning = nn.Linear(HIDDEN, len(labels.Leaning))
         self.opens = nn.Linear(HIDDEN, 2)
         self.time = nn.Linear(HIDDEN, len(labels.Time))
-        self.telling = _layer(WIDTH, 96, dropout=0)
-        self.special = nn.Linear(2 * HIDDEN + 96, len(labels.SPECIAL_CATEGORIES))
 
     def forward(self, layers: Tensor, context: Tensor) -> tuple[Tensor, ...]:
         narrow, last = self.tokens(layers)
@@ -87,7 +85,6 @@ class SentenceHead(nn.Module):
             self.leaning(in_context),
             self.opens(tokens),
             self.time(tokens),
-            self.special(torch.cat([whole, self.telling(last).amax(1)], -1)),
         )
 
 
@@ -137,3 +134,23 @@ class ShortlistHead(nn.Module):
         paired = wholes[:, :, None] + self.each_token(each_token) + self.clues(clues * 16 - 4)
         read = self.both_ways(nn.functional.gelu(paired).flatten(0, 1))
         return self.given(read.amax(1)), self.in_value(read)
+
+
+class MeaningHead(nn.Module):
+    """A weighted mean of the tokens' last layer, moved by what all three layers say."""
+
+    INPUTS = {"layers": ["batch", "tokens"]}
+    OUTPUTS = ("meaning",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.weight_of = nn.Sequential(_layer(3 * WIDTH, 48), nn.Linear(48, 1))
+        self.move = nn.Sequential(nn.Dropout(DROPOUT), last := nn.Linear(3 * WIDTH, WIDTH))
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+
+    def forward(self, layers: Tensor) -> Tensor:
+        is_padding = layers[..., :1] == 0  # only in training
+        weights = self.weight_of(layers).masked_fill(is_padding, -1e4).softmax(1)
+        mean = (weights * layers).sum(1)
+        return nn.functional.normalize(mean[:, -WIDTH:] + self.move(mean), dim=-1)

@@ -1,17 +1,16 @@
-"""Tunes the field reader, through a small adapter on each of its dense layers."""
+"""Tunes the field reader."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from apps.inference.encoder import WIDTH, encode
+from apps.inference.encoder import encode
 from apps.inference.runtime import Floats
 from apps.understanding import field_reader
 from apps.understanding.field_reader import COLUMNS, MOST_OPTIONS, OUTPUTS, Prompt
@@ -20,106 +19,28 @@ from apps.understanding.options import likeness_bonus
 from apps.understanding.shortlist import Described
 from apps.understanding.training.examples import Mark
 from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
+from apps.understanding.training.tuning import TunedLayers
 
 RANK = 24
 # The top two of its twelve layers serve only its own task of ranking, and it learns better without.
-LAYERS, FIRST_TUNED_LAYER, ATTENTION_HEADS = 10, 2, 12
+LAYERS, FIRST_TUNED_LAYER = range(10), 2
 _FIRST_POSITION = 2
-# Twice as fast or more where the processor has it, and far slower where it has not.
-_PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
-class _Dense(nn.Module):
-    """A fixed layer, to whose weights the product of two thin matrices is added."""
-
-    def __init__(
-        self, weights: Mapping[str, Tensor], names: Sequence[str], *, is_tuned: bool
-    ) -> None:
-        super().__init__()
-        self.names, self.is_tuned = names, is_tuned
-        self.weight, self.bias = (
-            torch.cat([weights[f"{name}.{part}"] for name in names]).to(_PRECISION)
-            for part in ("weight", "bias")
-        )
-        outputs, inputs = self.weight.shape
-        self.down = nn.Parameter(torch.randn(RANK, inputs) / (3 * inputs) ** 0.5, is_tuned)
-        self.up = nn.Parameter(torch.zeros(outputs, RANK), is_tuned)
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        fixed = functional.linear(tokens, self.weight, self.bias)
-        if not self.is_tuned:
-            return fixed
-        return fixed.addmm_(tokens @ self.down.to(_PRECISION).T, self.up.to(_PRECISION).T)
-
-
-class Reader(nn.Module):
+class Reader(TunedLayers):
     def __init__(self, checkpoint: Path) -> None:
-        super().__init__()
-        self.fixed = {
-            name.removeprefix("roberta."): tensor
-            for name, tensor in load_file(checkpoint / "model.safetensors").items()
-        }
-        attention = [f"attention.self.{part}" for part in ("query", "key", "value")]
-        parts = (attention, ["attention.output.dense"], ["intermediate.dense"], ["output.dense"])
-        self.dense = nn.ModuleList(
-            _Dense(
-                self.fixed,
-                [f"encoder.layer.{layer}.{name}" for name in names],
-                is_tuned=layer >= FIRST_TUNED_LAYER,
-            )
-            for layer in range(LAYERS)
-            for names in parts
+        outputs = sum(OUTPUTS.values())
+        super().__init__(
+            checkpoint, LAYERS, first_tuned=FIRST_TUNED_LAYER, rank=RANK, outputs=outputs
         )
-        self.outputs = nn.Linear(WIDTH, sum(OUTPUTS.values()))
 
-    def forward(self, ids: Tensor) -> Tensor:
-        count, length = ids.shape
+    def read(self, ids: Tensor) -> Tensor:
         tokens = (
             self.fixed["embeddings.word_embeddings.weight"][ids]
-            + self.fixed["embeddings.position_embeddings.weight"][_FIRST_POSITION:][:length]
+            + self.fixed["embeddings.position_embeddings.weight"][_FIRST_POSITION:][: ids.shape[1]]
             + self.fixed["embeddings.token_type_embeddings.weight"]
         )
-        tokens = self._norm("embeddings", tokens.flatten(0, 1).to(_PRECISION))
-        for layer in range(LAYERS):
-            attend, mix, widen, narrow = (self.dense[4 * layer + step] for step in range(4))
-            split = (
-                attend(tokens).view(count, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-            )
-            query, key, value = split.contiguous()  # by hand, as torch's own is slow on a CPU
-            attended = ((query @ key.mT * key.shape[-1] ** -0.5).softmax(-1) @ value).transpose(
-                1, 2
-            )
-            tokens = self._norm(
-                f"encoder.layer.{layer}.attention.output", tokens + mix(attended.reshape(-1, WIDTH))
-            )
-            tokens = self._norm(
-                f"encoder.layer.{layer}.output", tokens + narrow(functional.gelu(widen(tokens)))
-            )
-        return self.outputs(tokens.float()).view(count, length, -1)
-
-    def _norm(self, name: str, tokens: Tensor) -> Tensor:
-        weight, bias = (self.fixed[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
-        return functional.layer_norm(tokens, [WIDTH], weight, bias)
-
-    def load_adapter(self, path: Path) -> None:
-        tensors = {name: tensor.float() for name, tensor in load_file(path).items()}
-        self.outputs.load_state_dict(
-            {name: tensors[f"qa_outputs.{name}"] for name in ("weight", "bias")}
-        )
-        for dense in self._tuned():
-            dense.down.data = tensors[f"{dense.names[0]}.down"]
-            dense.up.data = torch.cat([tensors[f"{name}.up"] for name in dense.names])
-
-    def _tuned(self) -> list[_Dense]:
-        return [each for each in self.modules() if isinstance(each, _Dense) and each.is_tuned]
-
-    def save_adapter(self, path: Path) -> None:
-        """In the form that `inference.convert` adds to the checkpoint."""
-        tensors = {f"qa_outputs.{name}": tensor for name, tensor in self.outputs.named_parameters()}
-        for dense in self._tuned():
-            for name, up in zip(dense.names, dense.up.chunk(len(dense.names)), strict=True):
-                tensors |= {f"{name}.up": up, f"{name}.down": dense.down}
-        save_file({name: tensor.detach().half() for name, tensor in tensors.items()}, path)
+        return self.forward(self.norm("embeddings", tokens))
 
 
 @dataclass(frozen=True)
@@ -160,7 +81,6 @@ def lesson_of(field: Described, question: str, text: str, marks: Sequence[Mark])
 
 
 def train(reader: Reader, lessons: Sequence[Lesson], *, rate: float) -> None:
-    adapters = [each for each in reader.dense.parameters() if each.requires_grad]
     fit(
         reader,
         lessons,
@@ -168,15 +88,12 @@ def train(reader: Reader, lessons: Sequence[Lesson], *, rate: float) -> None:
         length=lambda each: len(each.prompt.ids),
         epochs=1,
         batch_size=32,
-        optimizers=[
-            torch.optim.Muon(adapters, rate, weight_decay=0.01, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(reader.outputs.parameters(), rate),
-        ],
+        optimizers=reader.optimizers(rate),
     )
 
 
 def _losses(reader: Reader, batch: list[Lesson]) -> Iterator[Tensor]:
-    rows = reader(stacked(each.prompt.ids for each in batch))
+    rows = reader.read(stacked(each.prompt.ids for each in batch))
     read = {name: rows[..., columns] for name, columns in COLUMNS.items()}
     given = [read["given"][row, each.prompt.said].amax(0) for row, each in enumerate(batch)]
     yield loss_of(

@@ -1,4 +1,4 @@
-"""Trains the head that labels a sentence's parts, finds its dates and screens it."""
+"""Trains the head that labels a sentence's parts and finds its dates."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import torch
-from sklearn.linear_model import RidgeClassifier
 from torch import Tensor
 
 from apps.inference.encoder import WIDTH, Encoded
@@ -15,7 +14,14 @@ from apps.understanding import heads
 from apps.understanding.labels import LASTING, Label, Time
 from apps.understanding.sentences import Span, asking_part, split
 from apps.understanding.training.examples import LabelledPart, Message
-from apps.understanding.training.fitting import IGNORED, fit, loss_of, stacked, tokens_in
+from apps.understanding.training.fitting import (
+    IGNORED,
+    fit,
+    least_like,
+    loss_of,
+    stacked,
+    tokens_in,
+)
 from apps.understanding.training.networks import SentenceHead
 
 EPOCHS = 5
@@ -31,7 +37,6 @@ class Lesson:
     context: Floats
     parts: list[tuple[list[int], LabelledPart]] = field(default_factory=list)  # with their tokens
     times: list[int] | None = None
-    special: int = IGNORED
 
 
 def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson]:
@@ -60,8 +65,8 @@ def of_dates(sentence: Encoded, marks: Sequence[tuple[Span, Time]]) -> Lesson:
     return Lesson(sentence, heads.context_of([], None), times=times)
 
 
-def of_screened(sentence: Encoded, category: int = IGNORED) -> Lesson:
-    return Lesson(sentence, heads.context_of([], None), special=category)
+def unlabelled(sentence: Encoded) -> Lesson:
+    return Lesson(sentence, heads.context_of([], None))
 
 
 def in_other_company(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
@@ -82,30 +87,13 @@ def in_other_company(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
         yield replace(lesson, context=heads.context_of(earlier, None))
 
 
-def label_the_ordinary(lessons: Sequence[Lesson]) -> None:
-    """Teaches with all the other sentences what has no date, and what reveals nothing.
-
-    Nobody has labelled them for that, so those that most resemble the labelled ones are left out.
-    """
-    features = np.array([each.sentence.vector for each in lessons])
-    reveals = [each.special > 0 for each in lessons]
-    unscreened = [each.special == IGNORED for each in lessons]
-    for at in _least_like(features, reveals, among=unscreened, share=0.94):
-        lessons[at].special = 0
+def label_the_undated(lessons: Sequence[Lesson]) -> None:
+    """Teaches with all the other sentences what has no date."""
     features = np.array([each.sentence.layers[:, :WIDTH].max(axis=0) for each in lessons], "f")
     has_time = [any(each.times or ()) for each in lessons]
     undated = [each.times is None for each in lessons]
-    for at in _least_like(features, has_time, among=undated, share=0.7):
+    for at in least_like(features, has_time, among=undated, share=0.7):
         lessons[at].times = [Time.NONE] * len(lessons[at].sentence.offsets)
-
-
-def _least_like(
-    features: Floats, wanted: list[bool], *, among: list[bool], share: float
-) -> list[int]:
-    scaled = (features - features.mean(axis=0)) / features.std(axis=0)
-    model = RidgeClassifier(alpha=1000, class_weight="balanced").fit(scaled, wanted)
-    ranked = [at for at in np.argsort(model.decision_function(scaled)).tolist() if among[at]]
-    return ranked[: int(share * len(ranked))]
 
 
 def inputs_of(batch: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
@@ -123,7 +111,7 @@ def train(head: SentenceHead, lessons: Sequence[Lesson]) -> None:
 
 
 def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
-    label, leaning, opens, time, special = head(*inputs_of(batch))
+    label, leaning, opens, time = head(*inputs_of(batch))
     opening, times = np.full((2, *opens.shape[:2]), IGNORED)
     parts = [(row, tokens, part) for row, each in enumerate(batch) for tokens, part in each.parts]
     shares = np.zeros((len(parts), *opening.shape), np.float32)  # of each token in each part
@@ -141,5 +129,4 @@ def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
         + 0.5 * loss_of(in_parts @ leaning.flatten(0, 1), torch.tensor(leanings, dtype=torch.long))
         + 0.5 * loss_of(opens, torch.from_numpy(opening))
         + 0.3 * loss_of(time, torch.from_numpy(times))
-        + loss_of(special, torch.tensor([each.special for each in batch]))
     )

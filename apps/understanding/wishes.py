@@ -1,0 +1,115 @@
+"""Recognises a person asking to see or control what is remembered."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import groupby
+
+from apps.inference.encoder import encode
+from apps.understanding.labels import REQUEST_WORDS
+from apps.understanding.own_words import QUOTATION_MARKS, quotations_in, without_quotations
+from apps.understanding.privacy_head import request_words, verdict_on
+from apps.understanding.sentences import FULL_STOPS, MOST_CHARACTERS, Span, split
+from apps.understanding.words import words_of
+
+WORTH_A_LOOK = 0.15  # of one sentence, which is then read with those around it
+ASKS, SURELY_ASKS = 0.5, 0.9
+
+
+class Action(StrEnum):
+    SHOW = "show"
+    CORRECT = "correct"
+    FORGET = "forget"
+    PAUSE = "pause"
+    RESUME = "resume"
+    EXPORT = "export"
+    ERASE = "erase"
+
+
+@dataclass(frozen=True)
+class Wish:
+    action: Action
+    things: tuple[str, ...] = ()  # what it is about, in the person's words
+    statement: str = ""  # correct: the right fact or value
+    is_latest: bool = False  # forget what was said last
+    is_whole_conversation: bool = False  # forget all that was said in it
+    withdraws_consent: bool = False  # pause: for good, and with this agent alone
+    is_doubtful: bool = False  # it would delete, so the person is asked first
+
+    @property
+    def about(self) -> str:
+        return ", ".join(self.things)
+
+    @property
+    def name(self) -> str:
+        """One of `REQUESTS`."""
+        if self.is_latest or self.is_whole_conversation:
+            return "forget_last" if self.is_latest else "forget_chat"
+        return "withdraw" if self.withdraws_consent else self.action
+
+
+def wish_in(message: str) -> Wish | None:
+    """The message must be masked, and `without_pasted`."""
+    own = without_quotations(message)
+    sentences = split(own)
+    chances = [verdict_on(span.of(own), "requests").unusual for span in sentences]
+    if max(chances, default=0) < WORTH_A_LOOK:
+        return None
+    passage = _around(sentences, chances.index(max(chances)))
+    verdict = verdict_on(passage.of(own), "requests")
+    if verdict.unusual < ASKS:
+        return None
+    request = verdict.likeliest_unusual
+    is_doubtful = verdict.chances[request] < SURELY_ASKS
+    if request not in ("show", "correct", "forget"):
+        return _without_words(request, is_doubtful=is_doubtful)
+    things, right = _marked_words(message, own, passage)
+    if request == "show":
+        return Wish(Action.SHOW, things)
+    if request == "correct":
+        # In doubt it is read as any other statement, which replaces no more than it contradicts.
+        return Wish(Action.CORRECT, things, " ".join(right)) if right and not is_doubtful else None
+    if not things:
+        return _without_words("forget_last", is_doubtful=True)
+    return Wish(Action.FORGET, things, is_doubtful=is_doubtful)
+
+
+def is_bare_value(words: str) -> bool:
+    """Whether it is too short to be a sentence: "Ghent", and not "I live in Ghent"."""
+    return len(words.split()) < 3 and len(encode(words).offsets) < 7
+
+
+def _without_words(request: str, *, is_doubtful: bool) -> Wish:
+    match request:
+        case "forget_last":
+            return Wish(Action.FORGET, is_latest=True, is_doubtful=is_doubtful)
+        case "forget_chat":
+            return Wish(Action.FORGET, is_whole_conversation=True, is_doubtful=is_doubtful)
+        case "withdraw":
+            return Wish(Action.PAUSE, withdraws_consent=True, is_doubtful=is_doubtful)
+    return Wish(Action(request))
+
+
+def _around(sentences: list[Span], at: int) -> Span:
+    """That sentence and its neighbours, which may quote it or take it back."""
+    passage = sentences[at]
+    for near in sorted(range(len(sentences)), key=lambda other: abs(other - at)):
+        other = sentences[near]
+        wider = Span(min(passage.start, other.start), max(passage.end, other.end))
+        if wider.end - wider.start > 2 * MOST_CHARACTERS:
+            break
+        passage = wider
+    return passage
+
+
+def _marked_words(message: str, own: str, passage: Span) -> tuple[tuple[str, ...], ...]:
+    """What the request is about, and what it says is right."""
+    read = encode(passage.of(own))
+    roles = request_words(read).argmax(axis=1).tolist()
+    quotations = [Span(*each) for each in quotations_in(message)]
+    found: dict[str, list[str]] = {role: [] for role in REQUEST_WORDS}
+    for role, tokens in groupby(range(1, len(roles) - 1), roles.__getitem__):
+        span = words_of(read.text, read.offsets, list(tokens)).shifted(passage.start)
+        end = max([span.end, *(each.end for each in quotations if each.overlaps(span))])
+        if words := message[span.start : end].strip(QUOTATION_MARKS + FULL_STOPS):
+            found[REQUEST_WORDS[role]].append(words)
+    return tuple(dict.fromkeys(found["about"])), tuple(dict.fromkeys(found["right"]))
