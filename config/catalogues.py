@@ -1,6 +1,7 @@
 """Keeps the translation catalogues in step with the code: `bin/translations` runs this."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,34 +15,37 @@ from config.translations import catalogues_in
 
 ROOT = Path(__file__).resolve().parent.parent
 FOLDER = ROOT / "locale"
+_UNUSED_HEADERS = re.compile(
+    r'^"(Project-Id|Report-Msgid|POT?-|Last-Translator|Language-Team|Generated-By).*\n', re.M
+)
 _KEYWORDS: dict[str, Any] = {**DEFAULT_KEYWORDS, "gettext_lazy": None, "gettext_noop": None}
 
 
 def template() -> Catalog:
     """Every string that is marked for translation."""
-    catalog = Catalog(project="Keepwell", header_comment="# What Keepwell says to a person.")
-    for path, source in _sources():
+    catalog = Catalog()
+    for source in _sources():
         found = extract(
             "python", io.BytesIO(source.encode()), _KEYWORDS, ["Translators:"], None, True
         )
         for _, text, comments, context in found:
-            location = (path.relative_to(ROOT).as_posix(), 0)
-            catalog.add(text, None, [location], auto_comments=comments, context=context)
+            catalog.add(text, auto_comments=comments, context=context)
     return catalog
 
 
-def _sources() -> Iterator[tuple[Path, str]]:
+def _sources() -> Iterator[str]:
     for path in sorted(ROOT.glob("apps/**/*.py")):
         if "django.utils.translation" in (source := path.read_text("utf-8")):
-            yield path, source
+            yield source
     for path in sorted(ROOT.glob("templates/**/*.html")):
         lines = templatize(path.read_text("utf-8")).splitlines()
-        yield path, "\n".join(line.strip() for line in lines)
+        yield "\n".join(line.strip() for line in lines)
 
 
-def write(catalog: Catalog, path: Path) -> None:
-    with path.open("wb") as file:
-        write_po(file, catalog, width=100, include_lineno=False, ignore_obsolete=True)
+def _write(catalog: Catalog, path: Path) -> None:
+    file = io.BytesIO()
+    write_po(file, catalog, width=100, no_location=True, ignore_obsolete=True)
+    path.write_text(_UNUSED_HEADERS.sub("", file.getvalue().decode()).rstrip() + "\n", "utf-8")
 
 
 def update() -> None:
@@ -51,7 +55,7 @@ def update() -> None:
         with path.open("rb") as file:
             catalog = read_po(file, locale=path.parent.parent.name)
         catalog.update(strings, no_fuzzy_matching=True, update_creation_date=False)
-        write(catalog, path)
+        _write(catalog, path)
 
 
 if __name__ == "__main__":
