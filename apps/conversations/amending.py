@@ -65,7 +65,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Plan":
-        return cls(**data | {"list_items": [Claim.from_json(each) for each in data["list_items"]]})
+        return replace(cls(**data), list_items=list(map(Claim.from_json, data["list_items"])))
 
     def items_now(self, writer: Writer) -> list[Item]:
         held = {

@@ -86,7 +86,7 @@ def _run_together(lessons: Sequence[Lesson]) -> list[Lesson]:
     joined = []
     for question in ("special", "others"):
         screened = [each for each in lessons if next(iter(each.answers)) == question]
-        ordinary = defaultdict(list)
+        ordinary = defaultdict[str, list[Lesson]](list)
         for lesson in screened:
             ordinary[lesson.language] += [lesson] * (lesson.answers[question] == "none")
         for lesson in random.sample(screened, len(screened) // 14):
