@@ -73,6 +73,62 @@ APIキーは⟦9f86d081884c7d659a2feaa0c55ad015⟧です
 मेरा पिन ⟦४८२१⟧ है
 mera aadhar number ⟦2345 6789 0123⟧ hai
 ⟦Gulab@123⟧ mera password hai
+wifiwachtwoord ⟦KoffieMetMelk⟧
+CVC-code ⟦731⟧
+Mijn girorekening ⟦5512398⟧
+Mijn Surinaamse ID-nummer is ⟦FB 004512 M⟧
+Mijn rijbewijs verloopt in mei, het nummer is ⟦4812345678⟧
+het woord waarmee ik inlog is ⟦stroopwafel⟧
+wachtwoord is ⟦blauwe fiets regen⟧
+Ik heb mijn wachtwoord veranderd naar ⟦appelmoes⟧
+⟦Kaasplank⟧ is mijn wachtwoord
+cijferslot staat op ⟦381⟧
+Het geheime woord dat we afgesproken hadden is ⟦pindakaas⟧
+ons wifi-wachtwoord is gewoon ⟦boterham⟧
+الريب ديالي ⟦011780000012345678901234⟧
+لاكارط ناسيونال ديالي ⟦BK123456⟧
+جواز سفري ينتهي قريبا ورقمه ⟦N0123456⟧
+المعرف الجبائي ⟦1234567A/M/000⟧
+الكلمة اللي أدخل فيها هي ⟦زعفران⟧
+كلمة المرور هي ⟦قمر شمس بحر⟧
+غيرت كلمة السر إلى ⟦sukkar⟧
+شفرة القفل ⟦381⟧
+⟦1098765432⟧ هذا رقم هويتي
+كلمة السر للواي فاي هي ⟦برتقال⟧
+كلمة المرور ⟦ليمون⟧
+कार्ड के पीछे के तीन अंक ⟦482⟧ हैं
+यूएएन ⟦100482019371⟧
+जिस शब्द से लॉगिन करता हूँ वो ⟦कमल⟧ है
+पासवर्ड ⟦नीला आसमान चाय⟧ है
+मैंने पासवर्ड बदलकर ⟦samosa⟧ कर दिया
+⟦Mumbai⟧ मेरा पासवर्ड है
+загранник ⟦75 1234567⟧
+ПИНФЛ ⟦31234567890123⟧
+слово, которым я вхожу, — ⟦черника⟧
+сменил пароль на ⟦капуста⟧
+⟦Сирень⟧ — мой пароль
+шифр замка ⟦381⟧
+свидетельство о рождении ⟦IV-МЮ 123456⟧
+военник ⟦АН 1234567⟧
+кодовое слово в банке — ⟦ласточка⟧
+the word that I log in with is ⟦marmalade⟧
+my password, in case you need it, is ⟦butterscotch⟧
+NHI ⟦ZAC5361⟧
+passport expires soon, number is ⟦548201937⟧
+Haustürcode ⟦4471⟧
+WLAN-Schlüssel ⟦48201937112233445566⟧
+Mein Passwort habe ich auf ⟦Gänseblümchen⟧ geändert
+Das Passwort fürs WLAN ist ⟦apfelstrudel⟧
+mot de passe : ⟦petit chat noir⟧
+la palabra para entrar es ⟦naranja⟧
+karta pobytu ⟦RP1234567⟧
+giriş yaptığım kelime ⟦karanfil⟧
+kata yang saya pakai buat login ⟦melati⟧
+我登录用的那个词是⟦pingguo⟧
+ログインに使う言葉は⟦himawari⟧です
+パスワードを⟦ajisai⟧に変更しました
+비밀번호를 ⟦gureum⟧으로 바꿨어요
+серия ⟦4512 номер 345678⟧
 """
 CONTACT_DETAILS = """
 有事找我⟦13812345678⟧
@@ -131,6 +187,23 @@ saldo rekening saya sebesar Rp8.550.000,00
 نسيت كلمة السر ورقم الطلب 12345678
 मेरा पासवर्ड गलत है
 mera password bhool gaya, order 12345678
+Mijn wachtwoord is helemaal verdwenen
+Waar is mijn wachtwoord
+Ik heb mijn wachtwoord gewijzigd op maandag
+Het woord inloggen is verkeerd gespeld
+نسيت كلمة السر ساعدني
+كيف أغير كلمة المرور بسهولة
+मुझे पासवर्ड मालूम है
+поменял пароль на ноутбуке
+Это мой пароль
+последние цифры карты 4242
+the word on the login page is misspelled
+the code for gate 214
+Forgotten is my password
+j'ai changé mon mot de passe en ligne
+cambié mi contraseña por seguridad
+kata teman saya tidak bisa masuk aplikasi
+도어락 모델 8302
 """
 ANSWERS = [
     ("Wie lautet Ihr Passwort?", "Klar, ⟦sonnenblume⟧"),

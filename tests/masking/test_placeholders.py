@@ -73,3 +73,9 @@ print(mask("ana@example.co.uk").text)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "[EMAIL_1]\n")
+
+
+def test_a_lock_names_one_number_and_not_each_that_follows():
+    once = mask("玄関の番号は4821です 4111 1111 1111 11114111 1111 1111 1111100482019371").text
+    assert once.count("[PASSWORD_") == 1
+    assert mask(once).spans == ()

@@ -16,6 +16,7 @@ from apps.privacy.masking.kinds import Kind
 from apps.privacy.masking.recognizers import (
     addresses,
     cards,
+    described_passwords,
     identifiers,
     internet,
     keys,
@@ -69,11 +70,10 @@ REGISTRY = RecognizerRegistry(
         Recognizer(identifiers.find_social_security_numbers, Kind.SSN),
         Recognizer(identifiers.find_ibans, Kind.IBAN),
         Recognizer(identifiers.find_labelled_numbers, *identifiers.LABELLED_KINDS),
-        Recognizer(
-            national_numbers.find_national_numbers, Kind.NATIONAL_ID, Kind.TAX_ID, Kind.HEALTH_ID
-        ),
+        Recognizer(national_numbers.find_national_numbers, *national_numbers.KINDS),
         Recognizer(passwords.find_passwords, Kind.PASSWORD),
         Recognizer(unnamed_passwords.find_unnamed_passwords, Kind.PASSWORD),
+        Recognizer(described_passwords.find_described_passwords, Kind.PASSWORD),
         Recognizer(keys.find_keys, Kind.ACCESS_KEY, Kind.SECRET_KEY, Kind.API_TOKEN),
         Recognizer(find_added, *Kind),
     ]

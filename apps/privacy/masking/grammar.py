@@ -10,6 +10,7 @@ WORD_START = rf"(?:(?<!{LETTER})|(?=[{EAST_ASIAN}]))"
 IS = words_pattern("is")
 MY = words_pattern("my")
 OF = words_pattern("of")
+CHANGES = words_pattern("changes")
 LINK = words_pattern("is", "my", "links")
 
 ONLY_LINKS = re.compile(rf"(?:{LINK}|(?!{LETTER})[\W_])*+")

@@ -22,7 +22,7 @@ _LABELS: tuple[Label, ...] = (
 )
 # In "passport ID" and "the card for this order is", the first label is the one that tells.
 _GENERIC_NOUN = re.compile(
-    r" ?(?:(?:member )?id(?: number| no)?|policy|code|card|kart\w*|カード|카드)"
+    r"[ -]?(?:(?:member )?id(?: number| no)?|policy|code|card|kart\w*|カード|카드)"
 )
 _QUALIFIER = re.compile(rf"(?: number| no\.?)? (?:i used )?{OF} ?[\w' ]{{1,28}}")
 # "Orders 1001, 1002 and 1003": a label in the plural names the whole list.

@@ -8,8 +8,9 @@ from apps.privacy.masking.hits import Hit, digits_of
 from apps.privacy.masking.kinds import PLACEHOLDER, Kind
 
 _KINDS_KNOWN_BY_DIGITS = {Kind.PHONE, Kind.CARD, Kind.SSN}
-# The bound keeps the time linear for a text built to give up one value in each pass.
-_MOST_PASSES = 4
+# The bound keeps the time linear for a text built to give up one value in each pass. A short text
+# is cheap to read, so it gets as many more passes as fit in the spare characters.
+_PASSES, _SPARE_CHARACTERS = 4, 50_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def mask(text: str, *, asked: str = "") -> Masked:
 
     masked, hits = Masked(text, ()), list[Hit]()
     # Masking one value can lay its neighbour bare, so the result is read again until it is clean.
-    for _ in range(_MOST_PASSES):
+    for _ in range(_PASSES + _SPARE_CHARACTERS // (len(text) + 1)):
         folded = fold(masked.text)
         found = list(find_hits(folded.text))
         if asked and not hits and (labelled := as_statement(asked, folded.text)):

@@ -14,10 +14,11 @@ BLANK = "\ufffc"
 _DAY, _MONTH, _YEAR = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])", r"(?:1[89]|2[01])\d\d"
 _AMOUNT = r"(?:\d{1,3}(?:[ ,.]\d{3}(?!\d)){1,5}|\d{1,12})(?:[.,]\d{1,2})?(?!\d)"
 _UNIT_NAMES = "usd|eur|gbp|chf|dollars?|euros?|pounds?|kr|zł|tl|руб|km|kg"
+# RP and seven digits is a Polish residence card, and no price in rupiah.
 _EVERYDAY_NUMBER = re.compile(
     rf"""
     (?=[\d$€£¥₹₩₺r]) (?:
-        (?:[$€£¥₹₩₺]|\b(?:rp\.?|rs\.))\ ?{_AMOUNT}
+        (?:[$€£¥₹₩₺]|\b(?:(?!(?-i:RP)\d{{7}}\b)rp\.?|rs\.))\ ?{_AMOUNT}
       | (?<!\d)(?<!\d[-./:,]) (?:
             {_YEAR}([-./]){_MONTH}\1{_DAY}
           | (?:{_DAY}([-./]){_MONTH}\2|{_MONTH}([-./]){_DAY}\3){_YEAR}

@@ -43,6 +43,7 @@ _MEANINGS: dict[str, Meaning] = {each.value: each for each in (*Kind, *Harmless,
 _WORD_LISTS = (
     *("is", "my", "of", "links", "asks", "replies"),
     *("everyday", "units", "digits", "products"),
+    *("changes", "into", "word", "logging_in"),
 )
 _ARABIC_PREFIX = "(?=[وفبال])[وف]?(?:بال|لل|ال|ب|ل)?"
 

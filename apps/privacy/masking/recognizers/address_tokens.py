@@ -148,6 +148,10 @@ class Tokens:
             first -= 1
         return first, False
 
+    def may_have_telling_locality(self, street_end: int) -> bool:
+        """Only a flat, or a postcode in a part that is set apart, adds to a street's evidence."""
+        return self[street_end + 1].gap != " " or self._unit_width(street_end + 1) > 0
+
     def locality_after(self, street_end: int) -> Locality:
         """Walk over the flat, town, region and postcode that follow a street."""
         last, at = street_end, street_end + 1

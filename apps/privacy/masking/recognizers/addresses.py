@@ -175,6 +175,11 @@ def _closing_evidence(tokens: Tokens, names: range) -> int:
 
 def _confirmed(scan: Scan, tokens: Tokens, street: Street) -> Hit | None:
     first, has_unit_before = tokens.numbers_before(street.first)
+    # Most numbers follow some word, and walking over what comes after each of them is slow.
+    if street.evidence <= 0 and not (
+        has_unit_before or tokens.may_have_telling_locality(street.last)
+    ):
+        return None
     locality = tokens.locality_after(street.last)
     start, end = tokens[first].start, tokens[locality.last].end
     evidence = street.evidence + locality.evidence + 2 * (has_unit_before or locality.has_unit)

@@ -33,17 +33,20 @@ _SIZES = {
 }
 LABELLED_KINDS = tuple(_SIZES)
 _KINDS_ON_CARDS = (Kind.NATIONAL_ID, Kind.TAX_ID, Kind.HEALTH_ID)
+_KINDS_THAT_EXPIRE = (*_KINDS_ON_CARDS, Kind.PASSPORT, Kind.DRIVER_LICENSE)
 # Words between the label and the number weaken the tie, so the number must be more striking.
 _FEWEST_DIGITS_AT_A_DISTANCE = 7
+_REACH_OF_A_DOCUMENT = 50
 
 _SSN = re.compile(r"(?<![0-9A-Za-z])(?<!\d[-. ])\d{3}([-. ])\d\d\1\d{4}(?![0-9A-Za-z]|[-.]\d)")
 _IDENTIFIER = re.compile(
     r"""
     (?<![0-9A-Za-z])
     (?: (?:[A-Z]{3}\ ){2}(?=\d\d[A-Z]) | [A-Z]{1,4}\ (?=\d)
+      | (?<!\w)(?:[IVX]{1,4}-)?[А-Я]{2}\ ?(?:№\ ?)?(?=\d{6})
       | [a-z]{2}\ (?=\d\d\ \d\d\ \d\d\ [a-d]\b) | (?:[A-Z]{1,6}-){1,3} )?
     (?=[A-Za-z*]{0,12}\d)[0-9A-Za-z*]{1,34}+
-    (?: -[0-9A-Z]{1,20}+(?![a-z])
+    (?: -[0-9A-Z]{1,20}+(?![a-z]) | /[A-Z](?=/)
       | (?:[ ./]|\ -\ |,?\ (?:№|номер)\ ?|\ [A-ZА-Я]{1,2}\ )(?=[A-Z]{0,4}\d)[0-9A-Z]{1,20}+(?![a-z])
     ){0,12}
     # a check letter
@@ -51,7 +54,7 @@ _IDENTIFIER = re.compile(
     """,
     re.VERBOSE,
 )
-_PREFIX = re.compile(r"[A-Z]{1,6}[ -]|[A-Za-z]{3,12}(?=\d{6})")
+_PREFIX = re.compile(r"[A-ZА-Я]{1,6}[ -]|[A-Za-z]{3,12}(?=\d{6})")
 _YEARS = re.compile(r"(?:19|20)\d\d(?:[-/ ]{1,3}(?:(?:19|20)?\d\d))?s?")
 _IBAN = re.compile(
     r"(?<![0-9A-Za-z])[A-Za-z]{2}\d\d"
@@ -88,10 +91,15 @@ def find_labelled_numbers(scan: Scan) -> Iterator[Hit]:
         start, end = _without_label(scan, match), match.end()
         kind = scan.labels.nearest(start, end)
         if kind is Kind.CARD:  # Identity and health numbers come on cards too.
-            near = (each for each in _SIZES if scan.labels.mentioned_near(each, start, within=40))
-            kind = next((each for each in near if each in _KINDS_ON_CARDS), kind)
+            kind = next((each for each in _KINDS_ON_CARDS if _is_near(scan, each, start)), kind)
+        elif kind is Kind.CARD_EXPIRY:  # "My passport expires in May, the number is …"
+            kind = next((each for each in _KINDS_THAT_EXPIRE if _is_near(scan, each, start)), kind)
         if isinstance(kind, Kind) and kind in _SIZES and _fits(scan, kind, start, end):
             yield Hit(start, end, kind, LABELLED)
+
+
+def _is_near(scan: Scan, kind: Kind, position: int) -> bool:
+    return scan.labels.mentioned_near(kind, position, within=_REACH_OF_A_DOCUMENT)
 
 
 def _without_label(scan: Scan, match: re.Match[str]) -> int:
@@ -121,7 +129,7 @@ def _fits(scan: Scan, kind: Kind, start: int, end: int) -> bool:
     digit_count, length = len(digits_of(value)), sum(map(str.isalnum, value))
     if scan.labels.attached(start, end) is kind:
         # A digit too few or too many is a slip, and nearly as telling as the right number.
-        is_code = not value.isdigit() and length >= 8 and digit_count >= 2
+        is_code = not value.isdigit() and length >= 7 and digit_count >= 2
         has_digits = digit_count >= size.fewest_digits - (kind is Kind.SSN) or is_code
         return has_digits and length >= size.shortest - (kind is Kind.SSN)
     fewest = max(size.fewest_digits, _FEWEST_DIGITS_AT_A_DISTANCE - (not value.isdigit()))

@@ -72,6 +72,8 @@ _FORMS = {
     "Dutch BSN": Form(_ID, r"\d{4}\.\d\d\.\d{3}", _stdnum("nl", "bsn")),
     "Polish PESEL": Form(_ID, r"\d{11}", _stdnum("pl", "pesel")),
     "Russian SNILS": Form(_ID, r"\d{3}-\d{3}-\d{3}[ -]\d\d"),
+    "Russian passport": Form(Kind.PASSPORT, r"(?<=ери[яи] )\d\d ?\d\d,? (?:номер|№) ?\d{6}"),
+    "Pakistani CNIC": Form(_ID, r"[1-7]\d{4}-\d{7}-\d"),
     "Russian INN": Form(_TAX, r"\d{12}", _stdnum("ru", "inn")),
     "Turkish identity": Form(_ID, r"\d{11}", _stdnum("tr", "tckimlik")),
     "Indonesian NIK": Form(_ID, r"\d{16}", _stdnum("id", "nik")),
@@ -85,6 +87,7 @@ _FORMS = {
     "Emirates ID, printed": Form(_ID, r"784-(?:19|20)\d\d-\d{7}-\d"),
     "Egyptian identity": Form(_ID, rf"[23]{_DATE}(?:[0-2]\d|3[1-5]|88)\d{{5}}"),
 }
+KINDS = tuple(dict.fromkeys(form.kind for form in _FORMS.values()))
 _FLAGS = re.IGNORECASE | re.ASCII
 _ALONE = r"(?<![0-9A-Za-z+#])(?<!\d[-. ])(?:{})(?![0-9A-Za-z]|[-. ]\d)"
 _PATTERNS = [(form, re.compile(_ALONE.format(form.pattern), _FLAGS)) for form in _FORMS.values()]

@@ -10,39 +10,56 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from apps.privacy.masking.grammar import (
+    CHANGES,
     ENDS_IN_IS,
     HAS_IS,
     HAS_MY,
     IS,
+    LINK,
     MY,
     OF,
     ONLY_LINKS,
     SENTENCE_END,
+    WORD_START,
     is_everyday,
 )
 from apps.privacy.masking.hits import CERTAIN, Hit
 from apps.privacy.masking.kinds import Kind
+from apps.privacy.masking.phrases import LETTER
 from apps.privacy.masking.recognizers import secret_words
 from apps.privacy.masking.recognizers.plain_passwords import plain_password
 from apps.privacy.masking.recognizers.secret_words import WORD, Word, trimmed, words_between
 from apps.privacy.masking.scan import BLANK, Scan
-from apps.privacy.masking.vocabulary import Cue, Harmless, Term
+from apps.privacy.masking.vocabulary import Cue, Harmless, Term, words_pattern
 
 _ASSIGNMENT = re.compile(
     rf"""
     ["']? (?:\ {MY})?
-    (?P<purpose>\ (?:{OF}|(?:to|at|i|we|that|from)\b)
-                \ ?[^\s:=,]{{1,40}}(?:\ [^\s:=,]{{1,40}}){{0,4}}?)??
+    (?P<purpose>\ (?:{OF}|(?:to|at|i|we|that|from)\b|(?=لل|{words_pattern("lock")}))
+                \ ?[^\s:=,]{{1,40}}(?:\ [^\s:=,]{{1,40}}){{0,4}}?
+      | ,\ [^,.!?\n]{{1,40}}(?=,)
+    )??
     (?: \ {{0,3}}(?P<sign>[:=]>?|->|[-—](?=\ ))
-      | (?:'s\b|,?\ ?(?P<change>to\b|as\b)|,?\ ?(?P<verb>{IS}))(?!')
+      | (?:'s\b|,?\ ?{WORD_START}(?:(?P<change>to\b|as\b)|(?P<verb>{IS})))(?!')
         (?:\ (?:now|still|just|simply|actually|currently|always|(?:re)?set\ to|changed\ to
-              |jetzt|maintenant|ahora|agora|ora|nu|teraz)\b){{0,2}}
+              |jetzt|maintenant|ahora|agora|ora|nu|gewoon|teraz)\b){{0,2}}
         \ ?[:、]?
     ) \s{{0,4}}
     """,
     re.VERBOSE,
 )
-_CHANGE_VERB = re.compile(r"\b(?:chang|set|reset|updat|switch|made)\w{0,4} (?:\w+ ){0,3}$")
+_CHANGE_VERB = re.compile(rf"{WORD_START}{CHANGES} (?:\S+ ){{0,5}}$")
+_CHANGE = re.compile(rf"(?: {LINK})?(?: habe ich| {CHANGES})? ?{words_pattern('into')} ?")
+_CHANGE_VERB_NEAR = re.compile(WORD_START + CHANGES)
+_OWNER = re.compile(rf"{MY} ")
+_VERB = re.compile(rf" {IS}")
+_RUN_TOGETHER = re.compile(r"(?:[A-ZА-Я][a-zа-я]{2,}){3,}")  # BlueHorseWindow
+_IS_MY = re.compile(rf"(?: [-—]| {IS}){{0,2}}(?: {LINK})? {MY} ")
+_STATES = re.compile(rf"{HAS_IS.pattern}| [-—] ")
+_OPENS_CLAUSE = re.compile(r"(?:^|[\n.,:;!?।] ?)$")
+_ENDS_STATEMENT = re.compile(
+    rf"(?: {MY})?(?: {IS})? ?(?:[\n.,;!।]|$)| {OF} [^?\n.]{{1,40}}(?:[\n.]|$)"
+)
 _QUOTED = re.compile(r"""\ ?(["'`])\ ?(?P<value>[^\n]{1,128}?)\ ?\1(?![0-9A-Za-z])""")
 _NAMED_AFTER = re.compile(r" (?:is|was|as|for) (?:my|the|our|his|her|their|a) (?:[\w-]+ ){0,2}")
 _USER_NAME_BEFORE = re.compile(
@@ -75,6 +92,7 @@ def find_passwords(scan: Scan) -> Iterator[Hit]:
         if later and not later.is_vague:
             end = min(end, later.start)
         stated = _beside_user_name(scan, name) or _assigned(scan, name) or _joined(scan, name)
+        stated = stated or _changed(scan, name)
         found = [stated] if stated else []
         found += _after(scan, name, stated, end)
         for word in found or _before(scan, name, start):
@@ -166,7 +184,7 @@ def _assigned(scan: Scan, name: Name) -> Word | None:
     if assignment["sign"] == "=" and not is_everyday(word.text.lower()):
         return word
     is_english = "en" in name.languages and scan.text[name.end : assignment.end()].isascii()
-    return plain_password(scan, word.start, may_be_a_phrase=is_english)
+    return plain_password(scan, word.start, is_english=is_english)
 
 
 def _joined(scan: Scan, name: Name) -> Word | None:
@@ -181,9 +199,38 @@ def _joined(scan: Scan, name: Name) -> Word | None:
         return quoted
     start = name.end + (following in (" ", "、"))
     changes_script = not is_latin and scan.simple[start : start + 1].isascii()
-    if not name.is_numeric and (changes_script or (name.needs_no_verb and following == " ")):
-        return plain_password(scan, start, may_be_a_phrase=False)
-    return None
+    # After "I forgot my password", what follows is the rest of that sentence.
+    is_subject = name.needs_no_verb and not _precedes(_CHANGE_VERB, scan, name.start)
+    if not name.is_numeric and (changes_script or (is_subject and following == " ")):
+        if owner := _OWNER.match(scan.simple, start):
+            start = owner.end()
+        # With no verb in front, only a verb behind shows that several words are the value.
+        word = plain_password(scan, start)
+        return (
+            word if word and (" " not in word.text or _VERB.match(scan.simple, word.end)) else None
+        )
+    is_beside = following == " " and not name.is_numeric
+    word = _word_at(scan, name.end) if is_beside else None
+    return word if word and _RUN_TOGETHER.fullmatch(word.text) else None
+
+
+def _changed(scan: Scan, name: Name) -> Word | None:
+    """The value in "сменил пароль на X" or "wachtwoord veranderd naar X"."""
+    change = _CHANGE.match(scan.simple, name.end)
+    if not change or name.is_vague or name.is_numeric:
+        return None
+    word = plain_password(scan, change.end(), longest=1)
+    if not word or _is_known(scan, word):
+        return None
+    has_verb = _CHANGE_VERB_NEAR.search(scan.simple, max(name.start - 30, 0), word.end + 16)
+    return word if has_verb else None
+
+
+def _is_known(scan: Scan, word: Word) -> bool:
+    """Whether the word names a thing that has a password, as in "changed it on Gmail"."""
+    terms = scan.terms.between(word.start, word.end)
+    is_place = any(not term.meanings.isdisjoint((Cue.LOCK, Kind.BANK_ACCOUNT)) for term in terms)
+    return is_place or secret_words.is_product(word.text)
 
 
 def _after(scan: Scan, name: Name, stated: Word | None, end: int) -> Iterator[Word]:
@@ -218,6 +265,8 @@ def _is_password_after(scan: Scan, name: Name, word: Word) -> bool:
 
 
 def _is_pin_after(scan: Scan, name: Name, word: Word, *, has_value: bool) -> bool:
+    if len(word.text) == 3:
+        return not has_value and _is_short_combination(scan, name, word)
     if not _may_be_a_pin(scan, word) or (name.is_vague and not name.is_numeric):
         return False
     if _is_tied(scan, name.end, word.start):
@@ -236,6 +285,16 @@ def _is_pin_after(scan: Scan, name: Name, word: Word, *, has_value: bool) -> boo
         and not secret_words.is_recent_year(word.text)
         and scan.labels.attached(word.start, word.end) is None
     )
+
+
+def _is_short_combination(scan: Scan, name: Name, word: Word) -> bool:
+    """Three digits, as a padlock has. They are common, so only the lock may stand between."""
+    if name.is_vague or not name.is_numeric or not _CLAUSE_END.match(scan.simple, word.end):
+        return False
+    locks = [term for term in scan.terms.between(name.end, word.start) if Cue.LOCK in term.meanings]
+    is_tied = _is_tied(scan, locks[-1].end if locks else name.end, word.start)
+    is_numbered = bool(locks) and not _is_tied(scan, name.end, locks[-1].start)  # "for gate 214"
+    return is_tied and (not is_numbered or _precedes(ENDS_IN_IS, scan, word.start))
 
 
 def _before(scan: Scan, name: Name, start: int) -> list[Word]:
@@ -269,7 +328,23 @@ def _is_value_before(scan: Scan, name: Name, word: Word, gap: str) -> bool:
     if secret_words.may_be_a_password(word.text):
         return is_stated and not secret_words.is_product(word.text)
     is_quoted = gap[:1] in "\"'" and scan.text.endswith(gap[:1] or "\0", 0, word.start)
-    return is_stated and is_quoted and not name.is_vague
+    return not name.is_vague and ((is_stated and is_quoted) or _is_plain_subject(scan, name, word))
+
+
+def _is_plain_subject(scan: Scan, name: Name, word: Word) -> bool:
+    """The word in "Sunshine is my password", but not in "Which is my password?"."""
+    simple = scan.simple[word.start : word.end]
+    if name.is_numeric or len(simple) < 4 or not re.fullmatch(f"{LETTER}+", simple):
+        return False
+    owned = _IS_MY.match(scan.simple, word.end)  # The name may begin with the "my".
+    return bool(
+        owned
+        and owned.end() >= name.start
+        and _ENDS_STATEMENT.match(scan.simple, name.end)
+        and _STATES.search(scan.simple, word.end, name.end + 8)
+        and _precedes(_OPENS_CLAUSE, scan, word.start)
+        and not is_everyday(simple)
+    )
 
 
 def _may_be_a_pin(scan: Scan, word: Word) -> bool:

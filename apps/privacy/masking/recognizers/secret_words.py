@@ -15,7 +15,7 @@ WORD = rf"[^\s{EAST_ASIAN}।]"
 
 _WORD = re.compile(rf"{WORD}{{1,256}}")
 _DIGIT_OR_SYMBOL = re.compile(r"[\d!@#$%^&*+=~]")
-_DIGITS = re.compile(r"[#*]?\d(?:[ -]?\d){2,15}[#*!]?(?![A-Za-z\d]|[.,:/]\d)")
+_DIGITS = re.compile(r"[#*]?(?:\d{17,32}|\d(?:[ -]?\d){2,15})[#*!]?(?![A-Za-z\d]|[.,:/]\d)")
 _TURKISH_ENDING = re.compile(r"'[dty]?[aeıiuü][a-z]{0,2}$")
 _ORDINARY = re.compile(
     r"\d{1,3}(?:st|nd|rd|th|x|[ap]m|fa|h\d*|eme|[gmt]b|[gm]hz|-\w+)|[\w.+-]+@[\w-]+\.[\w.]+"

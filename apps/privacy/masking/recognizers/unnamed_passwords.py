@@ -116,7 +116,7 @@ def _is_said_of_a_code(scan: Scan, term: Term, word: Word) -> bool:
     if Cue.CODE not in term.meanings or term.end > word.start:
         return False
     gap = scan.simple[term.end : word.start]
-    return bool(ONLY_LINKS.fullmatch(gap) or ENDS_IN_IS.search(gap))
+    return bool(_is_direct(gap) or ENDS_IN_IS.search(gap))
 
 
 def _is_said_of_a_lock(scan: Scan, term: Term, word: Word) -> bool:
@@ -124,7 +124,12 @@ def _is_said_of_a_lock(scan: Scan, term: Term, word: Word) -> bool:
     if Cue.LOCK not in term.meanings or Kind.PHONE in term.meanings or term.end > word.start:
         return False
     gap = scan.simple[term.end : word.start]
-    return bool(HAS_IS.search(gap) and ONLY_LINKS.fullmatch(gap))
+    return bool(HAS_IS.search(gap)) and _is_direct(gap)
+
+
+def _is_direct(gap: str) -> bool:
+    """A placeholder in the gap is the value that was meant, and the next number is not."""
+    return BLANK not in gap and ONLY_LINKS.fullmatch(gap) is not None
 
 
 def _terms_in_sentence(scan: Scan, word: Word) -> list[Term]:
