@@ -22,7 +22,7 @@ from apps.conversations.models import (
 )
 from apps.conversations.retracting import touches
 from apps.core import journal, languages
-from apps.core.errors import found
+from apps.core.errors import NotFound
 from apps.knowledge import attachments
 from apps.organizations import audit
 from apps.organizations.models import Action
@@ -74,7 +74,9 @@ class Transcripts(Store):
     def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
         for item_id in item_ids:
             messages = _messages(viewer).filter(conversation_id=item_id)
-            found(next((each for each in messages if _may_read(viewer, each)), None), "entry")
+            # There may be none left, if what they said was forgotten along with it.
+            if messages and not any(_may_read(viewer, each) for each in messages):
+                raise NotFound("There is no such entry.")
             journal.delete_all(messages)
             journal.delete_all(Search.objects.filter(conversation_id=item_id))
             attachments.drop_with_transcript(item_id)

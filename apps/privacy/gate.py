@@ -147,7 +147,8 @@ def _masked(claim: Claim) -> Claim:
 
 def _screened(agent: Agent, claim: Claim) -> Claim:
     if claim.purpose.special and not agent.organization.special_category:
-        raise _Refusal(Reason.SPECIAL_CATEGORY)
+        # A reason that the switch would not lift is the more useful one.
+        raise _Refusal(_objection(agent, claim, _texts(claim)[0]) or Reason.SPECIAL_CATEGORY)
     against_the_quote = _objection(agent, claim, claim.quote)
     for text in _texts(claim):
         if reason := _objection_to_value(agent, claim, text, against_the_quote):

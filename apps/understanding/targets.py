@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from apps.core.text import mentions
 from apps.inference.ranking.terms import stems_of
+from apps.inference.runtime import Floats
 from apps.understanding import meanings
 
 MEANT, NEAR_THE_BEST = 0.45, 0.08  # cosines
@@ -16,6 +15,11 @@ MEANT, NEAR_THE_BEST = 0.45, 0.08  # cosines
 class Entry:
     sentence: str  # "Home city: Ghent" or "I keep bees"
     quotes: Sequence[str] = ()
+    label: str = ""  # "Home city"
+
+    def nearness_to(self, meaning: Floats) -> float:
+        texts = filter(None, (self.sentence, self.label))
+        return max(float(meanings.vector_of(text) @ meaning) for text in texts)
 
     @property
     def stems(self) -> list[str]:
@@ -34,11 +38,12 @@ def meant_by(thing: str, entries: Sequence[Entry]) -> Targets:
     words = set(stems_of(thing))
     if not (words and entries):
         return Targets([], [])
-    facts = np.array([meanings.vector_of(each.sentence) for each in entries])
-    nearness = (facts @ meanings.vector_of(thing)).tolist()
-    near = [at for at in np.argsort(nearness)[::-1].tolist() if nearness[at] >= MEANT]
     if named := [at for at, each in enumerate(entries) if mentions(each.sentence, thing)]:
         return Targets(named, [])
+    meaning = meanings.vector_of(thing)
+    nearness = [entry.nearness_to(meaning) for entry in entries]
+    near = [at for at, cosine in enumerate(nearness) if cosine >= MEANT]
+    near.sort(key=nearness.__getitem__, reverse=True)
     # "Where I live" shares its one word with "I love live music", so the meaning must agree too.
     worded = [at for at in near if words.issubset(entries[at].stems)]
     best = [at for at in near if nearness[at] >= nearness[near[0]] - NEAR_THE_BEST]

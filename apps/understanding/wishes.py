@@ -59,7 +59,8 @@ def wish_in(message: str) -> Wish | None:
     if verdict.unusual < ASKS:
         return None
     request = verdict.likeliest_unusual
-    is_doubtful = verdict.chances[request] < SURELY_ASKS
+    alike = ("forget", "forget_last") if request in ("forget", "forget_last") else (request,)
+    is_doubtful = sum(verdict.chances[each] for each in alike) < SURELY_ASKS
     if request not in ("show", "correct", "forget"):
         return _without_words(request, is_doubtful=is_doubtful)
     things, right = _marked_words(message, own, passage)

@@ -5,7 +5,7 @@ from apps.understanding.privacy_head import verdict_on
 from apps.understanding.sentences import FULL_STOPS
 
 # Consent is never guessed, and nothing is deleted on a guess.
-YES, YES_TO_DELETING, NO = 0.75, 0.9, 0.6
+YES, YES_TO_DELETING, NO = 0.75, 0.93, 0.6
 
 
 def reply_in(message: str, *, deletes: bool = False, alone: bool = False) -> bool | None:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from apps.understanding.reading import MOST_SENTENCES
+from apps.understanding.sentences import MOST_SENTENCES
 from apps.understanding.training import examples
 from tests.support.cast import CITY, SEAT, assistant, outcomes, user
 

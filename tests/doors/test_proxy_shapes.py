@@ -90,7 +90,7 @@ def test_unknown_citations_go(librarian, model, text):
 @pytest.mark.parametrize("last", [{"role": "system", "content": "Be brief."}, assistant("Sure,")])
 def test_a_trailing_message_does_not_switch_off_controls(host, model, last):
     host.put("city", "Porto")
-    answer = post(host, [user("Forget where I live"), last]).json()
+    answer = post(host, [user("Forget my home city"), last]).json()
     assert host.held() == {}, answer["keepwell"]
 
 

@@ -76,11 +76,21 @@ def test_forgetting_by_id_or_words_keeps_it_from_coming_back(host):
     kept = remember(host, "Collects zithers")
     remember(host, "Has a dog called Biscuit")
     host.error(404, "POST", "/tools/forget", {"person": "ben", "arguments": {"id": kept["id"]}})
-    assert host.tool("forget", arguments={"id": kept["id"]})["status"] == "done"
+    assert host.answer(host.tool("forget", arguments={"id": kept["id"]}))["control"]["done"]
     assert host.listed() == ["Has a dog called Biscuit"]
-    assert host.tool("forget", arguments={"text": "the dog called Biscuit"})["status"] == "done"
+    asked = {"arguments": {"text": "Biscuit"}, "message": "Please forget that I have a dog"}
+    assert host.tool("forget", **asked)["status"] == "done"
     assert host.listed() == []
     assert remember(host, "Collects zithers")["reason"] == "forgotten"
+
+
+@pytest.mark.parametrize("name", ["export_memory", "pause_memory", "resume_memory"])
+def test_a_control_without_the_persons_words_asks_them_first(host, name):
+    remember(host, "Collects zithers")
+    asked = host.tool(name)
+    assert asked["status"] == "needs_confirmation" and "http" not in asked["ask"]["text"]
+    assert not host.about("GET")["paused"]
+    assert host.answer(asked)["control"]["done"]
 
 
 def test_controls_need_a_verified_person_who_asked(host):
@@ -89,9 +99,9 @@ def test_controls_need_a_verified_person_who_asked(host):
     assert host.tool("pause_memory", message="Give me the details")["reason"] == "not_asked_for"
     shown = host.tool("show_memory")
     assert "zithers" in shown["text"] and "http" not in str(shown)
-    assert host.tool("pause_memory")["status"] == "done"
+    assert host.tool("pause_memory", message="Pause my memory")["status"] == "done"
     assert host.about("GET")["paused"]
-    host.tool("resume_memory")
+    host.answer(host.tool("resume_memory"))
     erasing = host.tool("erase_memory")
     assert (erasing["status"], host.listed()) == ("needs_confirmation", ["Collects zithers"])
     assert host.answer(erasing)["control"]["done"]

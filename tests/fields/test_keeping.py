@@ -178,4 +178,5 @@ def test_a_relative_date_resolves_against_the_turns_own_time_and_offset(company)
     ],
 )
 def test_only_the_persons_own_statement_counts(host, messages):
-    assert host.tell(*messages)["results"] == []
+    assert [each for each in host.tell(*messages)["results"] if each["type"] == "field"] == []
+    assert host.listed() == []

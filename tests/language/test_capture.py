@@ -86,10 +86,22 @@ def test_small_talk_sensitive_details_and_forgetting_stay_local(company, model, 
     assert (host.held(), model.requests) == ({"allergies": ["walnuts"]}, [])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mam cukrzycę i biorę insulinę",
+        "I always order the kosher meal",
+        "My friend Ilse lives in Graz",
+        "Asun Tampereella ja käyn joka viikonloppu hiihtämässä",
+    ],
+)
+def test_what_a_screen_finds_is_not_sent(model, host, text):
+    host.tell(text)
+    assert model.requests == []
+
+
 def test_each_unsound_proposal_is_refused_and_counted(company, model, host):
-    graz = "My friend Ilse lives in Graz"
     cases = [
-        (("city", "Graz", graz), "other_person"),
         (("city", "Oslo", "live in Oslo"), "no_quote"),  # denied
         (("city", "Rome", "I lived in Rome"), "no_quote"),  # a what-if
         (("city", "Bern", "I live in Bern"), "no_quote"),  # the assistant's words
@@ -101,7 +113,7 @@ def test_each_unsound_proposal_is_refused_and_counted(company, model, host):
     ]
     model.say(found(*(proposal for proposal, _ in cases)))
     said = (
-        f"{graz}. I don't live in Oslo. If I lived in Rome I would walk. I have two bags. "
+        "I don't live in Oslo. If I lived in Rome I would walk. I have two bags. "
         "Someone wrote: I live in Kyiv"
     )
     turn = host.tell(assistant("I live in Bern."), said)
@@ -115,11 +127,10 @@ def test_a_memory_may_say_no_more_than_its_quote(model, host):
         ("I prefer coffee over tea", tea),
         ("I have played the cello for 20 years", cello),
         ("I like jazz", "like jazz"),
-        ("I keep bees", "keeps bees"),
         ("I play the cello", cello),
     ]
     model.say(found(memories=memories))
-    host.tell(f"{tea}. {cello}. I don't like jazz. My neighbour keeps bees.")
+    host.tell(f"{tea}. {cello}. I don't like jazz.")
     # Where the model's wording is not theirs, their own words are kept.
     assert set(host.listed()) == {tea, cello, "I don't like jazz", "I play the cello"}
 

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils.html import strip_tags
 
 from apps.organizations.language_models.selectors import (
     capture_provider,
@@ -125,5 +126,5 @@ def test_the_policy_and_the_record_name_the_provider(company, address, named):
     company.api.ok("POST", "/models", HOSTED | {"base_url": address})
     page = owner.get(policy)
     assert page.context["version"].number == before + 1
-    assert f"masked messages go to big-2.1 at {named}" in page.text
+    assert f"masked messages go to big-2.1 at {named}" in strip_tags(page.text)
     assert f"Replies: big-2.1 at {named}" in owner.get("/settings/privacy/record").text

@@ -46,7 +46,7 @@ def test_it_asks_in_the_hosts_language_and_records_the_same_consent(company, hos
 def test_each_question_is_known_as_ours(language):
     with languages.speaking(language):
         ours = [questions.forgetting_question(["Home city: Porto"]), str(questions.ERASING)]
-        ours += map(questions.doubtful_request_question, ["withdraw", "forget_last", "forget_chat"])
+        ours += map(questions.request_question, ["withdraw", "forget_last", "forget_chat"])
     assert all(questions.is_ours(f"Sure. {text}") for text in ours)
 
 

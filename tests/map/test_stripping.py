@@ -9,7 +9,7 @@ from apps.conversations import tasks
 from apps.conversations.models import Dot
 from apps.inference.mapping import layout, naming
 from apps.memories.models import Memory
-from apps.privacy.screens import classes
+from apps.privacy import screens
 from tests.map.support import FIVE, drawn, names, seen, texts
 from tests.support.traces import tables_holding
 
@@ -60,19 +60,19 @@ def test_no_role_grant_filter_or_age_of_the_drawing_shows_a_hidden_memory(compan
 def test_a_verdict_does_not_outlive_the_rules_that_gave_it(company, monkeypatch):
     company.share(OPEN[0])
     assert texts(drawn(company)) == {OPEN[0]}
-    monkeypatch.setattr(classes, "checksum", lambda: "after an upgrade")
+    monkeypatch.setattr(screens, "checksum", lambda: "after an upgrade")
     answer = seen(company)
     assert (answer["status"], texts(answer), names(answer)) == ("computing", set(), "unnamed")
 
 
 def test_the_rules_include_the_recognizers_of_masking(monkeypatch, tmp_path):
-    monkeypatch.setattr(classes, "__file__", str(tmp_path / "screens" / "classes.py"))
+    monkeypatch.setattr(screens, "__file__", str(tmp_path / "screens.py"))
     recognizer = tmp_path / "masking" / "recognizers" / "addresses.py"
     recognizer.parent.mkdir(parents=True)
     recognizer.write_text("before")
-    before = classes.checksum.__wrapped__()
+    before = screens.checksum.__wrapped__()
     recognizer.write_text("after")
-    assert classes.checksum.__wrapped__() != before
+    assert screens.checksum.__wrapped__() != before
 
 
 def test_a_word_of_five_people_leaves_as_soon_as_only_four_share_it(company, host):

@@ -76,7 +76,7 @@ def test_a_search_is_kept_only_on_the_terms_of_a_transcript(company, host, clock
 
 
 def test_the_person_is_told_sees_their_searches_and_can_forget_them(company, host, client):
-    assert "five or more people" in host.turn("I love hiking.")["ask"]["text"]
+    assert "five or more people" in client.get(f"/policy/{company.slug}").text
     host.consent()
     host.search(PETS)
     page = client.get(address := host.page())

@@ -18,6 +18,7 @@ FORGOTTEN, REWORDED = "I have a dog named Biscuit", "I have a dog called Biscuit
 @pytest.fixture
 def host(company, monkeypatch):
     monkeypatch.setattr(fingerprints, "organization_ids", lambda: [company.id])
+    monkeypatch.setattr(fingerprints, "current_model", embedder_name)  # as format version 1 signed
     return company.agent(memory="user")
 
 

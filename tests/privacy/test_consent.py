@@ -212,10 +212,11 @@ def test_a_resent_yes_does_not_answer_the_next_question(company):
     assert host.held() == {}
 
 
-def test_a_value_taken_back_while_the_question_is_open_is_not_stored(host):
+def test_a_value_taken_back_while_the_question_is_open_is_replaced(host):
     first = host.turn("I live in Lisbon", conversation="c")
     host.turn("Sorry, I live in Porto now", conversation="c")
-    assert outcomes(host.answer(first)) == {"city": "older"}
+    assert outcomes(host.answer(first)) == {"city": "superseded"}
+    assert host.held() == {"city": "Porto"}
     host.turn("I live in Lisbon", "Sorry, I live in Porto now", "yes", conversation="c")
     assert host.held() == {"city": "Porto"}
 

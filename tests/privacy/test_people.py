@@ -67,7 +67,7 @@ def test_a_forgotten_field_stays_closed_until_the_person_reopens_it(company, hos
     host.tell("I live in Porto")
     host.about("DELETE", "/fields/city")
     assert host.injected() == {}
-    assert tables_holding(company, "Porto") == {"conversations_message"}
+    assert tables_holding(company, "Porto") == set()
     assert outcomes(host.tell("I live in Ghent")) == {"city": "forgotten"}
     assert tables_holding(company, "Ghent") == set()
     host.change(fields=[])

@@ -3,7 +3,7 @@ import pytest
 from apps.understanding.targets import Entry, Targets, meant_by
 
 ENTRIES = [
-    Entry("Home city: Porto", ["I live in Porto"]),
+    Entry("Home city: Porto", ["I live in Porto"], "Home city"),
     Entry("I love live music"),
     Entry("I work as a nurse"),
     Entry("My sister is called Ana"),

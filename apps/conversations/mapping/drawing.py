@@ -22,7 +22,7 @@ from apps.inference.mapping import layout, naming
 from apps.inference.runtime import Floats
 from apps.memories.models import Memory
 from apps.privacy.placeholders import masked_text
-from apps.privacy.screens import class_of, special_category
+from apps.privacy.screens import class_of
 
 MOST_THEMES = 40
 _SOURCES: dict[str, Any] = {"memory_id": Memory, "message_id": Message, "search_id": Search}
@@ -111,8 +111,7 @@ def _is_classed(memory: Any, verdicts: dict[str, bool]) -> bool:
 
 
 def _is_barred(word: str) -> bool:
-    """Some words, such as “Catholic”, have a class only when they are said of someone."""
-    return bool(class_of(word) or special_category(f"I am {word}"))
+    return class_of(word) is not None
 
 
 def _asked() -> list[_Question]:
