@@ -133,7 +133,9 @@ def _add_meant(
     plan: Plan, call: Call, thing: IncomingMessage, action: Action, items: Sequence[Item]
 ) -> None:
     some = _candidates(call, thing.text, items) if len(items) > ENTRIES_AT_ONCE else items
-    targets = meant_by(thing.text, [Entry(i.as_sentence, i.quotes, i.title * i.is_labelled) for i in some])
+    targets = meant_by(
+        thing.text, [Entry(i.as_sentence, i.quotes, i.title * i.is_labelled) for i in some]
+    )
     named, guessed = ([some[at] for at in each] for each in (targets.named, targets.guessed))
     # “Forget that I speak German” states a value: it goes if that is what the field holds.
     for claim in _claims_in(call, thing, as_memory=False) if action == Action.FORGET else ():

@@ -14,7 +14,7 @@ from apps.understanding import heads
 from apps.understanding.sentences import FULL_STOPS
 
 CURRENT = "meaning-1"
-SAME_FACT = {"meaning-1": 0.49}  # the cosine, for each head
+SAME_FACT = {"meaning-1": 0.5}  # the cosine, for each head
 
 
 def vector_of(text: str, head: str = CURRENT) -> Floats:

@@ -67,6 +67,7 @@ def test_a_verdict_does_not_outlive_the_rules_that_gave_it(company, monkeypatch)
 
 def test_the_rules_include_the_recognizers_of_masking(monkeypatch, tmp_path):
     monkeypatch.setattr(screens, "__file__", str(tmp_path / "screens.py"))
+    (tmp_path / "screens.py").write_text("")
     recognizer = tmp_path / "masking" / "recognizers" / "addresses.py"
     recognizer.parent.mkdir(parents=True)
     recognizer.write_text("before")

@@ -28,10 +28,10 @@ from apps.understanding.training.fitting import (
 )
 from apps.understanding.training.tuning import TunedLayers
 
-EPOCHS, RANK, RATE = 3, 32, 2e-3
-FRAMED = 14  # requests are put in each frame
+EPOCHS, RANK, RATE = 5, 32, 2e-3
+FRAMED = 20  # requests are put in each frame
 # Of the texts that nobody labelled for a question, this share is taken to be ordinary.
-_ORDINARY = {"special": 0.93, "others": 0.8, "requests": 0.97, "replies": 0.9}
+_ORDINARY = {"special": 0.96, "others": 0.8, "requests": 0.97, "replies": 0.9}
 
 
 @dataclass
@@ -51,7 +51,11 @@ def lessons_from(messages: Sequence[Message], agents: Sequence[Agent]) -> list[L
     lessons += _run_together(lessons)
     lessons += [each for message in messages for each in _of_message(message)]
     lessons += _of_fields(agents)
-    return [lesson for lesson in lessons if lesson.text.strip()]
+    by_text: dict[str, Lesson] = {}
+    for lesson in lessons:  # an answer from the question's own folder comes first, and stands
+        first = by_text.setdefault(lesson.text.lower(), lesson)
+        first.answers, first.marks = lesson.answers | first.answers, first.marks or lesson.marks
+    return [lesson for lesson in by_text.values() if lesson.text.strip()]
 
 
 def _lesson(question: str, example: Answered) -> Lesson:
@@ -102,9 +106,15 @@ def _of_message(message: Message) -> Iterator[Lesson]:
         if Label.OTHER in labels:
             yield Lesson(span.of(message.text), message.language, {"others": "private"})
         elif labels <= set(LASTING) and random.random() < 0.7:
-            yield Lesson(span.of(message.text), message.language, {"others": "none"})
+            answers = {"others": "none"}
+            if labels <= {Label.PREFERENCE, Label.MANNER}:
+                answers["classes"] = "none"
+            yield Lesson(span.of(message.text), message.language, answers)
         elif random.random() < 0.2:
-            yield Lesson(span.of(message.text), message.language)
+            is_talk = labels <= {Label.CHAT, Label.ASK}
+            yield Lesson(
+                span.of(message.text), message.language, {"classes": "none"} if is_talk else {}
+            )
     if random.random() < 0.15:  # the assistant's words are screened too
         yield from (
             Lesson(s.of(message.question), message.language) for s in split(message.question)
