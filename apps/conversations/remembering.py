@@ -31,7 +31,7 @@ from apps.privacy.claims import Claim, Origin, Outcome, Status, Writer
 from apps.privacy.consent import Standing
 from apps.privacy.masking import mask
 from apps.privacy.placeholders import contact_originals, masked_text
-from apps.privacy.refusals import Reason
+from apps.privacy.refusals import SCREENED, Reason
 from apps.understanding.languages import written_in
 
 # Shared by all batches, so that together they cannot crowd out the calls that people wait for.
@@ -109,7 +109,8 @@ def _with_claims(call: Call, ready: Ready, extraction: Extraction | None) -> Rea
         if any(claim.store == capture.STORE for claim in claims):
             # A reworded text is no quote.
             claims = [c if c.quote in draft.text else replace(c, quote="") for c in claims]
-            return replace(ready, claims=claims)
+            cut = [c for c in extraction.claims if isinstance(c, Outcome) and c.reason in SCREENED]
+            return replace(ready, claims=[*claims, *cut])
     return replace(ready, claims=[personal.claim_for(call.agent, draft)])
 
 

@@ -16,7 +16,7 @@ from apps.privacy.claims import Outcome, Purpose
 from apps.privacy.consent import Standing
 from apps.privacy.fingerprints import Forgotten
 from apps.privacy.models import TRANSCRIPT_LIFE, ConsentStatus, Conversation, Person
-from apps.privacy.refusals import Reason
+from apps.privacy.refusals import SCREENED, Reason
 
 LIFE = TRANSCRIPT_LIFE
 READ_FOR_MEANING = 100  # of a person's latest messages, after a forget; all are searched for words
@@ -29,12 +29,7 @@ PURPOSE = Purpose(
         "not who asked."
     ),
 )
-_NOT_TO_BE_RECORDED = (
-    Reason.CONSENT_DECLINED,
-    Reason.FORGOTTEN,
-    Reason.SPECIAL_CATEGORY,
-    Reason.OTHER_PERSON,
-)
+_NOT_TO_BE_RECORDED = (Reason.CONSENT_DECLINED, Reason.FORGOTTEN, *SCREENED)
 
 
 def live_messages() -> QuerySet[Message]:

@@ -152,6 +152,8 @@ def objection(scope: Scope, draft: Draft) -> Reason | None:
     if scope.scene.standing and Forgotten(scope.scene.standing.person).resembles(draft.text):
         return Reason.FORGOTTEN
     text = draft.all_text
+    if screens.uncovered_language(text, scope.call.agent.organization.accepted_languages):
+        return Reason.LANGUAGE_NOT_COVERED
     name = scope.call.name.value if scope.call.name else ""
     names_them = len(name) > 2 and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.I)
     return Reason.ABOUT_A_PERSON if names_them or is_about_a_person(text) else None
@@ -162,7 +164,7 @@ def is_about_a_person(text: str) -> bool:
         return True
     if in_first_person(text).startswith("I ") and not re.match(r"\s*I\b", text, re.I):
         return True  # "Collects stamps" is how a note about someone is worded
-    return bool(screens.other_people(text) or screens.special_category(text))
+    return bool(screens.other_people(text) or screens.class_of(text))
 
 
 def check_is_own_lesson(agent: Agent, memory: Memory) -> None:

@@ -179,3 +179,6 @@ class Withheld(StrEnum):
     SPECIAL_CATEGORY = "special_category"
     UNVERIFIED = "unverified"
     NEEDS_CONVERSATION = "needs_conversation"
+
+
+SCREENED = (Reason.SPECIAL_CATEGORY, Reason.OTHER_PERSON, Reason.LANGUAGE_NOT_COVERED)

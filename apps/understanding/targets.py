@@ -1,9 +1,10 @@
 """Finds the stored entries that a person's words refer to."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from apps.core.text import mentions
+from apps.core.text import PLACEHOLDER_FORM, mentions
 from apps.inference.ranking.terms import stems_of
 from apps.inference.runtime import Floats
 from apps.understanding import meanings
@@ -35,11 +36,13 @@ class Targets:
 
 
 def meant_by(thing: str, entries: Sequence[Entry]) -> Targets:
-    words = set(stems_of(thing))
+    words = set(stems_of(re.sub(PLACEHOLDER_FORM, "", thing)))
     if not (words and entries):
         return Targets([], [])
     if named := [at for at, each in enumerate(entries) if mentions(each.sentence, thing)]:
-        return Targets(named, [])
+        # A name may stand in many entries. Any other word that does may be a mere "that".
+        is_plain = len(named) == 1 or thing[0].isupper()
+        return Targets(named, []) if is_plain else Targets([], named)
     meaning = meanings.vector_of(thing)
     nearness = [entry.nearness_to(meaning) for entry in entries]
     near = [at for at, cosine in enumerate(nearness) if cosine >= MEANT]

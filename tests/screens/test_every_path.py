@@ -81,3 +81,17 @@ def test_an_owner_can_accept_a_language(company, host):
 def test_a_secret_reaches_no_transcript(company, host, text, secret):
     host.tell(text)
     assert tables_holding(company, secret) == set()
+
+
+def test_a_part_that_no_field_takes_is_reported_to_whoever_wrote_it(host):
+    written = host.remember("I live in Ghent. I have asthma.")
+    assert (written["value"], written["also"][0]["reason"]) == ("Ghent", "special_category")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("Die Kundin wohnt in Köln", "about_a_person"), (FINNISH, "language_not_covered")],
+)
+def test_a_lesson_is_screened_in_any_language(company, text, reason):
+    host = company.agent(memory="user+agent")
+    assert host.remember(text, tier="agent")["reason"] == reason

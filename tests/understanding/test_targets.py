@@ -27,3 +27,13 @@ def test_an_entry_with_only_the_meaning_is_guessed(thing, at):
 @pytest.mark.parametrize("thing", ["", " ", "my", "it", "I am", "?", "the", "my car"])
 def test_words_that_name_nothing_held_mean_nothing(thing):
     assert meant_by(thing, ENTRIES) == Targets([], [])
+
+
+def test_a_common_word_in_several_entries_is_only_a_guess():
+    entries = [Entry("Ich mag das Meer"), Entry("Ana und ich lieben das Theater"), Entry("Ana")]
+    assert meant_by("das", entries) == Targets([], [0, 1])
+    assert meant_by("Ana", entries) == Targets([1, 2], [])
+
+
+def test_a_placeholder_names_nothing():
+    assert meant_by("[PHONE_1]", [Entry("My wife is on [PHONE_1]")]) == Targets([], [])
