@@ -30,6 +30,7 @@ from apps.privacy import asks, gate, people, registry
 from apps.privacy.calls import Call, Scene, find_conversation
 from apps.privacy.claims import Claim, Origin, Outcome, Writer
 from apps.privacy.consent import Standing
+from apps.privacy.masking import PLACEHOLDER
 from apps.privacy.models import Conversation
 from apps.privacy.placeholders import masked_text, restored
 from apps.privacy.refusals import Reason
@@ -48,6 +49,7 @@ class Plan:
     addresses: list[str] | None = None  # None stands for everything
     claims: list[Claim] = field(default_factory=list)
     things: Sequence[str] = ()  # what the wish is about, masked
+    unheld: list[str] = field(default_factory=list)  # those of the things that match no entry
     list_items: list[Claim] = field(default_factory=list)  # to forget, while their list stays
     message_id: str | None = None  # in the transcript, of what was said last
     is_guess: bool = False  # some entries were matched by meaning alone
@@ -68,9 +70,7 @@ class Plan:
         return replace(cls(**data), list_items=list(map(Claim.from_json, data["list_items"])))
 
     def items_now(self, writer: Writer) -> list[Item]:
-        held = {
-            item.address: item for item in _entries(_viewer(writer)) if item.label in self.labels
-        }
+        held = {item.address: item for item in _entries(_viewer(writer))}
         wanted = held if self.addresses is None else self.addresses
         return [held[address] for address in wanted if address in held]
 
@@ -105,7 +105,9 @@ def plan(
     for thing in things:
         _add_meant(found_plan, call, replace(message, text=thing, question=""), wish.action, items)
     if wish.action == Action.CORRECT:
-        meant = [item for item in items if item.address in (found_plan.addresses or ())]
+        # A correction asks nothing, so it never replaces an entry on a guess.
+        named = () if found_plan.is_guess else found_plan.addresses or ()
+        meant = [item for item in items if item.address in named]
         found_plan.claims = _corrections(call, wish, message, meant, items)
     return found_plan
 
@@ -137,14 +139,18 @@ def _add_meant(
         thing.text, [Entry(i.as_sentence, i.quotes, i.title * i.is_labelled) for i in some]
     )
     named, guessed = ([some[at] for at in each] for each in (targets.named, targets.guessed))
+    list_items: list[Claim] = []
     # “Forget that I speak German” states a value: it goes if that is what the field holds.
     for claim in _claims_in(call, thing, as_memory=False) if action == Action.FORGET else ():
         for item in (each for each in items if str(each.id) == claim.purpose.id):
             if isinstance(claim.value, list):
                 named, guessed = [each for each in named if each != item], []
-                plan.list_items += [claim] * mentions(item.text, claim.value[0])
+                list_items += [claim] * mentions(item.text, claim.value[0])
             elif mentions(item.text, str(claim.value)):
                 named, guessed = [*named, item], []
+    if not (named or guessed or list_items or PLACEHOLDER.search(thing.text)):
+        plan.unheld.append(thing.text)
+    plan.list_items += list_items
     known = plan.addresses or []
     plan.is_guess |= any(item.address not in known for item in guessed)
     plan.addresses = list(dict.fromkeys([*known, *(item.address for item in (*named, *guessed))]))
@@ -221,7 +227,7 @@ def forget(writer: Writer, wish: Wish, plan: Plan) -> Control:
     for claim in plan.list_items:
         target = found(declared_by_key(writer.agent, claim.result["key"]), "field")
         controls.forget(writer, target, item=str(cast(list[str], claim.value)[0]))
-    for thing in () if items or plan.list_items else plan.things:
+    for thing in plan.unheld if items or plan.list_items else plan.things:
         personal.forget_unheld(writer, thing)
     # What waits on a question, or on the end of a call, must not arrive afterwards.
     was_waiting = conversation.asks.all().delete()[0] and not plan.about
@@ -244,7 +250,9 @@ def _forget_words(writer: Writer, conversation: Conversation, wish: Wish, plan: 
         return deleted > 0
     last = conversation.messages.filter(id__in=filter(None, [plan.message_id])).first()
     if last:
-        registry.scrub(writer.person, sentences(last.text))
+        # A "Thanks" in it must not take every other message with that word along.
+        telling = [each for each in sentences(last.text) if not is_bare_value(each)]
+        registry.scrub(writer.person, [last.text, *telling])
     return last is not None
 
 

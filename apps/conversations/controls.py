@@ -26,6 +26,7 @@ from apps.privacy.consent import Standing
 from apps.privacy.models import ConsentSource, Conversation, Look, Person
 from apps.privacy.openings import record_opening
 from apps.privacy.refusals import Reason
+from apps.privacy.registry import Item
 from apps.understanding.wishes import Action, Wish
 
 # Doing one of these twice does no harm, so a lone repeat need not be told from a resend.
@@ -56,15 +57,16 @@ def wished(said: Sequence[IncomingMessage], conversation: Conversation | None) -
     return Wished(wish, latest, earlier[-1] in new) if latest in new or is_repeat else None
 
 
-def retracted(new: Sequence[IncomingMessage]) -> list[IncomingMessage]:
+def retracted(new: Sequence[IncomingMessage], *, read_from: int = 0) -> list[IncomingMessage]:
     """What is not to be read: each wish, which states nothing, and what it takes back.
 
     This holds for a wish anywhere among the messages, though only the latest is carried out.
+    The messages before `read_from` are not searched for wishes.
     """
     said, gone, is_paused = [(each.role, each.text) for each in new], set(), False
     for position, message in enumerate(new):
-        wish = wish_in(message.text) if message.role == Speaker.USER else None
-        if wish:
+        is_read = message.role == Speaker.USER and position >= read_from
+        if wish := wish_in(message.text) if is_read else None:
             gone.update([position, *taken_back(said[:position], wish)])
             is_paused = wish.action == Action.PAUSE or (is_paused and wish.action != Action.RESUME)
         elif is_paused:
@@ -111,7 +113,7 @@ def carry_out(
     if wish.action == Action.ERASE:
         question = asks.ask_to_erase(writer)
     elif _needs_confirming(asked, plan):
-        question = _ask_first(writer, wish, plan)
+        question = _ask_first(call, writer, wish, plan)
     else:
         question, result.control = None, _apply(call, writer, wish, plan, result)
     if question:
@@ -130,14 +132,25 @@ def _needs_confirming(asked: Wished, plan: Plan) -> bool:
     return wish.is_doubtful or plan.is_guess or not asked.is_their_own
 
 
-def _ask_first(writer: Writer, wish: Wish, plan: Plan) -> asks.Question:
+def _ask_first(call: Call, writer: Writer, wish: Wish, plan: Plan) -> asks.Question:
     if wish.things:
-        entries = [item.as_sentence for item in plan.items_now(writer)]
-        text = questions.forgetting_question(entries or plan.things)
+        items = plan.items_now(writer)
+        entries = [item.as_sentence for item in _to_be_told(call, plan, items)]
+        if not 0 < len(entries) == len(items):
+            entries += plan.things
+        text = questions.forgetting_question(entries)
     else:
         text = questions.request_question(wish.name)
     waiting = {"wish": asdict(replace(wish, things=tuple(plan.things))), "plan": plan.to_json()}
     return asks.ask_before_control(writer, text, waiting)
+
+
+def _to_be_told(call: Call, plan: Plan, items: Sequence[Item]) -> list[Item]:
+    """The entries that may be quoted. The conversation carries their label from then on."""
+    told = [item for item in items if item.label in plan.labels]
+    if (label := Label.highest(*(item.label for item in told))) != Label.PUBLIC:
+        perimeter.note_reading(call, label=label, is_restricted=True)
+    return told
 
 
 def settle(writer: Writer, waiting: dict[str, Any], *, yes: bool) -> Control:
@@ -168,9 +181,7 @@ def _apply(call: Call, writer: Writer, wish: Wish, plan: Plan, result: TurnResul
     person = writer.person
     match wish.action:
         case Action.SHOW:
-            items = plan.items_now(writer)
-            if (label := Label.highest(*(item.label for item in items))) != Label.PUBLIC:
-                perimeter.note_reading(call, label=label, is_restricted=True)
+            items = _to_be_told(call, plan, plan.items_now(writer))
             return replies.shown(items, about=wish.about, page=_link(call, links.PAGE, person))
         case Action.EXPORT:
             return replies.exported(_link(call, links.EXPORT, person), lasts=call.has_no_host)

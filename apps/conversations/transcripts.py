@@ -52,13 +52,19 @@ def saying(person: Person, traces: Sequence[str]) -> list[Message]:
     recent, forgotten = set(own[-READ_FOR_MEANING:]), Forgotten(person)
     found, is_answering = [], dict[UUID, bool]()
     for message in messages:
-        says_it = any(mentions(message.text, trace) for trace in traces)
+        says_it = any(_holds(message.text, trace) for trace in traces)
         if message.role == Speaker.USER:
             says_it = says_it or (message.id in recent and forgotten.may_resemble(message.text))
             is_answering[message.conversation_id] = says_it
         if says_it or is_answering.get(message.conversation_id):
             found.append(message)
     return found
+
+
+def _holds(text: str, trace: str) -> bool:
+    """A small number stands in many messages, and tells only where it is the whole answer."""
+    is_small_number = trace.isdigit() and len(trace) < 3
+    return text.strip(" .!") == trace if is_small_number else mentions(text, trace)
 
 
 def record(

@@ -70,7 +70,10 @@ def objection(writer: Writer, claim: Claim) -> Reason | None:
         return Reason.STAFF_ONLY
     if draft.supersedes and not writer.verified:
         return Reason.UNVERIFIED
-    if claim.origin != Origin.HOST and screens.other_people(draft.all_text):  # topic and metadata
+    # The gate screens the text. A memory also has a topic and metadata.
+    if screens.uncovered_language(draft.all_text, writer.agent.organization.accepted_languages):
+        return Reason.LANGUAGE_NOT_COVERED
+    if claim.origin != Origin.HOST and screens.other_people(draft.all_text):
         return Reason.OTHER_PERSON
     # Other writes were offered to the fields before they got here.
     is_typed = claim.origin in (Origin.CORRECTION, Origin.STAFF_CORRECTION, Origin.BY_HAND)

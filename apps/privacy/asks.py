@@ -80,7 +80,7 @@ def raise_question(
         else:
             purposes, special = _purposes_to_ask(standing, own)
             if not _note_asked(writer.conversation, purposes) and not again:
-                said_since.add(writer.conversation, _carried(own, unread))
+                said_since.add(writer.conversation, _carried(writer, own, unread))
                 continue
             is_first = standing.status(special=special) == ConsentStatus.UNASKED
             text = _consent_question(
@@ -96,14 +96,14 @@ def raise_question(
         )
         if kind == AskKind.CONSENT:
             contents["key"] = said_since.new_key(ask)
-        contents |= {**_carried(waiting, unread), "for_the_end": for_the_end}
+        contents |= {**_carried(writer, waiting, unread), "for_the_end": for_the_end}
         return _sealed(writer, ask, kind, text, contents)
     return None
 
 
-def _carried(waiting: Sequence[Outcome], unread: Sequence[str]) -> dict[str, Any]:
+def _carried(writer: Writer, waiting: Sequence[Outcome], unread: Sequence[str]) -> dict[str, Any]:
     claims = [[outcome.ask, outcome.claim.to_json()] for outcome in waiting]
-    return {"claims": claims, "unread": list(unread)}
+    return {"claims": claims, "unread": list(unread), "verified": writer.verified}
 
 
 def _consent_question(
@@ -238,13 +238,17 @@ def _answer(actor: Actor, agent: Agent, contents: dict[str, Any], yes: bool) -> 
     for_the_end = contents["for_the_end"] if ask.is_for_the_end else None
     outcomes = []
     carried = [contents, *said_since.opened(ask, contents.get("key"))]
-    for kind, data in (claim for each in carried for claim in each["claims"]):
-        claim, was_asked = Claim.from_json(data), kind == contents["kind"] and not is_consent
-        if was_asked and not yes:
-            registry.store_named(claim.store).let_go(writer, claim)
-            outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
-        elif not (for_the_end and standing.covers(claim.purpose)) or claim.cannot_wait:
-            outcomes += gate.write(writer, standing, [claim], approved=was_asked)
+    for said in carried:
+        # A verified yes does not vouch for what an unverified turn added meanwhile.
+        writer = replace(writer, verified=writer.verified and said["verified"])
+        is_read_at_the_end = for_the_end and said is contents  # later messages were not held
+        for kind, data in said["claims"]:
+            claim, was_asked = Claim.from_json(data), kind == contents["kind"] and not is_consent
+            if was_asked and not yes:
+                registry.store_named(claim.store).let_go(writer, claim)
+                outcomes.append(Outcome.refused(claim, Reason.NOT_CONFIRMED))
+            elif claim.cannot_wait or not (is_read_at_the_end and standing.covers(claim.purpose)):
+                outcomes += gate.write(writer, standing, [claim], approved=was_asked)
 
     conversation.note_read(mark for each in carried for mark in each["unread"])
     conversation.note_kept(outcome.row_id for outcome in outcomes)

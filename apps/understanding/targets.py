@@ -41,8 +41,8 @@ def meant_by(thing: str, entries: Sequence[Entry]) -> Targets:
         return Targets([], [])
     if named := [at for at, each in enumerate(entries) if mentions(each.sentence, thing)]:
         # A name may stand in many entries. Any other word that does may be a mere "that".
-        is_plain = len(named) == 1 or thing[0].isupper()
-        return Targets(named, []) if is_plain else Targets([], named)
+        is_a_name = thing[0].isupper() and all(thing in entries[at].sentence for at in named)
+        return Targets(named, []) if is_a_name or len(named) == 1 else Targets([], named)
     meaning = meanings.vector_of(thing)
     nearness = [entry.nearness_to(meaning) for entry in entries]
     near = [at for at, cosine in enumerate(nearness) if cosine >= MEANT]

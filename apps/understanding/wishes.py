@@ -33,7 +33,7 @@ class Wish:
     is_latest: bool = False  # forget what was said last
     is_whole_conversation: bool = False  # forget all that was said in it
     withdraws_consent: bool = False  # pause: for good, and with this agent alone
-    is_doubtful: bool = False  # it would delete, so the person is asked first
+    is_doubtful: bool = False  # so the person is asked first, as they always are before erasing
 
     @property
     def about(self) -> str:
@@ -59,11 +59,13 @@ def wish_in(message: str) -> Wish | None:
     if verdict.unusual < ASKS:
         return None
     request = verdict.likeliest_unusual
-    alike = ("forget", "forget_last") if request in ("forget", "forget_last") else (request,)
+    things, right = _marked_words(message, own, passage)
+    # The marked words tell these two apart, where they agree with the likelier one.
+    is_pooled = request == ("forget" if things else "forget_last")
+    alike = ("forget", "forget_last") if is_pooled else (request,)
     is_doubtful = sum(verdict.chances[each] for each in alike) < SURELY_ASKS
     if request not in ("show", "correct", "forget"):
         return _without_words(request, is_doubtful=is_doubtful)
-    things, right = _marked_words(message, own, passage)
     if request == "show":
         return Wish(Action.SHOW, things)
     if request == "correct":
@@ -87,7 +89,7 @@ def _without_words(request: str, *, is_doubtful: bool) -> Wish:
             return Wish(Action.FORGET, is_whole_conversation=True, is_doubtful=is_doubtful)
         case "withdraw":
             return Wish(Action.PAUSE, withdraws_consent=True, is_doubtful=is_doubtful)
-    return Wish(Action(request))
+    return Wish(Action(request), is_doubtful=is_doubtful and request != Action.ERASE)
 
 
 def _around(sentences: list[Span], at: int) -> Span:

@@ -29,6 +29,8 @@ def record(call: Call, query: str, found: Sequence[Passage]) -> None:
         person = _who_agreed(call, scene_of(call))
     if not (person and (question := question_in(masked_text(query)))):
         return
+    if screens.uncovered_language(question, call.agent.organization.accepted_languages):
+        return
     with tenant(call.agent.organization_id):
         if not (
             lock_named(call, person.id) and (person := _who_agreed(call, scene := scene_of(call)))

@@ -84,8 +84,7 @@ def _carry_out(use: Use, wish: Wish, plan: Plan | None = None) -> Result:
         is_their_own=use.message is not None,
     )
     plan, result = plan or controls.prepare(call, asked), TurnResult.start(call)
-    if wish.action == Action.SHOW:
-        plan.labels = perimeter.labels_open_to(use.call)
+    plan.labels = perimeter.labels_open_to(use.call)
     with speaking.in_a_call(call, [use.message or ""]) as call, tenant(call.agent.organization_id):
         controls.carry_out(call, result, [], asked, plan)
     control = found(result.control, "control")

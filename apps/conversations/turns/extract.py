@@ -51,7 +51,7 @@ class ModelsBusy(ModelFault):
 
 
 @contextmanager
-def _model_call() -> Iterator[None]:
+def model_call() -> Iterator[None]:
     try:
         yield
     except ProviderBusy as busy:
@@ -73,7 +73,7 @@ def mask_messages(
     """`earlier_question` is the assistant's last message in an earlier call, already masked."""
     masked = []
     masking = cache(mask)  # an assistant's message is also the question of the next one
-    with _model_call():
+    with model_call():
         for message in incoming:
             question = earlier_question
             if message.question:
@@ -111,7 +111,7 @@ def read_locally(
     With `only_requested`, just the messages that ask to have something remembered are read, and
     just that is noted.
     """
-    with _model_call():
+    with model_call():
         readings = (
             local_models.read_message(each, setup, only_requested=only_requested)
             for each in messages
@@ -136,7 +136,7 @@ def consult_and_merge(
 
     A large batch may pass a thread pool's `map`, since each memory is embedded here.
     """
-    with _model_call():
+    with model_call():
         return list(map_with(partial(_merge, setup), readings, _consult(readings, setup)))
 
 

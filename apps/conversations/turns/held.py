@@ -12,10 +12,10 @@ from apps.conversations.turns import commit, history, queue
 from apps.conversations.turns.commit import Locked
 from apps.conversations.turns.state import Extraction, PreparedTurn, TurnResult
 from apps.privacy import asks
-from apps.privacy.claims import Claim
+from apps.privacy.claims import Claim, Outcome
 from apps.privacy.message_log import MessageState
 from apps.privacy.models import ConsentStatus, Conversation
-from apps.privacy.refusals import Reason
+from apps.privacy.refusals import SCREENED, Reason
 from apps.understanding.wishes import Wish
 
 
@@ -63,7 +63,9 @@ def _urgent_part(locked: Locked, extraction: Extraction) -> Extraction:
         if isinstance(claim, Claim)
         and (claim.cannot_wait or locked.standing.status_of(claim.purpose) == ConsentStatus.UNASKED)
     ]
-    return replace(extraction, claims=urgent)
+    # The gate needs these beside them, to keep what was refused out of their quotes.
+    screened_out = [c for c in vetted if isinstance(c, Outcome) and c.reason in SCREENED]
+    return replace(extraction, claims=[*urgent, *screened_out] if urgent else [])
 
 
 def drop_retracted(conversation: Conversation, wish: Wish) -> bool:

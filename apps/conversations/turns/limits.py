@@ -12,11 +12,15 @@ class TurnTooLarge(Invalid):
     """Each message is within its limit, and smaller turns would do."""
 
 
-def check_characters(new: Sequence[IncomingMessage]) -> None:
+def has_too_many_characters(new: Sequence[IncomingMessage]) -> bool:
     texts = [message.text for message in new]
     texts += {message.question for message in new}.difference(texts)  # these are masked too
-    if sum(map(len, texts)) > (limit := settings.KEEPWELL_MAX_TURN_CHARACTERS):
-        raise _over(f"{limit:,} characters of new text")
+    return sum(map(len, texts)) > settings.KEEPWELL_MAX_TURN_CHARACTERS
+
+
+def check_characters(new: Sequence[IncomingMessage]) -> None:
+    if has_too_many_characters(new):
+        raise _over(f"{settings.KEEPWELL_MAX_TURN_CHARACTERS:,} characters of new text")
 
 
 def check_memories(count: int) -> None:

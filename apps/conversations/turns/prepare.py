@@ -8,7 +8,8 @@ from apps.agents import channels
 from apps.agents.models import CaptureMode
 from apps.conversations import controls, transcripts
 from apps.conversations.models import Speaker, TurnStatus
-from apps.conversations.turns import answers, commit, history, language_model
+from apps.conversations.turns import answers, commit, history, language_model, limits
+from apps.conversations.turns.extract import model_call
 from apps.conversations.turns.messages import IncomingMessage, RawMessages, incoming_messages
 from apps.conversations.turns.state import ExtractionSetup, PreparedTurn, TurnResult, TurnSkipped
 from apps.core.tenancy import tenant
@@ -35,15 +36,18 @@ class ControlRequest:
 def control_request(
     call: Call, messages: RawMessages, *, reply_to: str | None
 ) -> ControlRequest | None:
-    if not controls.ends_in_a_wish(messages, answers_us=bool(reply_to)):
-        return None
+    with model_call():
+        if not controls.ends_in_a_wish(messages, answers_us=bool(reply_to)):
+            return None
     with tenant(call.agent.organization_id):
         incoming, scene = incoming_messages(call, messages), scene_of(call)
-        wished = controls.wished(incoming, scene.conversation)
-    if wished is None:
+    if (wished := controls.wished(incoming, scene.conversation)) is None:
         return None
     new = history.new_messages(incoming, scene.conversation)
-    return ControlRequest(wished, incoming, new, _never_to_read(new, scene))
+    # A history that is too long to read must not hold up a control.
+    is_too_long = limits.has_too_many_characters(new) and wished.message in new
+    retracted = controls.retracted(new, read_from=new.index(wished.message) if is_too_long else 0)
+    return ControlRequest(wished, incoming, new, [*retracted, *_said_before_erasure(new, scene)])
 
 
 def capture_mode(call: Call, *, capture: bool, is_end: bool) -> str:
@@ -83,7 +87,7 @@ def prepare_turn(
         return None
 
     new = history.new_messages(incoming, scene.conversation)
-    passed_over = [*pass_over, *_never_to_read(new, scene)]
+    passed_over = [*pass_over, *_said_before_erasure(new, scene)]
     new = [message for message in new if message not in passed_over]
     earlier_question = "" if reply_to else _earlier_question(scene, new)
     # A held turn is read only to see whether to ask for consent, which needs no provider.
@@ -95,8 +99,16 @@ def prepare_turn(
     return PreparedTurn(call, incoming, new, passed_over, earlier_question, mode, setup)
 
 
-def _never_to_read(new: Sequence[IncomingMessage], scene: Scene) -> list[IncomingMessage]:
-    return [*controls.retracted(new), *_said_before_erasure(new, scene)]
+def without_retracted(turn: PreparedTurn) -> PreparedTurn:
+    """Passes over each wish and what it takes back. This calls a model."""
+    with model_call():
+        gone = controls.retracted(turn.new)
+    return replace(
+        turn,
+        new=[message for message in turn.new if message not in gone],
+        passed_over=[*turn.passed_over, *gone],
+        earlier_question="" if gone and gone[0] == turn.new[0] else turn.earlier_question,
+    )
 
 
 def _said_before_erasure(new: Sequence[IncomingMessage], scene: Scene) -> list[IncomingMessage]:

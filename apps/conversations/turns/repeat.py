@@ -4,6 +4,7 @@ No reply text, token or link was stored with the turn, so those are made again f
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 from apps.agents.models import CaptureMode
 from apps.conversations import controls, replies
@@ -31,19 +32,25 @@ def repeat_turn(call: Call, turn: Turn, messages: RawMessages, *, capture: bool)
     with tenant(call.agent.organization_id):
         result.control = replies.recalled(turn.control)
         incoming = incoming_messages(call, messages)
+        is_asking = _has_open_question(turn) and result.control.action != Action.CORRECT
     wished = controls.wished(incoming, None)
-    if wished and result.person_id and wished.wish.action in _CONTROLS_TO_REDO:
+    if wished and result.person_id and (is_asking or wished.wish.action in _CONTROLS_TO_REDO):
+        wished = replace(wished, is_their_own=not is_asking)  # a repeat only asks again
         plan = controls.prepare(call, wished)
         with tenant(call.agent.organization_id):
             controls.carry_out(call, result, incoming, wished, plan)
     return result
 
 
+def _has_open_question(turn: Turn) -> bool:
+    return turn.ask_id is not None and Ask.objects.filter(id=turn.ask_id).exists()
+
+
 def _ask_again(call: Call, result: TurnResult, messages: RawMessages, *, capture: bool) -> None:
     """Raises the turn's question again, if it is still open."""
     turn = result.turn
     with tenant(call.agent.organization_id):
-        if not (result.person_id and turn.ask_id and Ask.objects.filter(id=turn.ask_id).exists()):
+        if not (result.person_id and _has_open_question(turn)):
             return
         incoming = incoming_messages(call, messages)
         fields, person = declared(call.agent), turn.person

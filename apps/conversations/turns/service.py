@@ -39,7 +39,12 @@ def take_turn(
 ) -> TurnResult:
     """Captures what was said, or carries out a request such as "forget that"."""
     with speaking.in_a_call(call, user_texts(messages)) as call:
-        if request := prepare.control_request(call, messages, reply_to=reply_to):
+        try:
+            request = prepare.control_request(call, messages, reply_to=reply_to)
+        except ModelFault:
+            with tenant(call.agent.organization_id):
+                return TurnResult.start(call).save(TurnStatus.FAILED, Reason.MODEL_FAULT)
+        if request:
             return _take_control_turn(call, messages, request, capture=capture, is_end=is_end)
         return _capture(
             call, messages, capture=capture, wait=wait, reply_to=reply_to, is_end=is_end
@@ -68,6 +73,7 @@ def _capture(
 
     try:
         # 2. Extract: first locally, then with the provider. In between, the turn may be queued.
+        turn = prepare.without_retracted(turn)
         masked = extract.mask_messages(turn.new, earlier_question=turn.earlier_question)
         on_request = result.is_on_request = mode == CaptureMode.ON_REQUEST
         readings = extract.read_locally(masked, turn.setup, only_requested=on_request)
