@@ -67,6 +67,14 @@ def test_what_raised_consent_waits_for_the_end_like_the_rest(host):
     assert outcomes(end(host, FILLER)) == {"city": "created", "memory": "created"}
 
 
+def test_a_yes_covers_what_the_caller_said_before_answering(host):
+    asked = host.turn("I live in Porto.", **CALL)
+    host.turn("I love sailing.", **CALL)
+    host.answer(asked)
+    end(host, FILLER)
+    assert (host.held(), host.listed()) == ({"city": "Porto"}, ["I love sailing"])
+
+
 def test_a_yes_on_a_thin_call_yields_nothing(company, host):
     asked = host.turn("I love sailing.", **CALL)
     host.turn("Yes", reply_to=asked["ask"]["token"], **CALL)

@@ -59,6 +59,7 @@ def test_a_search_is_kept_only_on_the_terms_of_a_transcript(company, host, clock
     host.search(PETS, channel="email")
     host.search(f"Why was my card {CARD} refused?")
     host.search("Can I fly with diabetes?")
+    host.search("Voinko lentää, jos käyn joka tiistai dialyysissä?")
     host.about("POST", "/pause")
     host.search(PETS)
     host.about("POST", "/resume")

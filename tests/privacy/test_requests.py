@@ -5,7 +5,7 @@ import pytest
 from apps.conversations import controls
 from apps.privacy.models import Ask
 from apps.understanding.wishes import Action, Wish
-from tests.support.cast import CITY, SEAT, assistant
+from tests.support.cast import CITY, PHONE, SEAT, assistant, user
 from tests.support.traces import tables_holding
 
 
@@ -130,3 +130,38 @@ def test_what_is_forgotten_leaves_the_transcript_with_its_echo(company, host):
     assert say(host, "Forget where I live")["control"]["done"]
     assert tables_holding(company, "Ghent") == tables_holding(company, "canals") == set()
     assert "conversations_message" in tables_holding(company, "trains")
+
+
+def test_a_small_number_takes_no_other_message_along(company):
+    guests = {"key": "guests", "label": "Party size", "purpose": "To book.", "type": "number"}
+    host = company.agent(memory="user", fields=[guests])
+    host.put("guests", 2)
+    say(host, "Which trains leave from platform 2 on Sundays?")
+    host.about("DELETE", "/fields/guests")
+    assert "conversations_message" in tables_holding(company, "trains")
+
+
+def test_each_thing_named_is_forgotten_though_only_one_is_held(host, monkeypatch):
+    say(host, "I live in Ghent", consent=True)
+    wish = Wish(Action.FORGET, ("Ghent", "I collect marbles"))
+    monkeypatch.setattr(controls, "wish_in", lambda text: wish if text == "hmm" else None)
+    assert say(host, "hmm")["control"]["done"]
+    assert host.remember("I collect marbles")["reason"] == "forgotten"
+
+
+def test_a_repeated_call_asks_a_question_that_still_forgets(host, monkeypatch):
+    say(host, "I live in Ghent", consent=True)
+    wish = Wish(Action.FORGET, is_latest=True, is_doubtful=True)
+    monkeypatch.setattr(controls, "wish_in", lambda text: wish if text == "hmm" else None)
+    history = [user("I live in Ghent"), user("hmm")]
+    body = {"person": "ana", "conversation": "c", "messages": history}
+    _, again = (host.ok("POST", "/turns", body, headers={"Idempotency-Key": "k"}) for _ in range(2))
+    assert host.answer(again)["control"]["done"] and host.held() == {}
+
+
+def test_a_yes_does_not_vouch_for_what_someone_unverified_added(company):
+    host = company.agent(memory="user", fields=[CITY, PHONE])
+    asked = say(host, "My phone number is +351 912 000 222")
+    say(host, "My phone number is +351 912 345 678", verified=False)
+    host.answer(asked)
+    assert host.held() == {"phone": "+351 912 000 222"}

@@ -45,6 +45,11 @@ def test_it_is_refused_with_its_reason_at_every_door(company, host, text, word, 
     assert tables_holding(company, word) == set()
 
 
+@pytest.mark.parametrize("extra", [{"topic": FINNISH}, {"metadata": {"note": FINNISH}}])
+def test_a_memorys_topic_and_metadata_fail_closed_too(host, extra):
+    assert host.remember("Keeps bees", **extra)["reason"] == "language_not_covered"
+
+
 def test_a_refused_part_is_reported_and_the_rest_is_kept(company, host):
     turn = host.tell("I live in Ghent. My brother owes the bank a fortune.")
     assert outcomes(turn) == {"city": "created", "memory": "other_person"}

@@ -31,7 +31,7 @@ def test_words_that_name_nothing_held_mean_nothing(thing):
 
 def test_a_common_word_in_several_entries_is_only_a_guess():
     entries = [Entry("Ich mag das Meer"), Entry("Ana und ich lieben das Theater"), Entry("Ana")]
-    assert meant_by("das", entries) == Targets([], [0, 1])
+    assert meant_by("das", entries) == meant_by("Das", entries) == Targets([], [0, 1])
     assert meant_by("Ana", entries) == Targets([1, 2], [])
 
 

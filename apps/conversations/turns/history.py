@@ -36,6 +36,13 @@ def new_messages(
     ]
 
 
+def was_read(
+    message: IncomingMessage, incoming: Sequence[IncomingMessage], conversation: Conversation
+) -> bool:
+    index = match(incoming, conversation.message_log).get(message.position)
+    return index is not None and conversation.message_log[index].state == MessageState.READ
+
+
 def record(
     conversation: Conversation,
     incoming: Sequence[IncomingMessage],

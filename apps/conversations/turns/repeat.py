@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from apps.agents.models import CaptureMode
 from apps.conversations import controls, replies
-from apps.conversations.models import Turn
+from apps.conversations.models import Speaker, Turn
 from apps.conversations.turns import commit, extract, history, language_model, prepare
 from apps.conversations.turns.extract import ModelFault
 from apps.conversations.turns.messages import RawMessages, incoming_messages
@@ -34,8 +34,11 @@ def repeat_turn(call: Call, turn: Turn, messages: RawMessages, *, capture: bool)
         incoming = incoming_messages(call, messages)
         is_asking = _has_open_question(turn) and result.control.action != Action.CORRECT
     wished = controls.wished(incoming, None)
-    if wished and result.person_id and (is_asking or wished.wish.action in _CONTROLS_TO_REDO):
-        wished = replace(wished, is_their_own=not is_asking)  # a repeat only asks again
+    if wished and turn.conversation and (is_asking or wished.wish.action in _CONTROLS_TO_REDO):
+        before = [each for each in incoming if each.role == Speaker.USER][-2:-1]
+        is_read = all(history.was_read(each, incoming, turn.conversation) for each in before)
+        # A repeat only asks again.
+        wished = replace(wished, follows_unread=not is_read, is_their_own=not is_asking)
         plan = controls.prepare(call, wished)
         with tenant(call.agent.organization_id):
             controls.carry_out(call, result, incoming, wished, plan)
