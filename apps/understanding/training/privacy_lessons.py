@@ -32,6 +32,11 @@ EPOCHS, RANK, RATE = 5, 32, 2e-3
 FRAMED = 20  # requests are put in each frame
 # Of the texts that nobody labelled for a question, this share is taken to be ordinary.
 _ORDINARY = {"special": 0.96, "others": 0.8, "requests": 0.97, "replies": 0.9}
+_AND = {
+    **{"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "pt": " e ", "it": " e "},
+    **{"nl": " en ", "pl": " i ", "ru": " и ", "tr": " ve ", "id": " dan ", "zh": "，"},
+    **{"ja": "、", "ko": " 그리고 ", "ar": " و", "hi": " और "},
+}
 
 
 @dataclass
@@ -93,9 +98,11 @@ def _run_together(lessons: Sequence[Lesson]) -> list[Lesson]:
         ordinary = defaultdict[str, list[Lesson]](list)
         for lesson in screened:
             ordinary[lesson.language] += [lesson] * (lesson.answers[question] == "none")
-        for lesson in random.sample(screened, len(screened) // 14):
+        short = [each for each in screened if len(each.text) < 60]
+        for lesson in random.sample(short, len(short) // 3):
             pair = [lesson.text, random.choice(ordinary[lesson.language]).text]
-            text = random.choice((", ", " ")).join(random.sample(pair, 2))
+            joint = random.choice((", ", " ", _AND.get(lesson.language, " ")))
+            text = joint.join(random.sample(pair, 2))
             joined.append(Lesson(text, lesson.language, {question: lesson.answers[question]}))
     return joined
 
