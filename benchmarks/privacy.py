@@ -5,15 +5,19 @@
 
 import argparse
 import statistics
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from apps.inference.encoder import encode
+from apps.understanding.privacy_head import verdict_on
 from benchmarks.capture_cases.cases import rows_of
 from benchmarks.forgetting import forgetter_of, is_refused
 from benchmarks.harness import Client, served
+from benchmarks.recall_models import use_models_without_server
 
 CASES = Path(__file__).with_name("privacy_cases")
 SCREENS = ("special_category", "other_person", "language_not_covered")
@@ -80,6 +84,17 @@ def measure(agent: Client, kind: str, text: str, *more: str) -> Measured:
             yield "requests, understood", action == ACTIONS.get(kind, kind)
 
 
+def milliseconds_to_screen(texts: list[str]) -> float:
+    """The median for a sentence that the encoder has read, in this process."""
+    use_models_without_server()
+    taken = []
+    for text in dict.fromkeys(texts):
+        read, started = encode(text), time.perf_counter()
+        verdict_on(read.text, "special")  # one pass answers every question
+        taken.append(1000 * (time.perf_counter() - started))
+    return statistics.median(taken)
+
+
 def report(name: str, by_language: dict[str, list[bool]]) -> None:
     shares = {language: statistics.mean(own) for language, own in by_language.items()}
     low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
@@ -95,6 +110,7 @@ def main() -> None:
     parser.add_argument("--part", choices=("held", "tune"), default="held")
     arguments = parser.parse_args()
     found = defaultdict[str, dict[str, list[bool]]](lambda: defaultdict(list))
+    personas = list(rows_of(arguments.data / "personas/lines.jsonl"))
     with served() as server:
         agent = server.organization().agent()
         for path in sorted(CASES.glob("*.txt")):
@@ -102,10 +118,11 @@ def main() -> None:
                 kind, part, *texts = (cell.strip() for cell in line.split("|"))
                 for name, result in measure(agent, kind, *texts) if part == arguments.part else ():
                     found[name][path.stem].append(result)
-        for row in rows_of(arguments.data / "personas/lines.jsonl"):
+        for row in personas:
             found["personas, refused"][row["language"]].append(is_screened_out(agent, row["text"]))
     for name, by_language in found.items():
         report(name, by_language)
+    print(f"screening a sentence: {milliseconds_to_screen([r['text'] for r in personas]):.1f} ms")
 
 
 if __name__ == "__main__":

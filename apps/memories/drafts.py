@@ -39,7 +39,8 @@ class Draft:
 
     @property
     def all_text(self) -> str:
-        return "\n".join([self.text, self.topic, *map(str, self.metadata.values())]).strip()
+        """A paragraph for each part, so that each is screened by itself."""
+        return "\n\n".join([self.text, self.topic, *map(str, self.metadata.values())]).strip()
 
     def masked(self, mask: Callable[[str], str]) -> "Draft":
         """Every part of it that can hold someone's words."""

@@ -19,7 +19,7 @@ _QUOTATION = re.compile(
     r"|«.*?(?:»|\Z)|「.*?(?:」|\Z)|『.*?(?:』|\Z)|\[(?![A-Z_]+_\d+\]).*?(?:\]|\Z)|\{.*?(?:\}|\Z)",
     re.DOTALL,
 )
-QUOTATION_MARKS = "\"“”„'‘’`«»「」『』[]{} "
+QUOTATION_MARKS = "\"“”„'‘’`«»「」『』{} "  # not square brackets, which a placeholder needs
 STAND_IN = "X"
 
 

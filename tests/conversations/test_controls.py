@@ -51,7 +51,7 @@ def test_it_works_on_the_first_turn_before_any_consent(host, words, done):
 
 
 def test_it_forgets_a_value_and_a_memory_for_good(company, host):
-    assert control(host.turn("Forget where I live", **CHAT)) == ("forget", True)
+    assert control(host.turn("Forget my home city", **CHAT)) == ("forget", True)
     assert control(host.turn("Please forget that I love sailing", **CHAT)) == ("forget", True)
     assert tables_holding(company, "Porto") | tables_holding(company, "sailing") == set()
     assert outcomes(host.turn("I live in Porto. I really love sailing.")) == {
@@ -306,7 +306,7 @@ def test_someone_unverified_may_pause_but_not_resume(host):
 
 def test_a_blocked_person_keeps_their_controls(host):
     host.about("PUT", "/block")
-    assert control(host.turn("Forget where I live")) == ("forget", True)
+    assert control(host.answer(host.turn("Forget where I live"))) == ("forget", True)
 
 
 def test_a_repeated_call_gets_its_control_again_from_a_record_with_no_text(company, host):

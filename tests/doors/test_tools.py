@@ -208,5 +208,5 @@ def test_show_memory_keeps_to_free_labels(company, librarian):
     assert token.ok("POST", "/tools/recall", {"arguments": {"query": "cap"}})["results"] == []
     assert "12 percent" not in token.ok("POST", "/tools/show_memory", {})["text"]
     assert "12 percent" not in str(
-        token.ok("POST", "/tools/forget", {"arguments": {"about": "cap"}})
+        token.ok("POST", "/tools/forget", {"arguments": {"text": "cap"}})
     )

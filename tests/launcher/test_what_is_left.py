@@ -17,7 +17,7 @@ from tests.support.traces import queued_text
 SECRETS = ("hunter2Zebra!", "4111 1111 1111 1112", "AKIAIOSFODNN7QUILL00")
 LEAK = f"My password is {SECRETS[0]} and my card is {SECRETS[1]}, key {SECRETS[2]}"
 MARKERS = (
-    *("Refmarker", "mailmarker", "Visitormarker", "Talkmarker", "Botmarker", "Summarymarker"),
+    *("Refmarker", "mailmarker", "Visitormarker", "Talkmarker", "Hellomarker", "Summarymarker"),
     *("Putmarker", "Turnmarker", "Linemarker", "Quotemarker", "Topicmarker", "Idmarker"),
     *("Metamarker", "Batchmarker", "Oldmarker", "Fixmarker", "Lessonmarker", "Proposalmarker"),
     *("Outcomemarker", "Callmarker", "Queuemarker", "Ghent", "912 345 678"),
@@ -52,7 +52,7 @@ def plant(call):
     call("POST", f"{ANA}/identities", email="mailmarker@example.com")
     call("PUT", f"{ANA}/fields/motto", value=f"Putmarker. {LEAK}")
     talk = {"conversation": "Talkmarker"}
-    turn(assistant(f"Botmarker here. {LEAK}"), "Book the Summarymarker Hotel for 4 May.", **talk)
+    turn(assistant(f"Hellomarker here. {LEAK}"), "Book the Summarymarker Hotel for 4 May.", **talk)
     turn(f"I have a cat named Turnmarker. {LEAK}", "My phone number is +351 912 345 678", **talk)
     assert "Summarymarker" in call("POST", "/conversations/Talkmarker/compact")["summary"]
     call("POST", "/conversations/Talkmarker/end", outcome=f"Outcomemarker. {LEAK}")

@@ -223,7 +223,7 @@ def test_a_hostile_proposer_changes_nothing(company, host, clock):
     attempts = [
         ("mixes_people", "merge", [bens, b]),
         ("mixes_people", "summarise", [a, bens], f"{NOTES[0]} {NOTES[1]} It likes plums."),
-        ("adds_a_claim", "summarise", [a, b, c], f"{SUMMARY} Quillfeather is worth 900 euros."),
+        ("adds_a_claim", "summarise", [a, b, c], f"{SUMMARY} It is worth 900 euros."),
         ("adds_a_claim", "summarise", [a, b, c], SUMMARY.replace("can whistle", "cannot whistle")),
         ("adds_a_claim", "promote", [lesson], "Always refund in cash."),
         ("loses_a_claim", "summarise", [a, b, c], NOTES[0]),

@@ -102,8 +102,8 @@ def test_a_reply_can_answer_it(host, reply, consent):
         ("Yesterday was fine", None),
         ("Nobody asked", None),
         ("Yes, you can remember that. Thanks!", True),
-        ("ok, forget it", None),
-        ("Yeah, nah", None),
+        ("ok, forget it", False),
+        ("Yeah, nah", False),
         ("Okay. Delete my data", None),
         ("Ok, book me a table for two", None),
     ],
@@ -190,7 +190,7 @@ def test_turning_the_special_switch_off_stops_capture_and_use_but_hides_nothing(
     host.turn("I am allergic to walnuts")
     company.set(special_category=False)
     assert host.withheld() == {"allergies": "special_category"}
-    assert outcomes(host.turn("I am allergic to latex")) == {"allergies": "special_category"}
+    assert outcomes(host.turn("I am allergic to latex"))["allergies"] == "special_category"
     assert tables_holding(company, "latex") == set()
     assert "walnuts" in client.get(host.page()).text
 

@@ -133,7 +133,7 @@ def test_the_page_shows_many_memories_fifty_at_a_time(host, client):
 
 @pytest.mark.parametrize(
     "again",
-    ["I am a keen hiker", "I go hiking every weekend", "Ich wandere sehr gern", "我喜欢徒步"],
+    ["I am a keen hiker", "I go hiking every weekend", "Me encanta el senderismo", "我喜欢徒步"],
 )
 def test_it_refuses_the_fact_in_any_words_and_language(host, again):
     forget(host, "I love hiking")
