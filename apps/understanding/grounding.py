@@ -21,6 +21,7 @@ from apps.understanding.closed_forms import dates, numbers, units
 from apps.understanding.labels import COUNTS, Label
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import Span
+from apps.understanding.shortlist import label_and_purpose
 from apps.understanding.values import Opinion
 
 MOST_NOTE_CHARACTERS = 1000
@@ -70,7 +71,7 @@ def _says(
         return not opinion.proposals
     if isinstance(value, int | float):
         if value in (said := numbers.numbers_in(quote)):
-            return units.in_the_fields_unit(value, quote, values.wording_of(spec)) is not None
+            return units.in_the_fields_unit(value, quote, label_and_purpose(spec)) is not None
         # "My wife and I" is a count, and "me and two friends" one more than it says.
         return value in range(COUNTS) and opinion.given > 0.5 and (not said or value - 1 in said)
     if spec.type == "date":

@@ -66,10 +66,14 @@ class Described:
         return np.concatenate([*self.vectors[:2], kind], dtype=np.float32)
 
 
+def label_and_purpose(spec: FieldSpec) -> str:
+    return f"{spec.label}: {spec.purpose}"
+
+
 @lru_cache(maxsize=512)  # about 100 kB each; a field's wording says nothing about a person
 def describe(spec: FieldSpec) -> Described:
     label = Comparable.of(encode(spec.label))
-    purpose = Comparable.of(encode(f"{spec.label}: {spec.purpose}"[:MOST_CHARACTERS]))
+    purpose = Comparable.of(encode(label_and_purpose(spec)[:MOST_CHARACTERS]))
     options = [Comparable.of(encode(option)) for option in spec.options]
     vectors = np.array([each.vector for each in (label, purpose, *options)])
     return Described(spec, label.words, purpose.words, [each.words for each in options], vectors)
