@@ -32,7 +32,7 @@ def repeat_turn(call: Call, turn: Turn, messages: RawMessages, *, capture: bool)
     with tenant(call.agent.organization_id):
         result.control = replies.recalled(turn.control)
         incoming = incoming_messages(call, messages)
-        is_asking = _has_open_question(turn) and result.control.action != Action.CORRECT
+        is_asking = bool(_open_question(turn)) and result.control.action != Action.CORRECT
     wished = controls.wished(incoming, None)
     if wished and turn.conversation and (is_asking or wished.wish.action in _CONTROLS_TO_REDO):
         before = [each for each in incoming if each.role == Speaker.USER][-2:-1]
@@ -45,15 +45,15 @@ def repeat_turn(call: Call, turn: Turn, messages: RawMessages, *, capture: bool)
     return result
 
 
-def _has_open_question(turn: Turn) -> bool:
-    return turn.ask_id is not None and Ask.objects.filter(id=turn.ask_id).exists()
+def _open_question(turn: Turn) -> Ask | None:
+    return Ask.objects.filter(id=turn.ask_id).first() if turn.ask_id else None
 
 
 def _ask_again(call: Call, result: TurnResult, messages: RawMessages, *, capture: bool) -> None:
     """Raises the turn's question again, if it is still open."""
     turn = result.turn
     with tenant(call.agent.organization_id):
-        if not (result.person_id and _has_open_question(turn)):
+        if not (result.person_id and _open_question(turn)):
             return
         incoming = incoming_messages(call, messages)
         fields, person = declared(call.agent), turn.person
@@ -70,7 +70,7 @@ def _ask_again(call: Call, result: TurnResult, messages: RawMessages, *, capture
         extractions = extract.consult_and_merge(readings, setup)
         with tenant(call.agent.organization_id):
             locked = commit.lock(call, result)
-            if ask := Ask.objects.filter(id=turn.ask_id).first():
+            if ask := _open_question(turn):
                 written = commit.write_extractions(locked, extractions, claims_only=True)
                 waiting = [outcome for outcome in commit.outcomes_of(written) if outcome.ask]
                 new = history.new_messages(incoming, locked.conversation)
