@@ -15,7 +15,7 @@ parser = argparse.ArgumentParser(prog="bin/train", description=__doc__)
 parser.add_argument("cache", type=Path, help=argparse.SUPPRESS)
 parser.add_argument("--only", nargs="+", choices=HEADS, default=HEADS, help="train just these")
 parser.add_argument(
-    "--touch-up", nargs="+", metavar="fields/FILE", help="only teach the present reader these files"
+    "--touch-up", nargs="+", metavar="FOLDER/FILE", help="teach a present adapter these files"
 )
 arguments = parser.parse_args()
 encoder = os.environ.get("KEEPWELL_MODEL_ENCODER")

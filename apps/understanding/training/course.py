@@ -81,11 +81,15 @@ class Course:
         export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")
 
     def train_privacy(self) -> None:
+        _teach_privacy(privacy_lessons.lessons_from(self.messages, self.agents), is_fresh=True)
+
+    def touch_up_privacy(self, files: Collection[str]) -> None:
         lessons = privacy_lessons.lessons_from(self.messages, self.agents)
-        read = encoded(lesson.text for lesson in lessons)
-        privacy_lessons.label_the_ordinary(lessons, read)
-        with checkpoint_of("encoder") as checkpoint:
-            privacy_lessons.trained(checkpoint, lessons, read).save_adapter(BRANCHES["privacy"])
+        if not (named := [lesson for lesson in lessons if lesson.file in files]):
+            raise examples.BadExample(
+                f"{', '.join(files)} holds no examples. Name it as FOLDER/NAME.txt."
+            )
+        _teach_privacy(lessons + named * (TOUCH_UP_PASSES - 1), is_fresh=False)
 
     def train_meaning(self) -> None:
         """Only when its file is missing: see `meanings`."""
@@ -114,7 +118,6 @@ class Course:
         _teach_reader(lessons, is_fresh=True)
 
     def touch_up_reader(self, files: Collection[str]) -> None:
-        """Goes on from the present adapter with these files often, and the rest once."""
         named = {id(turn) for each in self.agents if each.file in files for turn in each.turns}
         if not named:
             raise examples.BadExample(
@@ -188,9 +191,26 @@ def _teach_reader(lessons: Sequence[reader_lessons.Lesson], *, is_fresh: bool) -
     reader.save_adapter(ADAPTERS["field_reader"])
 
 
+def _teach_privacy(lessons: Sequence[privacy_lessons.Lesson], *, is_fresh: bool) -> None:
+    read = encoded(lesson.text for lesson in lessons)
+    privacy_lessons.label_the_ordinary(lessons, read)
+    with checkpoint_of("encoder") as checkpoint:
+        head = privacy_lessons.untrained(checkpoint)
+    if not is_fresh:
+        head.load_adapter(BRANCHES["privacy"])
+    epochs, rate = (5, 2e-3) if is_fresh else (1, 6e-4)
+    privacy_lessons.train(head, lessons, read, epochs=epochs, rate=rate)
+    head.save_adapter(BRANCHES["privacy"])
+
+
 def touch_up(files: Collection[str]) -> None:
+    """Goes on from the present adapters with these files often, and the rest once."""
     _seed()
-    Course().touch_up_reader(files)
+    course = Course()
+    if of_fields := [file for file in files if file.startswith("fields/")]:
+        course.touch_up_reader(of_fields)
+    if of_privacy := [file for file in files if file not in of_fields]:
+        course.touch_up_privacy(of_privacy)
 
 
 def train(heads: Sequence[str]) -> None:

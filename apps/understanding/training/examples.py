@@ -75,6 +75,7 @@ class Answered:
     answer: str
     text: str
     marks: list[Mark]
+    file: str
 
 
 @dataclass(frozen=True)
@@ -191,7 +192,7 @@ def answered(question: str, folder: Path = FOLDER) -> Iterator[Answered]:
                 raise ValueError(f"{answer} is no answer here")
             if any(mark.key not in REQUEST_WORDS for mark in marks):
                 raise ValueError("words are marked as about or right")
-            yield Answered(language, answer, text, marks)
+            yield Answered(language, answer, text, marks, _file_of(place))
 
 
 def frames(folder: Path = FOLDER) -> Iterator[Frame]:

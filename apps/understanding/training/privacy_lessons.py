@@ -28,10 +28,10 @@ from apps.understanding.training.fitting import (
 )
 from apps.understanding.training.tuning import TunedLayers
 
-EPOCHS, RANK, RATE = 5, 32, 2e-3
+RANK = 32
 FRAMED = 20  # requests are put in each frame
 # Of the texts that nobody labelled for a question, this share is taken to be ordinary.
-_ORDINARY = {"special": 0.96, "others": 0.8, "requests": 0.97, "replies": 0.9}
+_ORDINARY = {"special": 0.88, "others": 0.8, "requests": 0.97, "replies": 0.9}
 _AND = {
     **{"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "pt": " e ", "it": " e "},
     **{"nl": " en ", "pl": " i ", "ru": " и ", "tr": " ve ", "id": " dan ", "zh": "，"},
@@ -47,6 +47,7 @@ class Lesson:
     language: str
     answers: dict[str, str] = field(default_factory=dict)
     marks: Sequence[Mark] = ()
+    file: str = ""
 
 
 def lessons_from(messages: Sequence[Message], agents: Sequence[Agent]) -> list[Lesson]:
@@ -70,7 +71,14 @@ def _lesson(question: str, example: Answered) -> Lesson:
         answers["classes"] = "health" if example.answer in ("health", "genetics") else "identity"
     if question == "requests" and example.answer != "none":
         answers["others"] = "none"
-    return Lesson(as_typed(text).rstrip(FULL_STOPS), example.language, answers, example.marks)
+    text = _in_either_case(text).rstrip(FULL_STOPS)
+    return Lesson(text, example.language, answers, example.marks, example.file)
+
+
+def _in_either_case(text: str) -> str:
+    """Or the head learns that whoever wrote one answer's examples liked capitals."""
+    swapped = text[:1].swapcase() + text[1:]
+    return swapped if len(swapped) == len(text) and random.random() < 0.3 else as_typed(text)
 
 
 def _in_frames(requests: Sequence[Answered]) -> list[Answered]:
@@ -86,7 +94,7 @@ def _in_frames(requests: Sequence[Answered]) -> list[Answered]:
             if frame.keeps_it_meant:
                 framed.append(replace(request, text=text, marks=marks))
             elif request.answer != "show":  # to ask what would be shown is to ask to see it
-                framed.append(Answered(frame.language, "none", text, []))
+                framed.append(replace(request, answer="none", text=text, marks=[]))
     return framed
 
 
@@ -154,21 +162,28 @@ def _features(sentence: Encoded) -> np.ndarray:
     return np.concatenate([sentence.vector, sentence.layers[:, WIDTH:].max(axis=0)], dtype="f")
 
 
-def trained(
-    checkpoint: Path, lessons: Sequence[Lesson], read: Mapping[str, Encoded]
-) -> TunedLayers:
+def untrained(checkpoint: Path) -> TunedLayers:
     layers = range(FIRST_LAYER, 12)
-    head = TunedLayers(checkpoint, layers, first_tuned=FIRST_LAYER, rank=RANK, outputs=OUTPUTS)
+    return TunedLayers(checkpoint, layers, first_tuned=FIRST_LAYER, rank=RANK, outputs=OUTPUTS)
+
+
+def train(
+    head: TunedLayers,
+    lessons: Sequence[Lesson],
+    read: Mapping[str, Encoded],
+    *,
+    epochs: int,
+    rate: float,
+) -> None:
     fit(
         head,
         lessons,
         lambda batch: _loss(head, batch, [read[lesson.text] for lesson in batch]),
         length=lambda lesson: len(read[lesson.text].offsets),
-        epochs=EPOCHS,
+        epochs=epochs,
         batch_size=64,
-        optimizers=head.optimizers(RATE),
+        optimizers=head.optimizers(rate),
     )
-    return head
 
 
 def _loss(head: TunedLayers, batch: list[Lesson], sentences: list[Encoded]) -> Tensor:
