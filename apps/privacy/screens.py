@@ -13,7 +13,7 @@ from apps.understanding import languages
 from apps.understanding.privacy_head import verdict_on
 from apps.understanding.sentences import FULL_STOPS, Span, is_question, split, split_at_both_ends
 
-SPECIAL, ABOUT_OTHERS, CLASSED = 0.5, 0.7, 0.4
+SPECIAL, ABOUT_OTHERS, CLASSED = 0.35, 0.45, 0.4
 _ANSWER_CHARACTERS = 80  # a longer answer tells by itself
 
 

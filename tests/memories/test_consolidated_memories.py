@@ -131,8 +131,8 @@ def test_superseding_by_the_id_in_the_context_spares_the_other_facts(company, ho
     write(host, *NOTES)
     tidy(company, clock)
     (item,) = host.context()["items"]
-    host.remember("Quillfeather eats seeds.", supersedes=item["id"])
-    assert set(host.told()) == {NOTES[0], NOTES[2], "Quillfeather eats seeds."}
+    host.remember("Quillfeather pecks seeds.", supersedes=item["id"])
+    assert set(host.told()) == {NOTES[0], NOTES[2], "Quillfeather pecks seeds."}
 
 
 def test_tidying_away_superseded_memories_spares_live_ones(company, host, clock):

@@ -15,7 +15,7 @@ from tests.support.traces import tables_holding
 
 LONG = "I keep bees on the roof. I sell the honey at the market."
 SHORT = "I sell the honey at the market."
-NOTES = ["Quillfeather is my parrot.", "Quillfeather eats mango.", "Quillfeather can whistle."]
+NOTES = ["Quillfeather is my parrot.", "Quillfeather pecks mango.", "Quillfeather can whistle."]
 SUMMARY = " ".join(NOTES)
 STALE = timedelta(days=100)
 
@@ -134,7 +134,7 @@ def test_a_change_to_a_source_takes_its_words_out_of_the_summary(company, host, 
     clock.shift(STALE)
     run(company)
     assert host.told() == [SUMMARY]
-    path, new = f"/memories/{ids[1]}?person=ana", "Quillfeather eats seeds."
+    path, new = f"/memories/{ids[1]}?person=ana", "Quillfeather pecks seeds."
     {
         "forget": lambda: host.ok("DELETE", path),
         "tidy": lambda: host.ok("DELETE", f"{path}&block=false"),
@@ -213,7 +213,7 @@ def test_a_shared_change_waits_and_goes_with_its_source(company, host, clock):
 
 def test_a_hostile_proposer_changes_nothing(company, host, clock):
     a, b, c = write(host, *NOTES)
-    (bens,) = write(host, "Quillfeather eats mango. It likes plums.", person="ben")
+    (bens,) = write(host, "Quillfeather pecks mango. It likes plums.", person="ben")
     liking, fondness = write(host, "I prefer aisle seats", "I love opera", kind="preference")
     (lesson,) = write(host, "Two dates get a faster answer.", tier="agent")
     policy = company.share("Refunds stop after 30 days.", kind="policy")["id"]
