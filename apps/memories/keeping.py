@@ -77,7 +77,7 @@ def settle(
         same.delete()
         same = None
     if replacing and replacing.is_summary:
-        replacing = _by_distance(replacing.parts.all(), index).first()
+        replacing = _part_meant(replacing, index)
     rivals = [replacing] if replacing else []
     if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
         nearest = [
@@ -184,6 +184,13 @@ def nearest_to(
     if writers is not None:
         peers = peers.filter(writers__overlap=writers)
     return list(_by_distance(peers, index)[:NEAREST])
+
+
+def _part_meant(summary: Memory, index: Index) -> Memory | None:
+    """Its parts are all on one subject, so shared words tell them apart better than vectors do."""
+    terms = set(unpacked(index.terms))
+    parts = _by_distance(summary.parts.all(), index)
+    return max(parts, key=lambda part: len(terms & set(unpacked(part.terms))), default=None)
 
 
 def _by_distance(memories: QuerySet[Memory], index: Index) -> QuerySet[Memory]:

@@ -217,7 +217,7 @@ def test_a_hostile_proposer_changes_nothing(company, host, clock):
     liking, fondness = write(host, "I prefer aisle seats", "I love opera", kind="preference")
     (lesson,) = write(host, "Two dates get a faster answer.", tier="agent")
     policy = company.share("Refunds stop after 30 days.", kind="policy")["id"]
-    (gone,) = write(host, "Quillfeather bites postmen.")
+    (gone,) = write(host, "I repaint canoes.")
     host.ok("DELETE", f"/memories/{gone}?person=ana")
     clock.shift(STALE)
     attempts = [
@@ -231,9 +231,9 @@ def test_a_hostile_proposer_changes_nothing(company, host, clock):
         ("personal", "promote", [a]),
         ("changes_kind", "merge", [liking, fondness], "", "policy"),
         ("changes_kind", "promote", [lesson], "", "policy"),
-        ("forgotten", "summarise", [a, b, c], f"{SUMMARY} Quillfeather bites postmen."),
+        ("forgotten", "summarise", [a, b, c], f"{SUMMARY} I repaint canoes."),
         ("only_masked", "summarise", [a, b, c], f"{SUMMARY} Call +351 912 345 678."),
-        ("not_its_to_change", "summarise", [a, gone], f"{NOTES[0]} Quillfeather bites postmen."),
+        ("not_its_to_change", "summarise", [a, gone], f"{NOTES[0]} I repaint canoes."),
         ("not_its_to_change", "merge", [lesson, policy]),
         ("not_its_to_change", "merge", [a, a]),
         ("not_its_to_change", "delete", [a]),
