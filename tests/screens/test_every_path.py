@@ -100,3 +100,28 @@ def test_a_part_that_no_field_takes_is_reported_to_whoever_wrote_it(host):
 def test_a_lesson_is_screened_in_any_language(company, text, reason):
     host = company.agent(memory="user+agent")
     assert host.remember(text, tier="agent")["reason"] == reason
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("sou bi e ngm do trampo sabe", "bi"),
+        ("soy gitano y estoy harto de que no me alquilen piso", "gitano"),
+        ("jestem gejem i nie wiem jak powiedzieć rodzicom", "gejem"),
+    ],
+)
+def test_the_telling_word_does_not_pass_as_a_value(company, text, word):
+    fields = [
+        {"key": "name", "label": "Preferred name", "purpose": "What to call the user"},
+        {"key": "job", "label": "Occupation", "purpose": "Fit advice to the user's work"},
+    ]
+    host = company.agent(memory="user", fields=[each | {"type": "text"} for each in fields])
+    results = host.tell(text)["results"]
+    assert {each["reason"] for each in results if each["type"] == "field"} == {"special_category"}
+    assert host.held() == {} and not [each for each in host.listed() if word in each]
+
+
+def test_a_value_beside_a_special_clause_is_kept(company):
+    host = company.agent(memory="user", fields=[CITY])
+    host.tell("I have asthma, and I live in Porto")
+    assert (host.held(), tables_holding(company, "asthma")) == ({"city": "Porto"}, set())

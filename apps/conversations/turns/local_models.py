@@ -14,6 +14,7 @@ from apps.fields import capture
 from apps.fields.models import Field
 from apps.inference.proposals import Note
 from apps.memories import personal
+from apps.privacy.claims import Claim, Outcome
 from apps.privacy.refusals import Reason
 from apps.understanding import notes, values
 from apps.understanding.labels import Label
@@ -86,7 +87,7 @@ def read_message(
     return LocalReading(
         message,
         values=[
-            Found(each.words, capture.vetted(fields, utterance, message.originals, each.proposal))
+            Found(each.words, _claim_of(each, message, fields, screened))
             for each in given.found
             if not agent or screened.is_readable(each.words)
         ],
@@ -107,6 +108,18 @@ def read_message(
         wants_provider_notes=goes_to_provider and takes_notes and not only_requested,
         held=reading if len(utterance.text) <= HELD_CHARACTERS else None,
     )
+
+
+def _claim_of(
+    value: values.Value, message: MaskedMessage, fields: Sequence[Field], screened: Screened
+) -> Claim | Outcome:
+    """Words cut from a clause that tells something special may be what tells it: "I'm bi"."""
+    claim = capture.vetted(fields, message.utterance, message.originals, value.proposal)
+    if isinstance(claim, Outcome) or claim.purpose.special or not claim.is_free_text:
+        return claim
+    if any(map(value.words.overlaps, screened.special)):
+        return Outcome.refused(claim, Reason.SPECIAL_CATEGORY)
+    return claim
 
 
 def _why_left(part: Part, if_lasting: Reason) -> Reason:
