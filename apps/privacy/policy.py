@@ -12,6 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core import languages
@@ -33,6 +34,28 @@ from apps.privacy.models import FilterCount, Grant, PolicyVersion
 from apps.privacy.wording import wording_of
 
 HOST_TEXT_LASTS = timedelta(days=180)  # as long as a memory can
+_MASKED = {
+    Kind.EMAIL: gettext_noop("Email addresses"),
+    Kind.PHONE: gettext_noop("Phone numbers"),
+    Kind.ADDRESS: gettext_noop("Street addresses"),
+    Kind.SSN: gettext_noop("US Social Security numbers"),
+    Kind.CARD: gettext_noop("Card numbers"),
+    Kind.CARD_CODE: gettext_noop("Card security codes"),
+    Kind.CARD_EXPIRY: gettext_noop("Card expiry dates"),
+    Kind.IP: gettext_noop("IP addresses"),
+    Kind.PASSWORD: gettext_noop("Passwords"),
+    Kind.ACCESS_KEY: gettext_noop("Cloud access keys"),
+    Kind.SECRET_KEY: gettext_noop("Cloud secret keys"),
+    Kind.PASSPORT: gettext_noop("Passport numbers"),
+    Kind.DRIVER_LICENSE: gettext_noop("Driver’s license numbers"),
+    Kind.BANK_ACCOUNT: gettext_noop("Bank account numbers"),
+    Kind.IBAN: gettext_noop("IBANs"),
+    Kind.API_TOKEN: gettext_noop("API tokens"),
+    Kind.NATIONAL_ID: gettext_noop("Identity numbers"),
+    Kind.TAX_ID: gettext_noop("Tax numbers"),
+    Kind.HEALTH_ID: gettext_noop("Health numbers"),
+    Kind.OTHER_SECRET: gettext_noop("Other secrets that this service is set up to find"),
+}
 _STAFF = {
     "none": "Staff see counts only.",
     "some": "Staff with a grant, one person at a time; each opening is logged.",
@@ -111,7 +134,7 @@ def _statement(organization: Organization) -> dict[str, Any]:
             }
             for agent in agents.defer("instructions").order_by("name", "slug")
         ],
-        "masked": [kind.label for kind in Kind],
+        "masked": [_MASKED[kind] for kind in Kind],
         "special_category": organization.special_category,
         "staff": _staff_access(organization),
         "map": {"fewest_people": FEWEST_PEOPLE},
