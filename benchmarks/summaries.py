@@ -1,6 +1,6 @@
 """What a summary holds: `python -m benchmarks.summaries DATA`.
 
-DATA holds the folder locomo; see docs/benchmarks/privacy.md.
+DATA holds the folder locomo; see docs/benchmarks/memory.md.
 """
 
 import argparse
