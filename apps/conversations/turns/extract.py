@@ -234,7 +234,7 @@ def _memory_claim(
         # Noon, so that it is the same day in nearly every time zone.
         occurred_at=datetime.combine(day, time(12), UTC) if day else None,
     )
-    is_special = any(map(place.overlaps, local.screened.special)) or bool(
+    is_special = local.screened.is_special(place) or bool(
         note.question and transcripts.answers_special(local.message)
     )
     return personal.claim_for(agent, draft, is_special=is_special)

@@ -117,7 +117,7 @@ def _claim_of(
     claim = capture.vetted(fields, message.utterance, message.originals, value.proposal)
     if isinstance(claim, Outcome) or claim.purpose.special or not claim.is_free_text:
         return claim
-    if any(map(value.words.overlaps, screened.special)):
+    if screened.is_special(value.words):
         return Outcome.refused(claim, Reason.SPECIAL_CATEGORY)
     return claim
 

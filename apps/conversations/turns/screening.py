@@ -23,6 +23,9 @@ class Screened:
     def is_readable(self, words: Span) -> bool:
         return not any(map(words.overlaps, self.uncovered))
 
+    def is_special(self, words: Span) -> bool:
+        return any(map(words.overlaps, self.special))
+
     def refusals(self, *, allows_special: bool) -> list[tuple[Span, Reason]]:
         """One reason for each stretch of words."""
         reasons = dict.fromkeys(self.uncovered, Reason.LANGUAGE_NOT_COVERED)
