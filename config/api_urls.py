@@ -9,7 +9,7 @@ from apps.console.map import api as memory_map
 from apps.conversations import api as conversations
 from apps.core.api.views import RefConverter
 from apps.fields import api as fields
-from apps.gateways import memory_writes, search
+from apps.gateways import memory_writes, recall, search
 from apps.gateways.tools import api as tools
 from apps.knowledge.api import management, runtime
 from apps.memories import api as memories
@@ -31,7 +31,7 @@ urlpatterns = [
     path("context", conversations.ContextView.as_view()),
     path("answers", conversations.AnswersView.as_view()),
     path("turns/<uuid:turn_id>", conversations.TurnView.as_view()),
-    path("recall", memories.RecallView.as_view()),
+    path("recall", recall.RecallView.as_view()),
     path("conversations/<ref:name>/end", conversations.EndView.as_view()),
     path("conversations/<ref:name>/compact", conversations.CompactView.as_view()),
     path("people/lookup", fields.LookupView.as_view()),
@@ -59,6 +59,9 @@ urlpatterns = [
     path("memories", memory_writes.MemoriesView.as_view()),
     path("memories/batch", memory_writes.BatchView.as_view()),
     path("memories/<uuid:memory_id>", memories.MemoryView.as_view()),
+    path("memories/<uuid:memory_id>/restore", memories.RestoreView.as_view()),
+    path("commitments", memories.CommitmentList.as_view()),
+    path("commitments/<uuid:memory_id>/close", memories.CloseView.as_view()),
     path("tiers", memories.TiersView.as_view()),
     # With an organization key
     path("organization", organizations.OrganizationView.as_view()),

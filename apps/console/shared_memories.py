@@ -46,16 +46,26 @@ _NEWS = {
 def new_memory(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     place = request.GET.get("place", f"{Tier.ORGANIZATION}:")
     form = SharedMemoryForm(posted(request), initial={"place": place})
+    similar: list[Memory] = []
     if form.is_valid():
         with errors_shown_on(form):
             chosen = form.cleaned_data
             tier, _, name = chosen["place"].partition(":")
             typed = Draft(chosen["text"], tier, chosen["kind"], topic=chosen["topic"])
             draft, owner = typed.masked(without_secrets), _owner(actor, tier, name)
-            status, memory = shared.write_as_staff(actor=actor, draft=draft, owner=owner)
-            _say_what_was_masked(request, typed.all_text, draft.all_text)
-            return _saved(request, actor, memory, _NEWS[status])
-    return render(request, "memories/new.html", {"form": form})
+            similar = shared.similar_to(actor=actor, draft=draft, owner=owner)
+            answer = request.POST.get("replaces")
+            named = next((each.id for each in similar if str(each.id) == answer), None)
+            if named or answer == "none" or not (similar or answer):
+                draft = replace(draft, supersedes=named)
+                status, memory = shared.write_as_staff(
+                    actor=actor, draft=draft, owner=owner, was_asked=bool(answer)
+                )
+                _say_what_was_masked(request, typed.all_text, draft.all_text)
+                return _saved(request, actor, memory, _NEWS[status])
+            if answer:
+                raise Conflict("The memory that you chose has changed, so nothing was saved.")
+    return render(request, "memories/new.html", {"form": form, "similar": similar})
 
 
 def _owner(actor: Actor, tier: str, name: str) -> shared.Owner:
@@ -139,6 +149,14 @@ def approve(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponse
         proposal = shared.access_locked(actor=actor, memory_id=memory_id)
     stale.check_is_as_shown(request, inbox.of_proposal(actor, proposal).mark, "difference.shown")
     return _saved(request, actor, shared.approve(actor=actor, memory_id=memory_id), "Approved.")
+
+
+@require_POST
+@staff_page
+def bring_back(request: HttpRequest, actor: Actor, memory_id: UUID) -> HttpResponseBase:
+    with stale.shown_but_gone(request):
+        memory = shared.bring_back(actor=actor, memory_id=memory_id)
+    return _saved(request, actor, memory, "It is in use again, beside the one that replaced it.")
 
 
 @require_POST

@@ -18,6 +18,9 @@ urlpatterns = [
     path("shared/map/data", map_views.map_data, name="map_data"),
     path("shared/<uuid:memory_id>", shared_memories.change, name="change_memory"),
     path("shared/<uuid:memory_id>/approve", shared_memories.approve, name="approve_memory"),
+    path(
+        "shared/<uuid:memory_id>/bring-back", shared_memories.bring_back, name="bring_back_memory"
+    ),
     path("shared/<uuid:memory_id>/forget", shared_memories.forget, name="forget_memory"),
     path("agents/<slug:slug>/memory/download", agent_export.download, name="export"),
     path("agent-memory/<str:token>", agent_export.by_link, name="export_link"),

@@ -7,7 +7,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime, time
+from datetime import datetime
 from functools import cache, partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from apps.agents.models import Agent
+from apps.core import days
 from apps.core.text import GAP
 from apps.extraction import language_model, local_models, screening
 from apps.extraction.findings import Extraction, ExtractionSetup, PlacedClaim, ReadSentence
@@ -79,7 +80,7 @@ def mask_messages(
             if question_text.is_ours(question):
                 question = ""
             result = masking(message.text, asked=question)
-            at = message.at or timezone.now()
+            at = message.at or _time_of_reply(message, incoming) or timezone.now()
             masked.append(
                 MaskedMessage(
                     role=message.role,
@@ -93,6 +94,14 @@ def mask_messages(
             )
             earlier_question = ""
     return masked
+
+
+def _time_of_reply(
+    message: IncomingMessage, incoming: Sequence[IncomingMessage]
+) -> datetime | None:
+    """A host may date only the person's messages. "Tomorrow" is then counted from the nearest."""
+    dated = [each for each in incoming if each.at and message.role == Speaker.ASSISTANT]
+    return min(dated, key=lambda each: abs(each.position - message.position)).at if dated else None
 
 
 def draft_as_message(draft: Draft, originals: Mapping[str, str]) -> MaskedMessage:
@@ -155,7 +164,13 @@ def _merge(setup: ExtractionSetup, local: LocalReading, proposed: Proposed | Non
         if setup.agent
     ]
     found = [*local.values, *memories, *local.screened_out, *local.refused]
-    return Extraction(local.message, [each.claim for each in found], _sentences(local, found))
+    text = local.message.utterance.text
+    return Extraction(
+        local.message,
+        [each.claim for each in found],
+        [ReadSentence(span.of(text), why, _resting_on(span, found)) for span, why in local.parts],
+        [replace(each, claims=_resting_on(span, found)) for span, each in local.statements],
+    )
 
 
 def _with_proposals(
@@ -166,8 +181,9 @@ def _with_proposals(
     values = language_model.checked_values(local.message, reading, proposed, setup.fields)
     notes, provided, unsound = local.notes, list[tuple[Span, Note]](), list[PlacedClaim]()
     if setup.agent and local.wants_provider_notes:
-        # Its notes replace the local ones, but for those asked for and those beside a value.
-        notes = [(place, note) for place, note in notes if note.requested or GAP in note.text]
+        # Its notes replace the local ones, but for commitments, those asked for and those beside
+        # a value.
+        notes = [(at, n) for at, n in notes if n.commitment or n.requested or GAP in n.text]
         provided, unsound = language_model.checked_notes(reading, proposed, setup.agent)
     missed = _missed_by_provider(local, values, [*notes, *provided])
     cut_out = [value.place for value in local.values]  # of the local notes, already
@@ -206,15 +222,8 @@ def _clear_of(places: Sequence[Span | None], notes: Notes) -> list[tuple[Span, N
     ]
 
 
-def _sentences(local: LocalReading, found: Sequence[PlacedClaim]) -> list[ReadSentence]:
-    return [
-        ReadSentence(
-            span.of(local.message.utterance.text),
-            reason,
-            [at for at, each in enumerate(found) if each.place and each.place.overlaps(span)],
-        )
-        for span, reason in local.parts
-    ]
+def _resting_on(words: Span, found: Sequence[PlacedClaim]) -> list[int]:
+    return [at for at, each in enumerate(found) if each.place and each.place.overlaps(words)]
 
 
 def _memory_claim(
@@ -222,15 +231,16 @@ def _memory_claim(
 ) -> Claim:
     # The assistant may have asked with a field's value, which must not outlive that field.
     text = f"{without(note.question, held_values)} {note.text}".strip()
-    day = note.occurred_on
+    offset = days.offset_of(local.message.utterance.said_at)
     draft = Draft(
         text=text[: settings.KEEPWELL_MAX_VALUE_CHARACTERS],
         kind=note.kind,
         origin=Origin.EXTRACTED,
         quote=note.quote,
         said_at=local.message.utterance.said_at,
-        # Noon, so that it is the same day in nearly every time zone.
-        occurred_at=datetime.combine(day, time(12), UTC) if day else None,
+        occurred_at=note.occurred_on and days.noon_of(note.occurred_on, offset),
+        commitment=note.commitment,
+        due_at=note.due_on and days.end_of(note.due_on, offset),
     )
     is_special = local.screened.is_special(place) or bool(
         note.question and screening.answers_special(local.message)

@@ -40,9 +40,24 @@ class ReadSentence:
 
 
 @dataclass(frozen=True)
+class Statement:
+    """A sentence of the person's own, which may end something that is held."""
+
+    text: str
+    may_change: bool
+    may_correct: bool
+    claims: Sequence[int] = ()  # places in `Extraction.claims`
+
+
+@dataclass(frozen=True)
 class Extraction:
     """What one message claims. An `Outcome` among the claims is a proposal already refused."""
 
     message: MaskedMessage
     claims: Sequence[Claim | Outcome]
     sentences: Sequence[ReadSentence] = ()
+    statements: Sequence[Statement] = ()
+
+    @property
+    def may_write(self) -> bool:
+        return bool(self.claims) or any(each.may_change for each in self.statements)

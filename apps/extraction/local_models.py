@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from apps.agents.models import Agent
 from apps.extraction import language_model, screening
-from apps.extraction.findings import ExtractionSetup, PlacedClaim
+from apps.extraction.findings import ExtractionSetup, PlacedClaim, Statement
 from apps.extraction.messages import MaskedMessage, Speaker
 from apps.extraction.screening import Screened
 from apps.fields import capture
@@ -13,8 +13,10 @@ from apps.fields.models import Field
 from apps.inference.proposals import Note
 from apps.memories.write import personal
 from apps.privacy.claims import Claim, Outcome
+from apps.privacy.questions import question_text
 from apps.privacy.refusals import Reason
-from apps.understanding import notes, values
+from apps.understanding import changes, commitments, notes, values
+from apps.understanding.corrections import with_corrections_made
 from apps.understanding.labels import Label
 from apps.understanding.reading import Part, Reading, read
 from apps.understanding.sentences import Span
@@ -40,6 +42,7 @@ class LocalReading:
     screened_out: Sequence[PlacedClaim] = ()  # refusals of words that no memory may hold
     refused: Sequence[PlacedClaim] = ()
     parts: Sequence[tuple[Span, Reason]] = ()  # each with why it is left, should nothing claim it
+    statements: Sequence[tuple[Span, Statement]] = ()
     screened: Screened = field(default_factory=Screened)
     filled: Sequence[Field] = ()  # the fields of those claims
     touches_a_field: bool = False  # with or without giving it a value
@@ -60,16 +63,14 @@ def read_message(
     if only_requested and not requested:
         return None
     if reading is None:
-        # Screened now, so that no model has to run under the lock.
-        special = [Span(0, len(utterance.text))] if screening.tells_special(message) else []
-        return LocalReading(message, screened=Screened(special))
+        return _read_reply(message, agent)
 
     accepted = agent.organization.accepted_languages if agent else ()
     screened = screening.screen(reading, accepted)
     given = values.values_in(reading, capture.specs_of(fields))
     touched = [each for each in fields if each.key in given.touched]
     takes_notes = bool(agent and agent.remembers_people)
-    noted = notes.notes_in(reading, given.taken) if takes_notes else {}
+    noted = _notes_in(reading, given.taken) if takes_notes else {}
     may_note = takes_notes and any(part.lasting > MAY_BE_LASTING for part in reading.parts)
     goes_to_provider = bool(
         setup.provider
@@ -99,6 +100,7 @@ def read_message(
         if agent
         else (),
         parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
+        statements=[] if only_requested else _statements_in(reading, screened),
         screened=screened,
         filled=[f for f in fields if any(each.proposal.key == f.key for each in given.found)],
         touches_a_field=bool(touched),
@@ -106,6 +108,46 @@ def read_message(
         wants_provider_notes=goes_to_provider and takes_notes and not only_requested,
         held=reading if len(utterance.text) <= HELD_CHARACTERS else None,
     )
+
+
+def _read_reply(message: MaskedMessage, agent: Agent | None) -> LocalReading:
+    """Of the assistant's words, only its commitments are kept."""
+    utterance = message.utterance
+    # Screened now, so that no model has to run under the lock.
+    special = [Span(0, len(utterance.text))] if screening.tells_special(message) else []
+    if not (agent and agent.remembers_people) or question_text.is_ours(utterance.text):
+        return LocalReading(message, screened=Screened(special))
+    promises = list(commitments.promises_in(read(utterance)).items())
+    return LocalReading(message, notes=promises, screened=Screened(special))
+
+
+def _notes_in(reading: Reading, taken: Sequence[Span]) -> dict[Span, Note]:
+    """A complaint is no fact about the person, and holds no field's value."""
+    noted = with_corrections_made(reading, notes.notes_in(reading, taken))
+    kept_apart = [*taken, *(place for place, note in noted.items() if note.requested)]
+    complaints = {
+        place: note
+        for place, note in commitments.complaints_in(reading).items()
+        if not any(map(place.overlaps, kept_apart))
+    }
+    facts = {
+        place: note for place, note in noted.items() if not any(map(place.overlaps, complaints))
+    }
+    return dict(sorted((facts | complaints).items()))
+
+
+def _statements_in(reading: Reading, screened: Screened) -> list[tuple[Span, Statement]]:
+    own = [
+        sentence
+        for sentence in reading.sentences
+        if screened.is_readable(sentence.span)
+        and not any(
+            part.chances[Label.BORROWED] > values.NOT_THEIR_WORDS for part in sentence.parts
+        )
+    ]
+    return [
+        (each.span, Statement(each.encoded.text, *changes.signs_in(each.encoded))) for each in own
+    ]
 
 
 def _claim_of(

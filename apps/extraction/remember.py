@@ -61,7 +61,8 @@ def _mask_and_read(
     ready = agent_writes.masked(given)
     draft = ready.draft
     is_hosts_episode = draft.kind == Kind.EPISODE and draft.origin == Origin.HOST
-    if draft.tier not in PERSONAL_TIERS or not setup.fields or is_hosts_episode:
+    is_for_no_field = is_hosts_episode or draft.kind == Kind.COMMITMENT
+    if draft.tier not in PERSONAL_TIERS or not setup.fields or is_for_no_field:
         return ready, None
     reading = extract.read_statement(extract.draft_as_message(draft, ready.originals), setup)
     return ready, reading if reading.values or reading.goes_to_provider else None

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from apps.core import days
 from apps.fields.fit import Misfit, fitted, fitted_item
 from apps.fields.models import Capture, Field, FieldType
 from apps.inference.proposals import FieldSpec, Proposal, Utterance
@@ -48,8 +49,7 @@ def vetted(
     if field is None:
         return undeclared(proposal.key)
     origin = Origin.INFERRED if proposal.inferred else Origin.EXTRACTED
-    # A time in the future would make everything said after it look older.
-    said_at = min(utterance.said_at, timezone.now())
+    said_at = days.not_after(utterance.said_at, timezone.now())
     try:
         value = fitted(field, [proposal.value] if field.is_list else proposal.value)
     except Misfit:

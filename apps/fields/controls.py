@@ -151,24 +151,28 @@ def subject_of_item(subject: str, item: str) -> str:
 def forget(writer: Writer, field: Field, *, item: str = "", occasion: UUID | None = None) -> None:
     """Closes the field or, given one item of a list, just that item."""
     held = Value.objects.filter(person=writer.person, field=field)
-    rows = [row for row in held if not item or is_same(row.value, item)]
+    rows = [row for row in held if not item or is_same(str(row.value), item)]
     # A closed field refuses whatever would fill it, so that goes too, in any words or language.
-    alike = twins.twins_of(writer.person, field, rows, with_any_value=not item)
+    alike = twins.twins_of(writer.person, field, rows, with_any_value=not item, ended=True)
     occasion = occasion or uuid4()
     _forget_in(writer, field, item, occasion)
     for twin in alike:
         if not item:
             _forget_in(writer, twin.field, "", occasion)
         for row in _repeating(twin, field, [item]) if item else ():
-            _forget_in(writer, twin.field, str(row.value) if twin.field.is_list else "", occasion)
+            _forget_in(writer, twin.field, _as_an_item(row), occasion)
 
 
 def forget_stated(actor: Actor, person: Person, statement: str, occasion: UUID) -> None:
     """A memory was forgotten: so are the values that it stated."""
     for row in _stated_by(person, statement):
-        item = str(row.value) if row.slot else ""
         writer = Writer(actor, ConsentState.of(person, row.field.agent))
-        forget(writer, row.field, item=item, occasion=occasion)
+        forget(writer, row.field, item=_as_an_item(row), occasion=occasion)
+
+
+def _as_an_item(row: Value) -> str:
+    """Empty if forgetting this row closes its whole field."""
+    return str(row.value) if row.slot or row.ended_at else ""
 
 
 def _stated_by(person: Person, statement: str) -> list[Value]:
@@ -178,7 +182,7 @@ def _stated_by(person: Person, statement: str) -> list[Value]:
 
 def _forget_in(writer: Writer, field: Field, item: str, occasion: UUID) -> None:
     held = Value.objects.filter(person=writer.person, field=field)
-    rows = [row for row in held if not item or is_same(row.value, item)]
+    rows = [row for row in held if not item or is_same(str(row.value), item)]
     subject = subject_of_item(field.subject, item) if item else field.subject
     if rows or not writer.forgotten.closes(subject):
         statements = [text for row in rows for text in (row.quote, _as_a_statement(field, row))]

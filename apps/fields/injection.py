@@ -1,16 +1,20 @@
 """Which of a person's values may reach the prompt for this message."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from apps.core.models import Label
 from apps.core.text import folded, mentions_folded
 from apps.fields.models import Activation, Field, ListSelection, Value
-from apps.fields.selectors import Holding, bare_holdings, declared, holdings
+from apps.fields.selectors import Holding, bare_holdings, declared, ended_values, holdings
+from apps.fields.storing import IN_DOUBT
 from apps.inference.embedding import get_embedder
 from apps.privacy import perimeter, screens
 from apps.privacy.calls import Call
+from apps.privacy.claims import Claim
 from apps.privacy.consent_state import ConsentState
 from apps.privacy.refusals import Withheld
 
@@ -26,6 +30,20 @@ class Detail:
     value: Any
     label: str = Label.PUBLIC
     verified: bool = True
+    rows: Sequence[Value] = ()
+    rival: Claim | None = None  # said later, but perhaps not in its place
+
+    @property
+    def began_at(self) -> datetime | None:
+        return min(filter(None, (row.local(row.began_at) for row in self.rows)), default=None)
+
+    @property
+    def ended_at(self) -> datetime | None:
+        return self.rows[0].local(self.rows[0].ended_at) if self.rows else None
+
+    @property
+    def in_doubt_with(self) -> list[UUID]:
+        return [id for row in self.rows if not row.ended_at for id in row.in_doubt_with]
 
 
 def gather(
@@ -36,14 +54,16 @@ def gather(
     tools: Collection[str],
     asked_for: str = "",
     is_denied: Callable[[Field, Value], bool] | None = None,
+    ended: bool = False,
 ) -> tuple[list[Detail], list[tuple[Field, Withheld]]]:
     """`asked_for` is the key of a field that a tool reads, whatever its activation.
 
     `is_denied` stands for the retrieval rules, which judge each item of a list by itself.
+    With `ended`, this gives the values that have ended instead, each by itself.
     """
     details, withheld = [], []
     words, labels = folded(message), perimeter.labels_told_to(call)
-    load = holdings if is_denied else bare_holdings
+    load = ended_values if ended else holdings if is_denied else bare_holdings
     for held in load(consent_state.person, declared(consent_state.agent)):
         field, holding = held.field, held.within(labels)
         if is_denied and holding.rows:
@@ -66,8 +86,18 @@ def gather(
             withheld.append((field, Withheld.INACTIVE))
         else:
             value = items if field.is_list else items[0]
-            details.append(Detail(field, value, holding.label, holding.verified))
+            rival = None if is_denied else _rival_of(holding)
+            details.append(
+                Detail(field, value, holding.label, holding.verified, holding.rows, rival)
+            )
     return details, withheld
+
+
+def _rival_of(holding: Holding) -> Claim | None:
+    waiting = holding.waiting.replacement if holding.waiting else None
+    if not waiting or waiting["details"] != IN_DOUBT or waiting["label"] != Label.PUBLIC:
+        return None
+    return Claim.from_json(waiting)
 
 
 def _is_special_in_an_ordinary_field(holding: Holding) -> bool:
@@ -92,6 +122,18 @@ def is_active(field: Field, folded_message: str, tools: Collection[str]) -> bool
     if field.activation == Activation.TOOL:
         return not set(map(folded, field.tools)).isdisjoint(map(folded, tools))
     return False
+
+
+def as_of(detail: Detail, moment: datetime) -> Detail | None:
+    """With only what held then."""
+    rows = [
+        r for r in detail.rows if r.began_at <= moment and not (r.ended_at and r.ended_at <= moment)
+    ]
+    if not rows:
+        return None
+    return replace(
+        detail, rows=rows, value=[r.value for r in rows] if detail.field.is_list else detail.value
+    )
 
 
 def needs_message(detail: Detail) -> bool:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 
+from django.utils import timezone
+
 from apps.core import journal
 from apps.fields import twins
 from apps.fields.capture import STORE
 from apps.fields.controls import drop_with_traces, is_closed, marked_fields
 from apps.fields.models import Field, Value
-from apps.fields.selectors import live_values
 from apps.fields.storing import slot_of
 from apps.organizations.webhooks import events
 from apps.privacy.claims import Origin
@@ -18,9 +19,10 @@ from apps.privacy.models import Person
 def merge_values(old: Person, new: Person) -> None:
     """The fingerprints of both must be the new person's by now."""
     by_field: dict[Field, list[Value]] = defaultdict(list)
-    for row in live_values().filter(person__in=[old, new]).select_related("field"):
+    both = Value.objects.filter(person__in=[old, new])
+    for row in both.filter(expires_at__gt=timezone.now()).select_related("field"):
         by_field[row.field].append(row)
-    Value.objects.filter(person__in=[old, new]).delete()  # the winners go back, under new slots
+    both.delete()  # the winners go back, under new slots
     forgotten, marked = Forgotten(new), marked_fields(new)
     by_the_other = {each.id: Forgotten(new, before_merging=each) for each in (old, new)}
     for field, rows in by_field.items():
@@ -35,8 +37,12 @@ def merge_values(old: Person, new: Person) -> None:
             events.field_forgotten(new.id, agent=field.agent.slug, key=field.key)
             for person in (old, new):
                 drop_with_traces(person, field, gone)
-        if rest := [row for row in rows if row not in gone]:
-            Value.objects.bulk_create(_winners(field, rest, new))
+        kept = [row for row in rows if row not in gone and row.ended_at]
+        if holding := [row for row in rows if row not in gone and not row.ended_at]:
+            kept += _winners(field, holding, new)
+        for row in kept:
+            row.person = new
+        Value.objects.bulk_create(kept)
 
 
 def _was_forgotten_elsewhere(row: Value, forgotten: Forgotten, marked: list[Field]) -> bool:
@@ -55,5 +61,5 @@ def _winners(field: Field, rows: list[Value], person: Person) -> list[Value]:
     if not field.is_list or best.origin == Origin.CORRECTION:
         rows = [row for row in rows if row.person_id == best.person_id]
     for row in rows:
-        row.person, row.slot = person, row.slot and slot_of(person, str(row.value))
+        row.slot = row.slot and slot_of(person, str(row.value))
     return list({row.slot: row for row in rows}.values())

@@ -4,9 +4,12 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
+from apps.core import days
 from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.core.sweeps import GRACE
 from apps.privacy.claims import Origin, Purpose
@@ -158,10 +161,13 @@ class Field(TenantModel):
 
 
 class Value(TenantModel):
-    """What one person's field holds. A list has a row for each item, each with its own expiry."""
+    """What one person's field holds, or held. A list has a row for each item.
+
+    One that has ended stays until it expires. Read through `selectors`, which tell them apart.
+    """
 
     field = models.ForeignKey(Field, models.CASCADE, related_name="values", db_index=False)
-    person = models.ForeignKey(Person, models.CASCADE, related_name="values", db_index=False)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="values")
     slot = models.CharField(max_length=32, default="")  # a list item's keyed hash
     value = models.JSONField()
     quote = models.TextField(default="")
@@ -172,6 +178,12 @@ class Value(TenantModel):
         max_length=20, choices=Label, default=Label.PUBLIC, db_default="public"
     )
     holds_contact_details = models.BooleanField(default=False)
+    utc_offset = models.DurationField(default=timedelta, db_default=timedelta())  # the speaker's
+    began_at = models.DateTimeField(default=timezone.now, db_default=Now())
+    ended_at = models.DateTimeField(null=True)
+    replaced_by = models.UUIDField(null=True)
+    # The memories that may have ended it. They are told with it.
+    in_doubt_with = ArrayField(models.UUIDField(), default=list, db_default=[])
     said_at = models.DateTimeField()
     confirmed_at = models.DateTimeField()
     expires_at = models.DateTimeField()
@@ -181,7 +193,11 @@ class Value(TenantModel):
     class Meta:
         constraints = [
             *TENANT_POLICY,
-            models.UniqueConstraint(name="value_unique", fields=["person", "field", "slot"]),
+            models.UniqueConstraint(
+                name="value_unique",
+                fields=["person", "field", "slot"],
+                condition=models.Q(ended_at=None),
+            ),
         ]
         indexes = [
             models.Index(name="value_by_field", fields=["field", "expires_at"]),
@@ -192,6 +208,9 @@ class Value(TenantModel):
                 condition=models.Q(waits_until__isnull=False),
             ),
         ]
+
+    def local(self, moment: datetime | None) -> datetime | None:
+        return moment and days.local(moment, self.utc_offset)
 
 
 class Tally(TenantModel):

@@ -19,7 +19,7 @@ from apps.fields.fit import as_text, to_be_kept
 from apps.fields.forms import CorrectionForm
 from apps.fields.injection import out_of_use
 from apps.fields.models import Field, LawfulBasis, Tally, Value
-from apps.fields.selectors import Holding, declared, holdings, live_values
+from apps.fields.selectors import Holding, declared, ended_values, holdings, live_values
 from apps.privacy import fingerprints, registry
 from apps.privacy.claims import Claim, Origin, Outcome, Purpose
 from apps.privacy.consent_state import ConsentState
@@ -72,6 +72,9 @@ class Values(GatedStore):
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return storing.keep(writer, claim, approved=approved)
 
+    def end(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        return storing.end(writer, claim, approved=approved)
+
     def let_go(self, writer: Writer, claim: Claim) -> None:
         storing.let_go(writer, claim)
 
@@ -114,10 +117,14 @@ class Values(GatedStore):
                 journal.changed(row, quote="", replacement=None, waits_until=None)
 
     def export(self, viewer: Viewer) -> Iterator[dict[str, Any]]:
-        for holding in holdings(viewer.person, _fields_open_to(viewer)):
+        fields = _fields_open_to(viewer)
+        ended = ended_values(viewer.person, fields)
+        earlier = [row for holding in ended for row in holding.rows]
+        for holding in [*holdings(viewer.person, fields), *ended]:
             field = holding.field
             for row in holding.oldest_first:
                 yield {
+                    "id": row.id,
                     "agent": field.agent.name,
                     "key": field.key,
                     "label": Coded(field.label, field.wording.label),
@@ -127,6 +134,10 @@ class Values(GatedStore):
                     "quote": row.quote or None,
                     "origin": Origin(row.origin),
                     "verified": row.verified,
+                    "began_at": row.local(row.began_at),
+                    "ended_at": row.local(row.ended_at),
+                    "replaces": [each.id for each in earlier if each.replaced_by == row.id],
+                    "replaced_by": row.replaced_by,
                     "said_at": row.said_at,
                     "confirmed_at": row.confirmed_at,
                     "expires_at": _deleted_at(viewer, field, row.expires_at),
@@ -142,7 +153,7 @@ class Values(GatedStore):
 
     def show(self, viewer: Viewer) -> list[Item]:
         fields = _fields_open_to(viewer)
-        held = holdings(viewer.person, fields)
+        held = [*holdings(viewer.person, fields), *ended_values(viewer.person, fields)]
         held = [each.within(viewer.labels) for each in held if _may_read(viewer, each.field)]
         items = [_item(viewer, holding) for holding in held if holding.rows]
         return items if viewer.is_staff else [*items, *_closed_items(viewer, fields)]
@@ -162,7 +173,13 @@ class Values(GatedStore):
         return controls.settle(viewer.writer(holding.field.agent), waiting, replace=replace)
 
     def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
+        readable = [field for field in _fields_open_to(viewer) if _may_read(viewer, field)]
+        ended = {each.rows[0].id: each for each in ended_values(viewer.person, readable)}
         for item_id in item_ids:
+            if (earlier := ended.get(item_id)) and earlier.label in viewer.labels:
+                writer = viewer.writer(earlier.field.agent)
+                controls.forget(writer, earlier.field, item=str(earlier.rows[0].value))
+                continue
             field = _access_field(viewer, item_id)
             writer = viewer.writer(field.agent)
             if holdings(viewer.person, [field]):
@@ -170,6 +187,12 @@ class Values(GatedStore):
             # Its value may just have gone, along with another entry that said the same.
             elif not writer.forgotten.closes(field.subject):
                 controls.forget(writer, field)
+
+    def bring_back(self, viewer: Viewer, item_id: UUID) -> None:
+        ended = ended_values(viewer.person, _fields_open_to(viewer))
+        holding = next((each for each in ended if each.rows[0].id == item_id), None)
+        is_offered = holding and _item(viewer, holding).can_come_back
+        storing.bring_back(found(holding if is_offered else None, "entry").rows[0])
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
         field = _access_field(viewer, item_id)
@@ -237,12 +260,15 @@ def _why_unused(viewer: Viewer, field: Field) -> str:
 
 def _item(viewer: Viewer, holding: Holding) -> Item:
     field, waiting = holding.field, holding.waiting
-    unused = _why_unused(viewer, field)
+    first, unused = holding.oldest_first[0], _why_unused(viewer, field)
+    if first.ended_at:
+        is_replaced = first.replaced_by is not None
+        unused = _("Something newer replaced this.") if is_replaced else _("This is no longer so.")
     origin = Origin(holding.rows[0].origin)
     replacement = waiting.replacement if waiting and not unused else None
     return Item(
         store=STORE,
-        id=field.id,
+        id=first.id if first.ended_at else field.id,
         agent=field.agent,
         title=field.wording.label,
         text=as_text(field, holding.value),
@@ -257,8 +283,13 @@ def _item(viewer: Viewer, holding: Holding) -> Item:
         is_verified=holding.verified,
         label=holding.label,
         is_labelled=True,
+        is_replaced=first.ended_at is not None,
+        began_at=first.local(first.began_at),
+        ended_at=first.local(first.ended_at),
+        replaced_by=first.replaced_by,
+        can_come_back=first.ended_at is not None and (field.editable or not first.replaced_by),
         row_ids=[row.id for row in holding.rows],
-        is_prominent=field.prominent,
+        is_prominent=field.prominent and not first.ended_at,
         is_special=field.is_special,
         is_correctable=not unused and (field.editable or viewer.is_staff),
     )

@@ -49,7 +49,27 @@ def is_past_grace(field: Field) -> bool:
 
 
 def live_values() -> QuerySet[Value]:
-    return Value.objects.filter(expires_at__gt=timezone.now())
+    return Value.objects.filter(expires_at__gt=timezone.now(), ended_at=None)
+
+
+def ended_values(person: Person, fields: Iterable[Field]) -> list["Holding"]:
+    """Each by itself, the latest first."""
+    by_id = {field.id: field for field in fields}
+    own = Value.objects.filter(person=person, field__in=by_id, expires_at__gt=timezone.now())
+    rows = own.exclude(ended_at=None).order_by("-ended_at", "-created_at")
+    return [Holding(by_id[row.field_id], [row]) for row in rows]
+
+
+def has_ended_values(consent_state: ConsentState | None) -> bool:
+    """A quick look. If not, a message need not be read for its tense."""
+    if not (consent_state and declared(consent_state.agent)):
+        return False
+    return bool(_any_ended(consent_state.person.id))
+
+
+@compiled_once
+def _any_ended(person_id: UUID) -> QuerySet[Value]:
+    return Value.objects.filter(person_id=person_id, ended_at__isnull=False).only("id")[:1]
 
 
 @dataclass(frozen=True)
@@ -125,14 +145,15 @@ def texts_held(person: Person | None, fields: Sequence[Field]) -> list[str]:
 
 
 def _values(person_id: UUID, now: datetime) -> QuerySet[Value]:
-    own = Value.objects.filter(person_id=person_id, expires_at__gt=now)
+    own = Value.objects.filter(person_id=person_id, expires_at__gt=now, ended_at=None)
     return own.order_by("-confirmed_at", "-created_at")
 
 
 @compiled_once
 def _bare_values(person_id: UUID, now: datetime) -> QuerySet[Value]:
     return _values(person_id, now).only(
-        "field", "slot", "value", "label", "verified", "holds_contact_details"
+        *("field", "slot", "value", "label", "verified", "holds_contact_details"),
+        *("utc_offset", "began_at", "ended_at", "in_doubt_with", "replacement", "waits_until"),
     )
 
 

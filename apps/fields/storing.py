@@ -1,19 +1,22 @@
-"""The gate's last stage for a field: renew, replace, ask or store."""
+"""The gate's last stage for a field: renew, replace, end, ask or store."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import Value as Literal
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from apps.core import days
 from apps.core.crypto import keyed_digest
 from apps.core.models import Label
 from apps.core.text import folded
 from apps.fields.fit import Misfit, as_text, fitted, is_same
 from apps.fields.models import Field, OnChange, Value
-from apps.fields.selectors import Holding, declared_by_key
+from apps.fields.selectors import Holding, declared_by_key, live_values
 from apps.privacy.claims import AskKind, Claim, Origin, Outcome, Status
 from apps.privacy.models import Person
 from apps.privacy.questions import tokens
@@ -23,6 +26,7 @@ from apps.privacy.writer import Writer
 
 CORRECTIONS = (Origin.CORRECTION, Origin.STAFF_CORRECTION)
 UNVERIFIED = {"verified": False}  # the details of a replacement from an unverified caller
+IN_DOUBT = {"in_doubt": True}  # the details of a value that may not replace the one held
 REPLACEMENT_LIFE = timedelta(days=30)
 
 
@@ -56,6 +60,53 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     return _store(writer, holding, claim, items, replacing=[] if field.is_list else holding.rows)
 
 
+def end(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+    """The field's rule for a change holds for an ending too."""
+    field = declared_by_key(writer.agent, claim.result["key"])
+    row = live_values().filter(person=writer.person, field=field, id=claim.ends).first()
+    if field is None or row is None:
+        return Outcome(claim, Status.ENDED)
+    is_corrected = row.origin == Origin.CORRECTION
+    if row.verified and not writer.verified:
+        return Outcome.refused(claim, Reason.UNVERIFIED)
+    if field.on_change == OnChange.FIRST and not is_corrected:
+        return Outcome.refused(claim, Reason.KEEPS_FIRST)
+    if not approved and (is_corrected or field.on_change == OnChange.ASK):
+        parts = {"label": field.wording.label, "old": as_text(field, row.value)}
+        # Translators: A change, such as "Diet: no longer vegetarian".
+        line = _("%(label)s: no longer %(old)s") % parts
+        # Translators: A change that takes a value away, such as "Diet: remove".
+        unnamed = _("%(label)s: remove") % parts
+        may_name = writer.may_repeat(row.label) and not row.holds_contact_details
+        return Outcome.to_confirm(claim, AskKind.REPLACE, line if may_name else unnamed)
+    _end([row], at=claim.said_at)
+    return Outcome(claim, Status.ENDED)
+
+
+def bring_back(row: Value) -> None:
+    """It had not ended after all. Whatever stands in its place ends instead."""
+    in_its_place = Value.objects.filter(
+        person=row.person_id, field=row.field_id, slot=row.slot, ended_at=None
+    )
+    _end(list(in_its_place), at=timezone.now(), by=row)
+    Value.objects.filter(id=row.id).update(
+        ended_at=None, replaced_by=None, in_doubt_with=[], said_at=timezone.now()
+    )
+
+
+def _end(rows: Sequence[Value], *, at: datetime, by: Value | None = None) -> None:
+    """An old contact detail is of use to nobody, so it is not kept."""
+    ending = Value.objects.filter(id__in=[row.id for row in rows])
+    if any(row.holds_contact_details for row in rows):
+        ending.filter(holds_contact_details=True).delete()
+    ending.update(
+        ended_at=Greatest("began_at", Literal(at)),
+        replaced_by=by and by.id,
+        replacement=None,
+        waits_until=None,
+    )
+
+
 def let_go(writer: Writer, claim: Claim) -> None:
     waiting = Value.objects.filter(person=writer.person, field_id=claim.purpose.id)
     waiting.update(replacement=None, waits_until=None)
@@ -68,12 +119,13 @@ def can_decide_later(writer: Writer, fields: Collection[Field]) -> bool:
         is_closed = writer.forgotten.closes(field.subject)
         if asks_first or is_closed or field.is_special or field.takes_contact_details:
             return False
-    held = Value.objects.filter(person=writer.person, field__in=fields)
+    held = live_values().filter(person=writer.person, field__in=fields)
     return not held.filter(origin=Origin.CORRECTION).exists()
 
 
 def _held(writer: Writer, field: Field) -> Holding:
-    rows = list(Value.objects.filter(person=writer.person, field=field).order_by("-confirmed_at"))
+    own = Value.objects.filter(person=writer.person, field=field, ended_at=None)
+    rows = list(own.order_by("-confirmed_at"))
     now = timezone.now()
     if expired := [row.id for row in rows if row.expires_at <= now]:
         Value.objects.filter(id__in=expired).delete()
@@ -107,6 +159,8 @@ def _objection(writer: Writer, holding: Holding, claim: Claim, approved: bool) -
         return None
     if is_corrected or (is_change and field.on_change == OnChange.ASK):
         return _ask_to_replace(writer, holding, claim)
+    if is_change and claim.details == IN_DOUBT and not writer.agent.confirm:
+        return _put_to_the_person(holding, claim, Reason.IN_DOUBT)
     if writer.agent.confirm:
         line = labelled(field.wording.label, as_text(field, claim.value))
         return Outcome.to_confirm(claim, AskKind.CONFIRM, line)
@@ -157,6 +211,7 @@ def _renew(writer: Writer, field: Field, row: Value, claim: Claim) -> Outcome:
         row.label = Label.highest(row.label, writer.label)
     if claim.said_at >= row.said_at and claim.origin == Origin.EXTRACTED:
         row.said_at, row.replacement, row.waits_until = claim.said_at, None, None
+        row.in_doubt_with = []
     row.confirmed_at = timezone.now()
     row.expires_at = row.confirmed_at + field.retention
     row.save(force_update=True)
@@ -178,6 +233,8 @@ def _store(
             verified=writer.verified,
             label=Label.highest(claim.label, _label_of(item, holding)),
             holds_contact_details=claim.holds_contact_details,
+            utc_offset=days.offset_of(claim.said_at),
+            began_at=claim.said_at,
             said_at=claim.said_at,
             confirmed_at=now,
             expires_at=now + field.retention,
@@ -185,8 +242,14 @@ def _store(
         for item in items
     ]
     slots = {row.slot for row in rows}
-    if gone := [row.id for row in holding.rows if row in replacing or row.slot in slots]:
-        Value.objects.filter(id__in=gone).delete()
+    gone = [row for row in holding.rows if row in replacing or row.slot in slots]
+    # What was corrected, or what only an unverified caller said, may never have been true.
+    is_a_change = claim.origin not in CORRECTIONS
+    ended = [row for row in replacing if is_a_change and row.verified == writer.verified]
+    if ended:
+        _end(ended, at=claim.said_at, by=rows[0])
+    if wrong := [row.id for row in gone if row not in ended]:
+        Value.objects.filter(id__in=wrong).delete()
     if holding.waiting and not replacing:
         let_go(writer, claim)
     Value.objects.bulk_create(rows)

@@ -7,7 +7,7 @@ from apps.core.text import folded, mentions
 from apps.fields.capture import values_stated
 from apps.fields.fit import is_same
 from apps.fields.models import Field, Value
-from apps.fields.selectors import Holding, holdings
+from apps.fields.selectors import Holding, ended_values, holdings
 from apps.privacy.masking import PLACEHOLDER
 from apps.privacy.masking.placeholders import masked_text
 from apps.privacy.models import Person
@@ -22,13 +22,22 @@ def labelled_alike(one: Field, other: Field) -> bool:
 
 
 def twins_of(
-    person: Person, field: Field, rows: Sequence[Value], *, with_any_value: bool = False
+    person: Person,
+    field: Field,
+    rows: Sequence[Value],
+    *,
+    with_any_value: bool = False,
+    ended: bool = False,
 ) -> list[Holding]:
-    """A shared key is not enough, since two agents may each have a `size` of their own."""
+    """A shared key is not enough, since two agents may each have a `size` of their own.
+
+    With `ended`, what those fields once held counts too.
+    """
     others = Field.objects.filter(values__person=person).exclude(agent=field.agent_id).distinct()
+    fields = list(others.select_related("agent__organization"))
     return [
         holding
-        for holding in holdings(person, others.select_related("agent__organization"))
+        for holding in [*holdings(person, fields), *(ended_values(person, fields) if ended else ())]
         if labelled_alike(field, holding.field)
         or _repeats(holding, field, rows)
         or (with_any_value and any(states(field, row.quote, row.value) for row in holding.rows))

@@ -14,7 +14,7 @@ from apps.core.errors import Forbidden, Invalid, KeepwellError
 from apps.extraction.remember import remember
 from apps.memories import serializers as shapes
 from apps.memories.api import MemoryList, MemoryRoute
-from apps.memories.models import PERSONAL_TIERS, Tier
+from apps.memories.models import PERSONAL_TIERS, Kind, Tier
 from apps.memories.write import shared
 from apps.memories.write.indexing import Index
 from apps.privacy.api.serializers import WritingCall
@@ -36,7 +36,7 @@ class WritingRoute(MemoryRoute):
     def _write_as_staff(self, body: dict[str, Any]) -> Result:
         self.check_is_not_personal(body)
         draft = shapes.draft_from(body, tier=Tier.ORGANIZATION).masked(without_secrets)
-        if draft.tier in PERSONAL_TIERS:
+        if draft.tier in PERSONAL_TIERS or draft.kind == Kind.COMMITMENT:
             raise Forbidden(self.wrong_key, code="wrong_key")
         needed = {Tier.ORGANIZATION: [], Tier.ENDPOINT: ["channel", "endpoint"]}
         for name in needed.get(Tier(draft.tier), [draft.tier]):

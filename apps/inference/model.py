@@ -29,7 +29,7 @@ class Model:
         self.config = json.loads((folder / "config.json").read_text())
         self._tokenizer = load_tokenizer(folder, most_tokens=MAX_TOKENS)
         self._session = open_graph(folder / "model.onnx")
-        self._branches = {
+        self._others = {
             path.stem: open_graph(path) for path in folder.glob("*.onnx") if path.stem != "model"
         }
 
@@ -44,16 +44,23 @@ class Model:
 
     def run_batch(self, encodings: list[Encoding], output: str = "output") -> Floats:
         """The graph has no padding, so the encodings must be equally long."""
-        inputs = {
-            "ids": np.array([each.ids for each in encodings], dtype=np.int64),
-            "segments": np.array([each.type_ids for each in encodings], dtype=np.int64),
-        }
         with running_a_model():
-            return self._session.run([output], inputs)[0]
+            return self._session.run([output], _inputs_of(encodings))[0]
+
+    def run_twin(self, name: str, encoding: Encoding) -> Floats:
+        with running_a_model():
+            return self._others[name].run(["output"], _inputs_of([encoding]))[0][0]
 
     def run_branch(self, name: str, tokens: Floats) -> Floats:
         with running_a_model():
-            return self._branches[name].run(["output"], {"tokens": tokens[None]})[0][0]
+            return self._others[name].run(["output"], {"tokens": tokens[None]})[0][0]
+
+
+def _inputs_of(encodings: list[Encoding]) -> dict[str, NDArray[np.int64]]:
+    return {
+        "ids": np.array([each.ids for each in encodings], dtype=np.int64),
+        "segments": np.array([each.type_ids for each in encodings], dtype=np.int64),
+    }
 
 
 def open_graph(path: Path) -> onnxruntime.InferenceSession:

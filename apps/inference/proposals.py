@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 FACT, PREFERENCE, EPISODE = KINDS = ("fact", "preference", "episode")
+COMMITMENT = "commitment"  # found only by the local models
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,10 @@ class Note:
     """Something to keep as a memory."""
 
     text: str
-    kind: str  # one of KINDS
+    kind: str  # one of KINDS, or COMMITMENT
     quote: str
     occurred_on: date | None = None
     requested: bool = False  # the person asked to have it remembered
     question: str = ""  # the assistant's, where the text means nothing without it
+    commitment: str = ""  # "promise", "done" or "complaint"
+    due_on: date | None = None

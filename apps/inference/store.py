@@ -30,6 +30,8 @@ _WEIGHTS = Path(__file__).parents[1] / "understanding/weights"
 ADAPTERS = {"field_reader": _WEIGHTS / "reader.safetensors"}
 # Each of these is merged into a copy of the encoder's upper layers. The encoder stays as it is.
 BRANCHES = {"privacy": _WEIGHTS / "privacy.safetensors"}
+# Each of these makes another model of the field reader's checkpoint. They share its word table.
+TWINS = {"changes": _WEIGHTS / "changes.safetensors"}
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # Raise this when the converter's output changes, so that cached graphs are rebuilt.
 GRAPH_VERSION = 3
@@ -56,6 +58,10 @@ def _files_of(role: str) -> tuple[str, ...]:
 
 def _branches_of(role: str) -> dict[str, Path]:
     return BRANCHES if role == "encoder" else {}
+
+
+def _twins_of(role: str) -> dict[str, Path]:
+    return TWINS if role == "field_reader" else {}
 
 
 def prepare_models(progress: Callable[[str], None]) -> None:
@@ -126,7 +132,8 @@ def _folder_name(role: str, source: str) -> str:
                 )
             status = (local / name).stat()
             identity += f":{status.st_size}:{status.st_mtime_ns}"
-    for adapter in filter(None, [ADAPTERS.get(role), *_branches_of(role).values()]):
+    others = _branches_of(role) | _twins_of(role)
+    for adapter in filter(None, [ADAPTERS.get(role), *others.values()]):
         identity += hashlib.sha256(adapter.read_bytes()).hexdigest()
     digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
     readable = re.sub(r"[^\w-]", "-", Path(source).name)
@@ -157,6 +164,8 @@ def _build(role: str, source: str, folder: Path, progress: Callable[[str], None]
     progress(f"Converting the {role} model, {source}")
     try:
         graph_files = convert_checkpoint(checkpoint, ADAPTERS.get(role), _branches_of(role))
+        for name, adapter in _twins_of(role).items():
+            graph_files[f"{name}.onnx"] = convert_checkpoint(checkpoint, adapter)["model.onnx"]
     except (UnsupportedCheckpoint, SafetensorError, ValueError, TypeError) as error:
         shutil.rmtree(downloads, ignore_errors=True)
         raise ModelUnavailable(

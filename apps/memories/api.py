@@ -12,7 +12,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from apps.agents.api import RuntimeView
 from apps.agents.channels import address_of
 from apps.agents.models import AgentKey
 from apps.core.api import parsers
@@ -20,12 +19,13 @@ from apps.core.api.pagination import page_of, paged
 from apps.core.api.parsers import check_storable
 from apps.core.errors import Forbidden, Invalid, found
 from apps.core.tenancy import tenant
+from apps.memories import commitments
 from apps.memories import serializers as shapes
 from apps.memories.models import Memory, State, Tier
 from apps.memories.recall import recall
 from apps.memories.rules import rules
 from apps.memories.scope import Scope, narrowed, reaching, scope_of, shared_memories
-from apps.memories.write import amendable, personal, shared
+from apps.memories.write import amendable, personal, shared, storing
 from apps.memories.write.drafts import Draft
 from apps.memories.write.indexing import Index
 from apps.organizations.actors import check_role
@@ -34,7 +34,7 @@ from apps.privacy import blocks, gate, perimeter
 from apps.privacy.api.calls import CallView
 from apps.privacy.api.people import PersonRoute
 from apps.privacy.api.serializers import RuntimeCall
-from apps.privacy.calls import call_from, identify
+from apps.privacy.calls import identify
 from apps.privacy.claims import Origin
 from apps.privacy.masking.placeholders import masked_text, without_secrets
 from apps.privacy.models import Person
@@ -222,27 +222,54 @@ class TiersView(MemoryRoute):
         return Response({"tiers": [{"tier": k, "memories": v} for k, v in by_tier.items()]})
 
 
-class RecallView(RuntimeView):
-    calls_models = needs_no_record = True
+class RestoreView(MemoryView):
+    http_method_names = ["post"]
 
-    @extend_schema(summary="Find memories", request=shapes.Question, responses=shapes.Recalled)
-    def post(self, request: Request) -> Response:
-        body = shapes.Question.read(request.data)
-        if not body["query"].strip():
-            raise Invalid.field("query", "Enter what to look for.")
-        call = call_from(actor=self.actor, key=self.key, body=body)
-        matches = recall.recall(
-            call,
-            body["query"],
-            limit=body["limit"],
-            filters=body.get("filter", {}),
-            rerank=body["rerank"],
-        )
-        results = [
-            shapes.described(self.actor.organization, memory) | {"score": round(score, 4)}
-            for memory, score in matches
-        ]
-        return Response({"results": results})
+    @extend_schema(
+        summary="Put a memory that has ended back in use",
+        request=shapes.Place,
+        responses=shapes.Memory,
+    )
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        place = shapes.Place.read({**query_of(request), **request.data})
+        with self.inside():
+            memory, scope, _ = self.access_to_change(memory_id, place)
+            if scope is None:
+                return Response(
+                    self.shown(shared.bring_back(actor=self.actor, memory_id=memory.id))
+                )
+            if not memory.is_personal:
+                shared.lock_owner(memory)
+            return Response(self.shown(storing.bring_back(memory)))
+
+
+class CommitmentList(MemoryRoute):
+    @extend_schema(
+        summary="List a person's commitments",
+        parameters=[shapes.CommitmentListing],
+        responses=page_of(shapes.Memory),
+    )
+    def get(self, request: Request) -> Response:
+        asked = shapes.CommitmentListing.read(query_of(request))
+        if asked.get("person") is None:
+            raise Invalid.field("person", "Name the person.")
+        with self.inside():
+            rows, scope = self.readable(asked)
+            rows = commitments.with_status(rows, asked["status"])
+            keep = rules.RuleFilter(scope).allows if scope else None
+            context = {"organization": self.actor.organization}
+            return paged(request, rows, shapes.Memory, keep=keep, context=context)
+
+
+class CloseView(MemoryView):
+    http_method_names = ["post"]
+
+    @extend_schema(summary="Close a commitment", request=shapes.Place, responses=shapes.Memory)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        place = shapes.Place.read({**query_of(request), **request.data})
+        with self.inside():
+            memory, _, _ = self.access_to_change(memory_id, place)
+            return Response(self.shown(commitments.close(memory)))
 
 
 class BlockView(PersonRoute):

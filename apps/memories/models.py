@@ -1,11 +1,15 @@
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext_noop
 from pgvector.django import HalfVectorField
 
 from apps.agents.models import Agent, Channel, Endpoint
+from apps.core import days
 from apps.core.models import TENANT_POLICY, Label, TenantModel
 from apps.organizations.models import Membership
 from apps.privacy.claims import Origin
@@ -33,6 +37,8 @@ class Kind(models.TextChoices):
     PREFERENCE = "preference", gettext_noop("Preference")
     # Translators: A memory of something that happened.
     EPISODE = "episode", gettext_noop("Episode")
+    # Translators: Something promised or done for the person, or a complaint that is still open.
+    COMMITMENT = "commitment", gettext_noop("Commitment")
     INSTRUCTION = "instruction", gettext_noop("Instruction")
     # Translators: A rule that agents must follow.
     POLICY = "policy", gettext_noop("Policy")
@@ -41,13 +47,21 @@ class Kind(models.TextChoices):
 
 
 DIRECTIONS = (Kind.POLICY, Kind.INSTRUCTION)  # only a human writes these
-WRITABLE_KINDS = [kind for kind in Kind.values if kind != Kind.BLOCK]
+STATES_OF_AFFAIRS = (Kind.FACT, Kind.PREFERENCE)  # what a later statement can end
+STORED_KINDS = [kind for kind in Kind.values if kind != Kind.BLOCK]
+WRITABLE_KINDS = [kind for kind in STORED_KINDS if kind != Kind.COMMITMENT]  # at any tier
+
+
+class Commitment(models.TextChoices):
+    PROMISE = "promise"  # the assistant will do it
+    DONE = "done"  # the assistant did it
+    COMPLAINT = "complaint"  # the person is waiting for it
 
 
 class State(models.TextChoices):
     LIVE = "live"
     PROPOSED = "proposed"
-    SUPERSEDED = "superseded"
+    SUPERSEDED = "superseded"  # it has ended, or consolidation put its words in another
     PRUNED = "pruned"
     PENDING = "pending"  # what a change would store, while it is previewed or waits for an admin
 
@@ -57,7 +71,8 @@ def to_be_summarised_anew(collector: Any, field: Any, parts: Any, using: str) ->
     models.SET_NULL(collector, field, parts, using)
 
 
-SEARCHABLE = models.Q(state__in=["live", "proposed"])
+HAS_ENDED = models.Q(ended_at__isnull=False)
+SEARCHABLE = models.Q(state__in=["live", "proposed"]) | HAS_ENDED
 
 
 class Memory(TenantModel):
@@ -101,6 +116,16 @@ class Memory(TenantModel):
     summary = models.ForeignKey("self", to_be_summarised_anew, null=True, related_name="parts")
     is_examined = models.BooleanField(default=False)  # by consolidation, as it reads now
 
+    # Those that it may have ended, or that may have ended it. They are told together.
+    in_doubt_with = ArrayField(models.UUIDField(), default=list, db_default=[])
+
+    commitment = models.CharField(max_length=10, choices=Commitment, default="", db_default="")
+    due_at = models.DateTimeField(null=True)  # the end of its due day
+    is_reported_overdue = models.BooleanField(default=False, db_default=False)
+
+    utc_offset = models.DurationField(default=timedelta, db_default=timedelta())  # the speaker's
+    began_at = models.DateTimeField(default=timezone.now, db_default=Now())
+    ended_at = models.DateTimeField(null=True)
     occurred_at = models.DateTimeField(null=True)
     said_at = models.DateTimeField()
     confirmed_at = models.DateTimeField()
@@ -142,6 +167,11 @@ class Memory(TenantModel):
             models.Index(
                 name="memory_by_embedder", fields=["organization", "embedder"], condition=SEARCHABLE
             ),
+            models.Index(
+                name="memory_open_commitment",
+                fields=["organization", "person"],
+                condition=models.Q(kind="commitment", state="live"),
+            ),
             models.Index(name="memory_by_age", fields=["organization", "tier", "confirmed_at"]),
             models.Index(
                 name="memory_by_expiry",
@@ -153,6 +183,23 @@ class Memory(TenantModel):
     @property
     def is_personal(self) -> bool:
         return self.tier in PERSONAL_TIERS
+
+    @property
+    def said_by(self) -> str | None:
+        """Of a commitment."""
+        if not self.commitment:
+            return None
+        return "person" if self.commitment == Commitment.COMPLAINT else "assistant"
+
+    @property
+    def due_on(self) -> date | None:
+        return self.due_at and self.day_of(self.due_at)
+
+    def day_of(self, moment: datetime) -> date:
+        return days.day_of(moment, self.utc_offset)
+
+    def local(self, moment: datetime | None) -> datetime | None:
+        return moment and days.local(moment, self.utc_offset)
 
     @property
     def owner_name(self) -> str:

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from apps.core.errors import found
 from apps.core.forms import Form
 from apps.core.text import mentions
 from apps.fields.controls import restates_forgotten
-from apps.memories import decay, legacy, purposes
+from apps.memories import commitments, decay, legacy, purposes
 from apps.memories.forms import NoteForm, PersonalCorrectionForm
 from apps.memories.models import (
     DIRECTIONS,
@@ -87,6 +88,9 @@ class Memories(GatedStore):
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         return personal.keep(writer, claim, approved=approved)
 
+    def end(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        return personal.end(writer, claim)
+
     def reread(
         self, consent_state: ConsentState, ids: Collection[str]
     ) -> dict[str, dict[str, Any]]:
@@ -139,9 +143,11 @@ class Memories(GatedStore):
         agents = {agent.id: agent for agent in Agent.objects.defer("instructions")}
         yield from blocks.listed(viewer.person)
         rows = all_memories().filter(_seen_by(viewer) | learned, decay.unexpired())
-        for row in (
-            rows.exclude(decay.past(organization, "purge")).order_by("created_at").iterator()
-        ):
+        rows = rows.exclude(decay.past(organization, "purge")).order_by("created_at")
+        replaced = defaultdict(list)
+        for id, successor in rows.exclude(superseded_by=None).values_list("id", "superseded_by"):
+            replaced[successor].append(id)
+        for row in rows.iterator():
             names = (
                 "id",
                 "text",
@@ -155,8 +161,12 @@ class Memories(GatedStore):
                 "quote",
                 "refs",
             )
-            times = ("metadata", "occurred_at", "said_at", "confirmed_at")
-            yield {name: getattr(row, name) for name in (*names, *times)} | {
+            times = ("occurred_at", "began_at", "ended_at", "said_at")
+            yield {name: getattr(row, name) for name in (*names, "metadata", "confirmed_at")} | {
+                **{name: row.local(getattr(row, name)) for name in times},
+                **({"said_by": row.said_by, "due_on": row.due_on} if row.commitment else {}),
+                "replaces": replaced[row.id],
+                "replaced_by": row.superseded_by_id,
                 "tier": Tier(row.tier),
                 "kind": Kind(row.kind),
                 "state": Coded(
@@ -209,6 +219,7 @@ class Memories(GatedStore):
             check_may_change(viewer.actor, row.kind)
         origin = Origin.STAFF_CORRECTION if viewer.is_staff else Origin.CORRECTION
         draft = Draft(answers["value"], row.tier, row.kind, origin, row.topic, corrects=row.id)
+        draft = replace(draft, commitment=row.commitment, due_at=row.local(row.due_at))
         if answers["has_changed_since"]:
             draft = replace(draft, corrects=None, supersedes=row.id)
         writers = Agent.objects.filter(id__in=row.writers).select_related("organization")
@@ -223,6 +234,12 @@ class Memories(GatedStore):
         personal.forget(
             actor=viewer.actor, person=viewer.person, memories=memories, through=through
         )
+
+    def close(self, viewer: Viewer, item_id: UUID) -> None:
+        commitments.close(_access(viewer, item_id))
+
+    def bring_back(self, viewer: Viewer, item_id: UUID) -> None:
+        storing.bring_back(_access(viewer, item_id))
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
         found(fingerprints.lift(_marks(viewer).filter(entry_id=item_id)) or None, "entry")
@@ -340,6 +357,8 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
     if row.state != State.LIVE:
         is_replaced = row.state == State.SUPERSEDED
         unused = _("Something newer replaced this.") if is_replaced else _("This has grown old.")
+        if row.ended_at and not row.superseded_by_id:
+            unused = _("This is closed.") if row.commitment else _("This is no longer so.")
     elif row.is_special and not organization.special_category:
         unused = _("The organization has stopped using sensitive details.")
     elif is_legacy:
@@ -364,17 +383,29 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         else [],
         purpose=_("You have not been asked about this yet.") if is_legacy else _(_purpose_of(row)),
         quotes=[row.quote] if row.quote and row.quote not in row.text else [],
-        origin=origin.told_to_staff if viewer.is_staff else _(origin.label),
+        origin=_told(origin, row, to_staff=viewer.is_staff),
         expires_at=_deleted_at(viewer, row, agents),
         is_verified=row.verified,
         unused_because=unused,
         label=row.label,
         is_replaced=row.state == State.SUPERSEDED,
+        began_at=row.local(row.began_at),
+        ended_at=row.local(row.ended_at),
+        due_at=row.local(row.due_at),
+        replaced_by=row.superseded_by_id,
+        can_come_back=row.ended_at is not None,
+        commitment=row.commitment,
         row_ids=[row.id],
         is_special=row.is_special,
         is_correctable=not (unused or is_legacy or row.is_summary)
         and (viewer.is_staff or row.kind not in DIRECTIONS),
     )
+
+
+def _told(origin: Origin, row: Memory, *, to_staff: bool) -> str:
+    if origin == Origin.EXTRACTED and row.said_by == "assistant":
+        return _("The assistant said this")
+    return origin.told_to_staff if to_staff else _(origin.label)
 
 
 registry.personal(Memories())

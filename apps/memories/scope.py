@@ -17,7 +17,7 @@ from apps.agents.models import Endpoint
 from apps.core.models import Organization
 from apps.core.queries import compiled_once, id_array
 from apps.memories import decay, legacy, purposes
-from apps.memories.models import SHARED_TIERS, Memory, State, Tier, all_memories
+from apps.memories.models import HAS_ENDED, SHARED_TIERS, Memory, State, Tier, all_memories
 from apps.privacy.calls import Call, CallState, call_state, conversation_digest
 from apps.privacy.consent_state import ConsentState
 from apps.privacy.models import Consent
@@ -69,11 +69,11 @@ def _any_memory(person_id: UUID) -> QuerySet[Memory]:
     return shared.union(own, all=True)
 
 
-def in_use_from(*arguments: Any) -> QuerySet[Memory]:
-    """From `Scope.arguments`."""
+def recallable_from(*arguments: Any) -> QuerySet[Memory]:
+    """What holds and what has ended, from `Scope.arguments`."""
     count = len(_Owners._fields)
     current = _current(_Owners(*arguments[:count]), *arguments[count:])
-    return current.filter(state=State.LIVE, is_summary=False)
+    return current.filter(Q(state=State.LIVE) | HAS_ENDED, is_summary=False)
 
 
 @dataclass(frozen=True)
@@ -140,9 +140,6 @@ class Scope:
     def held(self) -> QuerySet[Memory]:
         """What is in use, and what was superseded and is still readable."""
         return _current(self._owners, *self._times).filter(state__in=[State.LIVE, State.SUPERSEDED])
-
-    def as_written(self) -> QuerySet[Memory]:
-        return self.held().filter(state=State.LIVE, is_summary=False)
 
     def expired(self) -> QuerySet[Memory]:
         ended = ~decay.unended(self.organization) | Q(state=State.PRUNED)

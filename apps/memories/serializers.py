@@ -9,10 +9,11 @@ from django.utils import timezone
 from rest_framework import serializers
 
 from apps.agents.models import Agent
+from apps.core import days
 from apps.core.api.serializers import Choice, LocalTime, StrictSerializer, Text, Words
 from apps.core.models import Label, Organization
-from apps.memories import decay, models
-from apps.memories.models import WRITABLE_KINDS, Kind, State, Tier
+from apps.memories import commitments, decay, models
+from apps.memories.models import PERSONAL_TIERS, STORED_KINDS, Commitment, Kind, State, Tier
 from apps.memories.write import storing
 from apps.memories.write.drafts import Draft
 from apps.privacy.api.serializers import Ask, Explained, MessageText, RuntimeCall, WritingCall
@@ -41,16 +42,26 @@ class Choices(Words):
 class NewMemory(WritingCall):
     text = MemoryText()
     tier = Choice(Tier.values, required=False)
-    kind = Choice(WRITABLE_KINDS, required=False)
+    kind = Choice(STORED_KINDS, required=False)
     topic = Text(max_length=100, allow_null=True)
     quote = Text(max_length=2000, allow_null=True)
     ref = Text(max_length=200, allow_null=True)
     metadata = serializers.DictField(required=False, allow_null=True)
     occurred_at = LocalTime(required=False, allow_null=True)
     expires_at = LocalTime(required=False, allow_null=True)
+    commitment = Choice(Commitment.values, required=False, help_text="A promise unless given.")
+    due_on = serializers.DateField(required=False, allow_null=True, help_text="Of a commitment.")
     supersedes = serializers.UUIDField(required=False, allow_null=True)
     origin = Choice([Origin.ON_REQUEST, Origin.EXTRACTED, Origin.HOST], required=False)
     agent = Text(help_text="With an organization key: the owner of a memory at the agent tier.")
+
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        is_commitment = body.get("kind") == Kind.COMMITMENT
+        if is_commitment and body.get("tier", Tier.PERSON) not in PERSONAL_TIERS:
+            raise serializers.ValidationError({"tier": "A commitment is made to one person."})
+        if not is_commitment and (body.get("commitment") or body.get("due_on")):
+            raise serializers.ValidationError({"kind": "Only a commitment can be promised or due."})
+        return dict(super().validate(body))
 
     def validate_expires_at(self, moment: datetime | None) -> datetime | None:
         if moment and moment <= timezone.now():
@@ -65,6 +76,10 @@ class NewMemory(WritingCall):
 
 def draft_from(body: dict[str, Any], **defaults: Any) -> Draft:
     given = {k: v for k, v in body.items() if k in Draft.__dataclass_fields__ and v is not None}
+    if due_on := body.get("due_on"):
+        given["due_at"] = days.end_of(
+            due_on, days.offset_of(body.get("occurred_at") or timezone.now())
+        )
     return Draft(**defaults | given)
 
 
@@ -115,6 +130,7 @@ class Question(RuntimeCall):
     limit = serializers.IntegerField(default=10, min_value=1, max_value=500)
     rerank = serializers.BooleanField(default=False)
     filter = Filter(required=False)
+    as_of = LocalTime(required=False, allow_null=True, help_text="Finds what held at this time.")
 
 
 class Memory(StrictSerializer):
@@ -131,7 +147,12 @@ class Memory(StrictSerializer):
     refs = serializers.ListField(child=serializers.CharField())
     metadata = serializers.DictField()
     occurred_at = serializers.DateTimeField(allow_null=True)
+    began_at = serializers.DateTimeField(help_text="From when it holds.")
+    ended_at = serializers.DateTimeField(allow_null=True)
     confirmed_at = serializers.DateTimeField()
+    commitment = serializers.DictField(
+        required=False, help_text="Of a commitment: `type`, `said_by`, `reference` and `due_on`."
+    )
     expires_at = serializers.DateTimeField(allow_null=True)
     score = serializers.FloatField(required=False, help_text="In a recall.")
     history = serializers.ListField(child=serializers.DictField(), required=False)
@@ -140,8 +161,12 @@ class Memory(StrictSerializer):
         return described(self.context["organization"], instance)
 
 
-class Recalled(StrictSerializer):
-    results = Memory(many=True)
+class CommitmentListing(RuntimeCall):
+    """In a query string, where `person` is a ref."""
+
+    status = Choice(commitments.STATUSES, default="open")
+    cursor = Text()
+    limit = serializers.IntegerField(required=False)
 
 
 class TierOfMemories(StrictSerializer):
@@ -176,10 +201,12 @@ def described(organization: Organization, memory: models.Memory) -> dict[str, An
         "verified",
         "refs",
         "metadata",
-        "occurred_at",
     )
+    times = ("occurred_at", "began_at", "ended_at")
     return {
         **{name: getattr(memory, name) for name in plain},
+        **{name: memory.local(getattr(memory, name)) for name in times},
+        **({"commitment": commitments.terms_of(memory)} if memory.commitment else {}),
         "topic": memory.topic or None,
         "quote": memory.quote or None,
         "confirmed_at": memory.confirmed_at,

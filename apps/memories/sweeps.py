@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q
 from apps.agents.models import Agent
 from apps.core.models import current_organization
 from apps.core.sweeps import GRACE, Rows, sweep_step
-from apps.memories import decay, legacy, reach
+from apps.memories import commitments, decay, legacy, reach
 from apps.memories.consolidation import applying
 from apps.memories.models import Change, ChangeStatus, Memory, Move, Reach, Run, Source, State
 from apps.privacy.models import Consent, Conversation, Fingerprint, Opening, Person
@@ -35,6 +35,16 @@ def memories_to_purge(now: datetime) -> Rows:
 @sweep_step()
 def expired_memories(now: datetime) -> Rows:
     return Memory.objects.filter(expires_at__lte=now)
+
+
+@sweep_step(commitments.report_overdue)
+def overdue_commitments(now: datetime) -> Rows:
+    return commitments.newly_overdue(now)
+
+
+@sweep_step(commitments.lapse)
+def lapsed_commitments(now: datetime) -> Rows:
+    return commitments.lapsed(now)
 
 
 @sweep_step()

@@ -47,6 +47,7 @@ class Status(StrEnum):
     CREATED = "created"
     MERGED = "merged"
     SUPERSEDED = "superseded"
+    ENDED = "ended"
     NEEDS_CONSENT = "needs_consent"
     NEEDS_CONFIRMATION = "needs_confirmation"
     PROPOSED = "proposed"
@@ -98,6 +99,7 @@ class Claim:
     holds_contact_details: bool = False
     label: str = Label.PUBLIC
     amends: bool = False  # it corrects something that is held
+    ends: str = ""  # the id of a row that no longer holds; such a claim stores nothing
     details: Mapping[str, Any] = field(default_factory=dict)  # the store's own, already masked
     prepared: Any = field(default=None, compare=False)  # model work done ahead; never in a token
 
@@ -105,6 +107,12 @@ class Claim:
     def cannot_wait(self) -> bool:
         """Only masked text may be held, so a contact detail is stored now or never."""
         return self.holds_contact_details or bool(self.originals)
+
+    @classmethod
+    def ending(
+        cls, row_id: UUID, store: str, purpose: Purpose, said_at: datetime, **result: str
+    ) -> "Claim":
+        return cls(store, "", purpose, "", Origin.EXTRACTED, said_at, result, ends=str(row_id))
 
     def with_prepared(self, prepared: Any) -> "Claim":
         return replace(self, prepared=prepared)
@@ -145,7 +153,7 @@ class Outcome:
         is_memory = result["type"] == "memory"
         if is_memory:
             result["id"] = self.row_id
-        if self.status != Status.REFUSED:
+        if self.status != Status.REFUSED and not self.claim.ends:
             result |= {
                 "text" if is_memory else "value": self.claim.value,
                 "quote": self.claim.quote or None,

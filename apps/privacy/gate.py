@@ -44,7 +44,9 @@ def write(
     held_back = [each for each in judged if isinstance(each, Outcome)]
     outcomes = []
     for each in judged:
-        if isinstance(each, Claim):
+        if isinstance(each, Claim) and each.ends:
+            outcomes.append(registry.store_for(each).end(writer, each, approved=approved))
+        elif isinstance(each, Claim):
             claim = _clear_of(each, held_back)
             outcomes.append(registry.store_for(claim).keep(writer, claim, approved=approved))
         else:
@@ -99,6 +101,9 @@ def objection_to(writer: Writer, claim: Claim) -> Reason | None:
 
 
 def _admitted(writer: Writer, claim: Claim) -> Claim | Outcome:
+    if claim.ends:  # it has no words to screen, and keeps nothing that needs consent
+        reason = obstacle(writer.consent_state, writer.conversation)
+        return Outcome.refused(claim, reason) if reason else claim
     try:
         _check_actor(writer, claim)
         reason = obstacle(writer.consent_state, writer.conversation)

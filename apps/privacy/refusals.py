@@ -43,6 +43,11 @@ class Reason(StrEnum):
         "An unverified caller replaces nothing that was verified. The person chooses on their page "
         "(POST /people/{ref}/link).",
     )
+    IN_DOUBT = (
+        "in_doubt",
+        "It may not be meant in place of the value that is held, so agents are told both. The "
+        "person chooses on their page, or PUT /people/{ref}/fields/{key} settles it.",
+    )
     NOT_EDITABLE = "not_editable", "Turn on the field’s `editable` with PATCH /agents/{slug}."
     BELONGS_IN_A_FIELD = (
         "belongs_in_a_field",

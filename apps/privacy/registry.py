@@ -12,6 +12,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Model
+from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext_noop
 
@@ -55,9 +56,23 @@ class Item:
     is_correctable: bool = False
     is_labelled: bool = False  # the title says what the text is: “Home city”
     label: str = Label.PUBLIC
-    is_replaced: bool = False
+    is_replaced: bool = False  # it has ended, or lives on in another entry
+    began_at: datetime | None = None  # these three are in the speaker's own offset
+    ended_at: datetime | None = None
+    due_at: datetime | None = None
+    replaced_by: UUID | None = None  # one of another entry's `row_ids`
+    can_come_back: bool = False
+    commitment: str = ""  # "promise", "done" or "complaint", if it is one
     row_ids: Sequence[UUID] = ()  # as a turn's results name it
     is_closed: bool = False  # forgotten, and not recorded until the person reopens it
+
+    @property
+    def is_owed(self) -> bool:
+        return bool(self.commitment) and not self.unused_because
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.is_owed and self.due_at is not None and self.due_at < timezone.now()
 
     @property
     def address(self) -> str:
@@ -70,7 +85,7 @@ class Item:
     @property
     def name(self) -> str:
         """What tells it from the others, for a screen reader."""
-        is_titled = self.is_labelled or not self.text
+        is_titled = (self.is_labelled and not self.ended_at) or not self.text
         return self.title if is_titled else f"“{Truncator(self.text).chars(40)}”"
 
     @property
@@ -184,6 +199,14 @@ class Store(ABC):
         """Settles a waiting replacement."""
         raise _no_such_item()
 
+    def close(self, viewer: Viewer, item_id: UUID) -> None:
+        """Closes a commitment."""
+        raise _no_such_item()
+
+    def bring_back(self, viewer: Viewer, item_id: UUID) -> None:
+        """The entry had not ended after all."""
+        raise _no_such_item()
+
     def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
         raise _no_such_item()
 
@@ -201,6 +224,10 @@ class GatedStore(Store):
     @abstractmethod
     def keep(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
         """The gate's last stage: merge, supersede or store."""
+
+    def end(self, writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
+        """Takes the row that the claim names out of use. It stays readable."""
+        return Outcome.refused(claim, Reason.NOT_ALLOWED)
 
     def objection(self, writer: Writer, claim: Claim) -> Reason | None:
         """Why this writer may not make this claim, whatever the person agreed to."""

@@ -26,6 +26,8 @@ def _for_the_person(root: str, name: str, enter: Callable[[VisitView], View]) ->
     return [
         *_shared(root, name, enter),
         path(f"{root}/{_ITEM}/choose", require_POST(enter(memory.choose))),
+        path(f"{root}/{_ITEM}/close", require_POST(enter(memory.close))),
+        path(f"{root}/{_ITEM}/bring-back", require_POST(enter(memory.bring_back))),
         path(f"{root}/{_ITEM}/reopen", require_POST(enter(memory.reopen))),
         path(f"{root}/consent/<uuid:agent_id>", require_POST(enter(memory.answer))),
         path(f"{root}/pause", require_POST(enter(memory.pause))),

@@ -15,7 +15,7 @@ from apps.inference.runtime import get_model
 from apps.inference.store import ModelUnavailable
 
 WEIGHTS = Path(__file__).parent / "weights"
-NAMES = ("sentences", "shortlist", "meaning-1")
+NAMES = ("sentences", "shortlist", "meaning-1", "time")
 
 
 def run(name: str, **inputs: NDArray[Any]) -> dict[str, Floats]:

@@ -51,6 +51,23 @@ class Given(IntEnum):
     IMPLIED = 2
 
 
+class Effect(IntEnum):
+    """What a later statement does to something that is held."""
+
+    LEAVES = 0
+    REPEATS = 1
+    ENDS = 2
+    REPLACES = 3
+    CORRECTS = 4
+
+
+ENDING = [Effect.ENDS, Effect.REPLACES, Effect.CORRECTS]
+# What the time head is asked of one sentence. The first two are the folders of their examples.
+TIME_QUESTIONS = {
+    "commitments": ("courtesy", "promise", "done", "remark", "complaint"),
+    "tenses": ("now", "before", "all"),
+    "turning": ("none", "changes", "corrects"),
+}
 FIELD_TYPES = ("text", "list", "number", "date", "choice", "yes_no")
 PLACES = ("", "#1", "#2", "#3", "#last")  # of an option in the question
 COUNTS = 10  # "just me" and "both" are counts below this; one more answer stands for any other

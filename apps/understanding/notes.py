@@ -1,6 +1,6 @@
 """Picks out of a message what is lasting and about the speaker, each note able to stand alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -123,21 +123,31 @@ def with_dates(
     """The words with a date after each "yesterday" and "next month", and the first day named."""
     text, today = reading.utterance.text, reading.utterance.said_at.date()
     changes, days = dict.fromkeys(without, GAP), []
+    for words, time, is_past in _times_in(reading, span):
+        if any(map(words.overlaps, changes)):
+            continue
+        if time is None:  # "the other day" is at least tied to the day on which it was said
+            changes[words] = f"{words.of(text)} ({'≤' if is_past else '≥'} {today})"
+            continue
+        days += [time.first_day] if time.unit in ("day", "week") else []
+        if time.is_relative or not time.has_year:
+            changes[words] = f"{words.of(text)} ({_written(time)})"
+    return _rewritten(text, span, changes), next(iter(days), None)
+
+
+def days_named(reading: Reading, span: Span) -> list[date]:
+    """A week or a month counts by its last day."""
+    return [time.last_day for _, time, _ in _times_in(reading, span) if time]
+
+
+def _times_in(reading: Reading, span: Span) -> Iterator[tuple[Span, dates.NamedTime | None, bool]]:
+    """The words of each, what they name, and whether they point back."""
+    text, today = reading.utterance.text, reading.utterance.said_at.date()
     for sentence in reading.sentences:
         for words in sentence.named_times() if sentence.span.overlaps(span) else ():
-            if not span.start <= words.start < words.end <= span.end or any(
-                map(words.overlaps, changes)
-            ):
-                continue
-            is_past = sentence.is_past(words)
-            time = dates.time_named(words.of(text), today, is_past=is_past)
-            if time is None:  # "the other day" is at least tied to the day on which it was said
-                changes[words] = f"{words.of(text)} ({'≤' if is_past else '≥'} {today})"
-                continue
-            days += [time.first_day] if time.unit in ("day", "week") else []
-            if time.is_relative or not time.has_year:
-                changes[words] = f"{words.of(text)} ({_written(time)})"
-    return _rewritten(text, span, changes), next(iter(days), None)
+            if span.start <= words.start < words.end <= span.end:
+                is_past = sentence.is_past(words)
+                yield words, dates.time_named(words.of(text), today, is_past=is_past), is_past
 
 
 def _written(time: "dates.NamedTime") -> str:

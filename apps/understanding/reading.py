@@ -10,7 +10,7 @@ import numpy as np
 from apps.inference.encoder import Encoded, encode
 from apps.inference.model import Floats
 from apps.inference.proposals import Utterance
-from apps.understanding import heads
+from apps.understanding import heads, time_head
 from apps.understanding.closed_forms import dates, units
 from apps.understanding.labels import LASTING, Label, Leaning, Time
 from apps.understanding.sentences import Span, asking_part, split_at_both_ends
@@ -106,7 +106,7 @@ def _sentence(text: str, span: Span, context: Floats) -> Sentence:
         words = without_joining_word(text, words) if first > 1 else words
         if words.start < words.end:
             parts.append(Part(words, chances, Leaning(int(leaning.argmax()))))
-    return Sentence(span, encoded, tokens, parts, heads.chances(judged["time"]))
+    return Sentence(span, encoded, tokens, parts, time_head.times_in(encoded))
 
 
 def _chances_of_opening(judged: dict[str, Floats]) -> Floats:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 
 import numpy as np
@@ -10,12 +12,37 @@ from apps.inference.embedding import get_embedder
 from apps.inference.encoder import Encoded, encode
 from apps.inference.model import Floats
 from apps.inference.ranking.scoring import telling_stems
-from apps.understanding import heads
+from apps.understanding import heads, time_head
 from apps.understanding.labels import Label
 
 # The cosine of what is sought with a memory. The more there are, the likelier a match by chance.
 BEARS_ON_ONE, HIGHER_FOR_EACH_DOUBLING = 0.12, 0.03
 MANNER_CHARACTERS = 200
+LOOKS_BACK = 0.6
+
+
+class Tense(StrEnum):
+    NOW = "now"
+    BEFORE = "before"  # what used to be
+    ALL = "all"  # everything on a subject, ended or not
+
+
+@dataclass(frozen=True)
+class Sought:
+    vector: Floats
+    tense: Tense
+
+    @classmethod
+    def by(cls, message: str) -> "Sought":
+        encoded = encode(message)  # held, so that both share one pass
+        return cls(sought_vector(message), tense_of(encoded))
+
+
+def tense_of(message: Encoded) -> Tense:
+    chances = time_head.chances_of("tenses", message)
+    if chances[Tense.NOW] > 1 - LOOKS_BACK:
+        return Tense.NOW
+    return max(Tense.BEFORE, Tense.ALL, key=chances.__getitem__)
 
 
 def sought_vector(message: str) -> Floats:

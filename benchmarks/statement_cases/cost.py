@@ -10,7 +10,7 @@ from functools import partial
 
 import django
 
-from apps.inference.statements.comparing import disagree, related
+from apps.inference.statements.comparing import disagree, restatement_of
 from benchmarks.harness import summary
 from benchmarks.statement_cases.labelled import labelled, share
 
@@ -34,7 +34,7 @@ def main() -> None:
 
     facts = [first for _, first, _ in labelled("pairs_fresh")]
     times = [
-        milliseconds(partial(related, facts[at], facts[at - CANDIDATES : at]))
+        milliseconds(partial(restatement_of, facts[at], facts[at - CANDIDATES : at]))
         for at in range(CANDIDATES, len(facts))
     ]
     print(f"comparing with {CANDIDATES} assorted memories: {summary(times)}")

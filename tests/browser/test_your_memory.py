@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.cast import CARD
+from tests.support.cast import CARD, CITY, assistant
 from tests.support.traces import tables_holding
 
 
@@ -60,3 +60,20 @@ def test_a_name_is_searched_and_forgotten_by_keyboard(company, open_page, check_
     expect(page.get_by_role("button", name="Allow again")).to_have_count(2)
     check_access(page)
     assert host.listed() == ["I love sailing"]
+
+
+def test_a_person_sees_a_history_and_closes_a_commitment(company, open_page, check_access):
+    host = company.agent(memory="user", fields=[CITY])
+    host.tell("I live in Porto")
+    host.tell("I moved to Ghent")
+    host.tell(assistant("I'll email your voucher by Friday."), "ok great thx")
+    page = open_page(host.page())
+    expect(page.get_by_role("list", name="History").get_by_role("listitem")).to_have_count(2)
+    check_access(page)
+
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("heading", name="Open commitments")).to_be_hidden()
+    page.get_by_role("button", name="Still true").click()
+    expect(page.get_by_text("It is in use again")).to_be_visible()
+    check_access(page)
+    assert (host.told(), host.injected()) == ([], {"city": "Porto"})

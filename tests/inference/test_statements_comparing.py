@@ -2,7 +2,7 @@ import pytest
 
 from apps.inference import entailment
 from apps.inference.statements import restating
-from apps.inference.statements.comparing import MAX_MODEL_CALLS, Relation, disagree, related
+from apps.inference.statements.comparing import RESTATEMENTS_TRIED, disagree, restatement_of
 
 RESTATED = [
     ("Prefers aisle seats", "Aisle seats are what I prefer"),
@@ -69,37 +69,12 @@ def model_calls(monkeypatch):
 
 @pytest.mark.parametrize(("old", "new"), RESTATED)
 def test_a_restatement_is_the_same(old, new):
-    assert related(new, [old]) == related(old, [new]) == {0: Relation.SAME}
+    assert restatement_of(new, [old]) == restatement_of(old, [new]) == 0
 
 
-@pytest.mark.parametrize(("old", "new"), CHANGED)
-def test_a_changed_fact_is_a_rival(old, new):
-    assert related(new, [old]) == {0: Relation.RIVAL}
-
-
-@pytest.mark.parametrize(("old", "new"), BOTH_TRUE)
-def test_similar_facts_are_left_alone(old, new):
-    assert related(new, [old]) == {}
-
-
-@pytest.mark.parametrize(
-    "when",
-    [
-        "last month (2024-02)",
-        "yesterday (2024-02-29)",
-        "last week (≈ 2024-02-19)",
-        "three days ago (2024-02-27)",
-        "last summer (≤ 2024-03-01)",
-        "this weekend (≥ 2024-03-01)",
-        "last year (2023)",
-    ],
-)
-def test_a_change_with_a_resolved_date_is_a_rival(when):
-    assert related(f"I moved to Ghent {when}", ["I live in Porto"]) == {0: Relation.RIVAL}
-    assert related(f"{when.capitalize()}, I moved to Ghent", ["I live in Porto"]) == {
-        0: Relation.RIVAL
-    }
-    assert related(f"I quit smoking {when}", ["I smoke"]) == {0: Relation.RIVAL}
+@pytest.mark.parametrize(("old", "new"), BOTH_TRUE + CHANGED)
+def test_similar_facts_are_not_merged(old, new):
+    assert restatement_of(new, [old]) is None
 
 
 @pytest.mark.parametrize(
@@ -115,36 +90,27 @@ def test_a_change_with_a_resolved_date_is_a_rival(when):
         ("I live in Porto", "I moved to Ghent twenty years ago (2004)"),
     ],
 )
-def test_memories_about_different_times_are_left_alone(old, new):
-    assert related(new, [old]) == {}
+def test_memories_about_different_times_are_not_merged(old, new):
+    assert restatement_of(new, [old]) is None
 
 
 def test_words_that_changed_places_need_a_surer_model(monkeypatch):
     monkeypatch.setattr(restating, "judge", lambda *_: entailment.Judgement(0.8, 0.0))
-    assert related("I paint the walls of a garden", ["I paint garden walls"]) == {0: Relation.SAME}
-    assert related("I garden and paint walls", ["I paint garden walls"]) == {}
-
-
-def test_only_one_is_the_same_but_every_rival_is_found():
-    stored = ["Likes jazz", "I live in Porto", "Lives in Ghent", "I live in Ghent", "Based in Oslo"]
-    assert related("I live in Ghent", stored) == {
-        1: Relation.RIVAL,
-        3: Relation.SAME,
-        4: Relation.RIVAL,
-    }
+    assert restatement_of("I paint the walls of a garden", ["I paint garden walls"]) == 0
+    assert restatement_of("I garden and paint walls", ["I paint garden walls"]) is None
 
 
 def test_unrelated_memories_cost_no_model_call(model_calls):
     stored = ["Drinks oolong", "My sister is called Ana", "I work at Siemens", "Has two cats"]
-    assert related("I am allergic to latex", stored) == {}
+    assert restatement_of("I am allergic to latex", stored) is None
     assert not any(disagree("Refunds stop after 30 days", text) for text in stored)
     assert model_calls == []
 
 
 def test_near_misses_cost_a_bounded_number_of_model_calls(model_calls):
     sorts = ["window", "front", "rear", "wide", "cheap", "quiet", "soft", "middle", "exit"]
-    related("Prefers aisle seats", [f"Prefers {sort} seats" for sort in sorts])
-    assert 0 < len(model_calls) <= MAX_MODEL_CALLS
+    restatement_of("Prefers aisle seats", [f"Prefers {sort} seats" for sort in sorts])
+    assert 0 < len(model_calls) <= 2 * RESTATEMENTS_TRIED
 
 
 @pytest.mark.parametrize(

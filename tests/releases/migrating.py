@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from uuid import uuid4
 
 import django
@@ -11,8 +12,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 UNDER_TEST = [
-    ("memories", "0003_propose_imported_lessons"),
-    ("fields", "0003_label_and_verified"),
+    ("memories", "0008_time_and_change"),
+    ("fields", "0004_time_and_change"),
     ("privacy", "0005_end_with_the_role"),
 ]
 ROLES = ("owner", "admin", "user")
@@ -94,12 +95,30 @@ def fill(rows):
         rows.add("memories.Memory", text=text, embedding=[1.0] * 384, **imported | differences)
 
     person = rows.add("privacy.Person")
+    add_a_history(rows, person)
     for key, conversations in VALUES.items():
         field = rows.add("fields.Field", agent=agent, key=key)
-        value = rows.add("fields.Value", field=field, person=person)
+        value = rows.add("fields.Value", field=field, person=person, said_at=month(1))
         for label, is_restricted in conversations:
             own = {"agent": agent, "person": person, "kept": [[], [str(value.id)]]}
             rows.add("privacy.Conversation", label=label, is_restricted=is_restricted, **own)
+
+
+def month(number):
+    return datetime(2020, number, 1, tzinfo=UTC)
+
+
+def add_a_history(rows, person):
+    """Two moves, the last of them dated by the host, and a repeat that consolidation merged."""
+
+    def add(text, said, **rest):
+        own = {"tier": "person", "person": person, "state": "superseded", "said_at": month(said)}
+        return rows.add("memories.Memory", text=text, embedder="earlier", **own | rest)
+
+    ghent = add("Ghent", 9, state="live", occurred_at=month(6))
+    add("Porto", 1, superseded_by=add("Tartu", 3, superseded_by=ghent))
+    merge = rows.add("memories.Change", move="merge", status="applied", result=ghent)
+    rows.add("memories.Source", change=merge, memory=add("Gent", 10, superseded_by=ghent))
 
 
 def report(rows):
@@ -107,7 +126,14 @@ def report(rows):
         return list(rows.of(label).order_by(column).values_list(column, flat=True))
 
     return {
-        "lessons": dict(rows.of("memories.Memory").values_list("text", "state")),
+        "lessons": dict(
+            rows.of("memories.Memory").filter(person=None).values_list("text", "state")
+        ),
+        "months held": {
+            row.text: [row.began_at.month, row.ended_at and row.ended_at.month, row.embedder]
+            for row in rows.of("memories.Memory").exclude(person=None)
+        },
+        "values began": list({str(day.date()) for day in listed("fields.Value", "began_at")}),
         "labels": dict(rows.of("fields.Value").values_list("field__key", "label")),
         "agent keys": listed("agents.AgentKey", "name"),
         "organization keys": listed("organizations.OrganizationKey", "name"),

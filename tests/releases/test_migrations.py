@@ -51,3 +51,13 @@ def test_a_member_loses_what_only_a_higher_role_may_hold(upgraded):
     assert upgraded["organization keys"] == ["admin", "owner", "owner, for requests"]
     assert upgraded["grants"] == ["admin", "owner", None]  # the last is for all staff
     assert upgraded["owners"] == {"owner": "owner", "admin": "admin", "user": None}
+
+
+def test_what_was_held_gets_its_times(upgraded):
+    assert upgraded["values began"] == ["2020-01-01"]
+    assert upgraded["months held"] == {
+        "Porto": [1, 3, ""],  # with no embedder, it is given a vector again
+        "Tartu": [3, 6, ""],
+        "Ghent": [6, None, "earlier"],
+        "Gent": [10, None, "earlier"],
+    }

@@ -112,6 +112,9 @@ TABLE = [
     (MEMORY, "GET", AGENT_KEY | STAFF_KEYS),  # a policy
     (MEMORY, "PATCH", ADMIN_KEYS, {"text": "No refunds."}),
     (MEMORY, "DELETE", ADMIN_KEYS),
+    (f"{MEMORY}/restore", "POST", ADMIN_KEYS),
+    ("api/v1/commitments", "GET", ANY_AGENT_KEY, {"person": "ana"}),
+    ("api/v1/commitments/<uuid:memory_id>/close", "POST", NO_ONE),  # a policy is no commitment
     (f"{MEMORY}/approve", "POST", ADMIN_KEYS),
     ("api/v1/decay", "GET", ANY_STAFF_KEY),
     ("api/v1/decay", "PATCH", ANY_ADMIN_KEY),
@@ -174,7 +177,10 @@ TABLE = [
     ("shared/new", "POST", ANY_STAFF),
     ("shared/fading", "GET", ANY_STAFF),
     ("shared/fading", "POST", ANY_ADMIN),
-    *((f"shared/<uuid:memory_id>{each}", "POST", ADMINS) for each in ("", "/approve", "/forget")),
+    *(
+        (f"shared/<uuid:memory_id>{each}", "POST", ADMINS)
+        for each in ("", "/approve", "/forget", "/bring-back")
+    ),
     *((f"shared/{each}", "GET", ANY_STAFF) for each in ("inbox", "consolidation", "rules")),
     *((f"shared/grid/<slug:tier>{each}", "GET", ANY_STAFF) for each in ("", "/export")),
     *((f"shared/map{each}", "GET", ANY_STAFF) for each in ("", "/data")),
@@ -264,7 +270,10 @@ TABLE = [
     ("memory", "GET", MEMBERS),
     ("memory/download", "GET", MEMBERS),
     *((f"memory/{control}", "POST", MEMBERS) for control in ("forget", "pause", "erase", "opt-in")),
-    *((f"memory/{ITEM}/{control}", "POST", NO_ONE) for control in ("correct", "choose")),
+    *(
+        (f"memory/{ITEM}/{control}", "POST", NO_ONE)
+        for control in ("correct", "choose", "close", "bring-back")
+    ),
     (f"memory/{ITEM}/reopen", "POST", set(ROLES)),
     ("memory/consent/<uuid:agent_id>", "POST", set(ROLES)),
     # Holding the link is the permission.
@@ -277,5 +286,6 @@ TABLE = [
         (f"you/<str:token>/{ITEM}/{each}", "POST", EVERYONE)
         for each in ("correct", "choose", "reopen")
     ),
+    *((f"you/<str:token>/{ITEM}/{each}", "POST", NO_ONE) for each in ("close", "bring-back")),
     ("you/<str:token>/consent/<uuid:agent_id>", "POST", EVERYONE),
 ]

@@ -8,7 +8,7 @@ from apps.agents import channels
 from apps.agents.models import Channel
 from apps.conversations import summaries
 from apps.conversations.context import prompt, voice_brief
-from apps.conversations.context.field_values import details_for
+from apps.conversations.context.field_values import details_for, earlier_details
 from apps.conversations.context.result import Context, LeftOut
 from apps.conversations.controls.replies import Control
 from apps.conversations.models import SummaryLine
@@ -16,6 +16,7 @@ from apps.core.tenancy import tenant
 from apps.fields import injection
 from apps.fields.injection import Detail
 from apps.fields.models import Field
+from apps.fields.selectors import has_ended_values
 from apps.inference.tokens import count_tokens
 from apps.knowledge import access, facts, search
 from apps.knowledge.citations import Passage
@@ -57,7 +58,8 @@ def context_for(
         if state.is_blocked:
             return _with_state(Context(), state)
         has_memories = scope.may_hold_memories()
-        if message and has_memories and not pending_query:
+        has_history = bool(message) and has_ended_values(state.consent_state)
+        if message and (has_memories or has_history) and not pending_query:
             pending_query = PendingQuery.begin(message)
         rules = RuleFilter(scope)
         summary = _summary_for(scope, rules)
@@ -69,12 +71,20 @@ def context_for(
 
     masked = masked_text(message) if any(map(injection.needs_message, details)) else ""
     details = [injection.narrowed(detail, masked) for detail in details]
+    details += earlier_details(scope, rules, pending_query) if has_history else []
     selection = recall.Selection()
     if scanned:
         budget = max(call.agent.budget_in_force, call.agent.shared_budget_in_force)
         selection = recall.select(
-            scope, rules, scanned, pending_query, budget_tokens=budget, explain=explain
+            scope,
+            rules,
+            scanned,
+            pending_query,
+            budget_tokens=budget,
+            explain=explain,
+            beside_values=[id for detail in details for id in detail.in_doubt_with],
         )
+    _note_doubts(details, selection.memories)
     render = _brief if call.channel == Channel.VOICE else _blocks
     context = render(scope, details, selection.memories, knowledge)
     withheld = _withheld(rules, unused, details, selection, context) if explain else []
@@ -91,6 +101,15 @@ def context_for(
         (context.tokens,) = count_tokens([context.text])
     context.summary, context.withheld = summaries.as_text(summary), withheld
     return _with_state(context, state)
+
+
+def _note_doubts(details: Sequence[Detail], memories: Sequence[Memory]) -> None:
+    """A value keeps the ids of the memories that may have ended it. Both lines get their dates."""
+    for memory in memories:
+        doubting = (
+            row.id for each in details for row in each.rows if memory.id in row.in_doubt_with
+        )
+        memory.in_doubt_with = [*memory.in_doubt_with, *doubting]
 
 
 def _with_state(context: Context, state: CallState) -> Context:

@@ -60,8 +60,13 @@ class Context:
 
 
 def _item(entry: Detail | Memory) -> dict[str, Any]:
-    mark = prompt.mark_of(entry)
     if isinstance(entry, Detail):
-        return {"type": "field", "key": entry.field.key, "value": entry.value, **mark}
+        return value_item(entry)
     named = {"id": entry.id, "tier": entry.tier, "kind": entry.kind}
-    return {"type": "memory", **named, "text": entry.text, **mark}
+    return {"type": "memory", **named, "text": entry.text, **prompt.mark_of(entry)}
+
+
+def value_item(detail: Detail) -> dict[str, Any]:
+    """One that has ended is of another type, so that no host takes it for the field's value."""
+    kind = "earlier_value" if detail.ended_at else "field"
+    return {"type": kind, "key": detail.field.key, "value": detail.value, **prompt.mark_of(detail)}

@@ -47,8 +47,10 @@ def brief_for(
     entries: dict[str, list[Any]] = {
         "rules": rules,
         "contact": [
-            *prompt.by_priority(details),
-            *(memory for memory in rest if memory.is_personal),
+            *(detail for detail in prompt.by_priority(details) if detail.field.core),
+            *filter(prompt.is_owed, rest),
+            *(detail for detail in prompt.by_priority(details) if not detail.field.core),
+            *(memory for memory in rest if memory.is_personal and not prompt.is_owed(memory)),
         ],
         "memory": [memory for memory in rest if not memory.is_personal],
         "knowledge": list(facts),

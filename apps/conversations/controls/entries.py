@@ -27,10 +27,10 @@ from apps.fields.fit import as_text
 from apps.fields.models import Field
 from apps.fields.selectors import declared, declared_by_key, holdings
 from apps.inference.ranking.terms import stems_of
-from apps.inference.statements.comparing import related
 from apps.knowledge import attachments
 from apps.memories import purposes
 from apps.memories.recall import recall
+from apps.memories.recall.ranking import PendingQuery
 from apps.memories.write import personal
 from apps.memories.write.drafts import Draft
 from apps.privacy import gate, people, registry
@@ -44,6 +44,7 @@ from apps.privacy.refusals import Reason
 from apps.privacy.registry import Item
 from apps.privacy.viewers import Viewer
 from apps.privacy.writer import Writer
+from apps.understanding import changes
 from apps.understanding.privacy_requests import Action, PrivacyRequest, is_bare_value
 from apps.understanding.targets import Entry, meant_by
 
@@ -191,7 +192,7 @@ def _corrections(
 def _candidates(call: Call, about: str, items: Sequence[Item]) -> list[Item]:
     """Every field, every memory with these very words, and the nearest few of the rest."""
     recalled = recall.recall(
-        call, about, limit=ENTRIES_AT_ONCE // 2, filters={}, is_own_control=True
+        call, PendingQuery.begin(about), limit=ENTRIES_AT_ONCE // 2, filters={}, is_own_control=True
     )
     words = set(stems_of(about))
     alike = sorted(items, key=lambda item: -len(words.intersection(stems_of(item.text))))
@@ -232,10 +233,8 @@ def _correcting(call: Call, claim: Claim, meant: Sequence[Item], items: Sequence
     memories = named or [i for i in items if i.store == purposes.STORE and i.is_correctable]
     if len(memories) > ENTRIES_AT_ONCE:
         memories = _candidates(call, text, memories)[:ENTRIES_AT_ONCE]
-    held = [memory.text for memory in memories]
-    # A correction says that something changed, as "now" does.
-    positions = related(text, held) or related(f"{text.rstrip('.!')} now", held)
-    rivals = [memories[position] for position in positions]
+    corrected = changes.corrected_by(text, [memory.text for memory in memories])
+    rivals = [] if corrected is None else [memories[corrected]]
     if not (wrong := rivals or (named if len(named) == 1 else [])):
         return claim
     return replace(claim, amends=True, details={**claim.details, "corrects": str(wrong[0].id)})

@@ -6,21 +6,22 @@ under the lock. Live, queued, held and repeated turns all write through `write_e
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.utils import timezone
 
 from apps.agents.models import Agent, Channel
 from apps.conversations import transcripts
 from apps.conversations.models import TurnStatus
-from apps.conversations.turns import history, voice
+from apps.conversations.turns import changes, history, voice
 from apps.conversations.turns.state import PreparedTurn, TurnResult, TurnSkipped
 from apps.core.errors import found
 from apps.extraction.findings import Extraction
 from apps.extraction.messages import IncomingMessage, MaskedMessage, Speaker
 from apps.fields.selectors import held_for_another_purpose
-from apps.privacy import filter_counts, gate
+from apps.privacy import filter_counts
 from apps.privacy.calls import Call, admit, lock_named, start_conversation
-from apps.privacy.claims import AskKind, Claim, Outcome
+from apps.privacy.claims import AskKind, Claim, Outcome, Status
 from apps.privacy.models import ConsentStatus, Conversation
 from apps.privacy.questions import asks, question_text
 from apps.privacy.refusals import Reason
@@ -97,15 +98,21 @@ def write_extractions(
     answered our question, so "forget that" covers both it and what was asked about.
     """
     written: Written = []
+    just_kept = [UUID(id) for ids in writer.conversation.kept[-1:] for id in ids]
     for each in extractions:
-        claims = vetted_claims(writer, each)
-        written.append((each.message, gate.write(writer, claims)))
+        outcomes = changes.write(
+            writer, replace(each, claims=vetted_claims(writer, each)), just_kept
+        )
+        written.append((each.message, outcomes))
+        if each.message.role == Speaker.USER:
+            just_kept = [outcome.row_id for outcome in outcomes if outcome.row_id] or just_kept
     if not claims_only:
         transcripts.record(writer, written)
         for message, outcomes in written:
-            if message.role == Speaker.USER:  # so that "forget that" knows what "that" is
-                rows = (outcome.row_id for outcome in outcomes)
-                writer.conversation.note_kept(rows, is_new_message=not is_answer)
+            rows = [outcome.row_id for outcome in outcomes if outcome.status != Status.ENDED]
+            is_own = message.role == Speaker.USER
+            if is_own or rows:  # so that "forget that" knows what "that" is
+                writer.conversation.note_kept(rows, is_new_message=is_own and not is_answer)
     return written
 
 

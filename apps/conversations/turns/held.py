@@ -1,7 +1,6 @@
 """Channels that are read once, at the end. Until then their masked messages are held."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -68,7 +67,7 @@ def _urgent_part(writer: TurnWriter, extraction: Extraction) -> Extraction:
     ]
     # The gate needs these beside them, to keep what was refused out of their quotes.
     screened_out = [c for c in vetted if isinstance(c, Outcome) and c.reason in SCREENED]
-    return replace(extraction, claims=[*urgent, *screened_out] if urgent else [])
+    return Extraction(extraction.message, [*urgent, *screened_out] if urgent else [])
 
 
 def drop_retracted(conversation: Conversation, request: PrivacyRequest) -> bool:

@@ -95,7 +95,7 @@ def _capture(
         if mode == CaptureMode.AT_END:
             with tenant(organization_id):
                 return held.hold_turn(turn, result, extractions)
-        if result.person_id and any(each.claims for each in extractions):
+        if result.person_id and any(each.may_write for each in extractions):
             queue.run_queued_turns(organization_id, result.person_id)  # they were said first
         with tenant(organization_id):
             return commit.commit_turn(turn, result, extractions)

@@ -84,13 +84,11 @@ def _read(use: Use) -> Result:
     return {"status": "not_found"}
 
 
-def readable_details(
-    call: Call, *, message: str = "", asked_for: str = ""
-) -> list[injection.Detail]:
-    """The values that a context for this message could hold, and the one asked for by its key."""
+def readable_details(call: Call, *, asked_for: str) -> list[injection.Detail]:
+    """The values that any context could hold, and the one asked for by its key."""
     with tenant(call.agent.organization_id):
         scope = scope_of(call)
-        return details_for(scope, RuleFilter(scope), message=message, asked_for=asked_for)[0]
+        return details_for(scope, RuleFilter(scope), message="", asked_for=asked_for)[0]
 
 
 def _set(use: Use) -> Result:

@@ -1,31 +1,32 @@
 """Tools for free-text memories."""
 
 from collections.abc import Iterator
-from itertools import compress
+from datetime import datetime
 
 from django.utils import timezone
+from rest_framework.serializers import ValidationError
 
 from apps.agents.models import Agent
 from apps.conversations.context import prompt
+from apps.conversations.context.field_values import values_bearing_on
 from apps.conversations.context.prompt import without_our_blocks
+from apps.conversations.context.result import value_item
+from apps.core.api.serializers import LocalTime
 from apps.core.errors import Invalid
 from apps.extraction.remember import remember
-from apps.fields import injection
 from apps.fields.fit import as_text
 from apps.fields.injection import Detail
-from apps.gateways.tools.fields import readable_details
 from apps.gateways.tools.tool import RELAY, Effect, Result, Tool, Use, count, one_of, refusal, text
 from apps.inference.proposals import Utterance
 from apps.memories import reach
 from apps.memories.models import Kind, Memory, Tier
 from apps.memories.recall import recall
+from apps.memories.recall.ranking import PendingQuery
 from apps.memories.write.drafts import Draft
-from apps.privacy import perimeter
 from apps.privacy.masking.placeholders import masked_text
 from apps.privacy.refusals import Reason
 from apps.understanding.notes import notes_in
 from apps.understanding.reading import read
-from apps.understanding.relevance import bearing_on
 
 RECALLED = 10
 NOTHING_REMEMBERED = "Nothing is remembered about that."
@@ -62,7 +63,10 @@ def tools_for(agent: Agent) -> Iterator[Tool]:
         Effect.READS,
         _recall,
         required={"query": text("What to look for, as a question or a few words.")},
-        optional={"limit": count(RECALLED, 50)},
+        optional={
+            "limit": count(RECALLED, 50),
+            "as_of": text("An ISO 8601 date or time, to find what was true then."),
+        },
         needs_person=False,
     )
 
@@ -85,43 +89,34 @@ def _restates_the_person(lesson: str, message: str) -> bool:
 
 def _recall(use: Use) -> Result:
     """The values and then the memories that bear on the query."""
-    limit, query = int(use.arguments.get("limit", RECALLED)), use.arguments["query"]
-    masked = masked_text(query)
-    details = readable_details(use.call, message=query)
-    details = list(compress(details, bearing_on(masked, list(map(_as_statement, details)))))[:limit]
-    perimeter.note_told(use.call, (detail.label for detail in details))
+    limit, as_of = int(use.arguments.get("limit", RECALLED)), _time_of(use.arguments.get("as_of"))
+    query = PendingQuery.begin(use.arguments["query"])
+    details = values_bearing_on(use.call, query, as_of=as_of, limit=limit)
     found = recall.recall(
-        use.call, query, limit=limit - len(details), filters={}, only_bearing=True
+        use.call, query, limit=limit - len(details), filters={}, as_of=as_of, only_bearing=True
     )
-    results = [
-        *(_told_value(each, masked) for each in details),
-        *(_told_memory(m) for m, _ in found),
-    ]
+    results = [*map(_told_value, details), *(_told_memory(memory) for memory, _ in found)]
     return {"results": results} if results else {"results": [], "message": NOTHING_REMEMBERED}
 
 
-def _as_statement(detail: Detail) -> str:
-    value = "" if detail.field.contact_detail else as_text(detail.field, detail.value)
-    return f"{detail.field.label}: {value}"
+def _time_of(as_of: str | None) -> datetime | None:
+    try:
+        return LocalTime().to_internal_value(as_of) if as_of else None
+    except ValidationError:
+        raise Invalid.field("arguments.as_of", "Enter a date like 2030-01-31.") from None
 
 
-def _told_value(detail: Detail, masked_query: str) -> Result:
-    field, value = detail.field, injection.narrowed(detail, masked_query).value
-    text = f"{field.label}: {as_text(field, value)}"
-    return {
-        "type": "field",
-        "key": field.key,
-        "text": text,
-        "value": value,
-        "purpose": field.purpose,
-        **prompt.mark_of(detail),
-    }
+def _told_value(detail: Detail) -> Result:
+    field = detail.field
+    text = f"{field.label}: {as_text(field, detail.value)}"
+    return {**value_item(detail), "text": text, "purpose": field.purpose}
 
 
 def _told_memory(memory: Memory) -> Result:
-    told = ("id", "text", "tier", "kind", "occurred_at")
+    told = ("id", "text", "tier", "kind")
     return {
         "type": "memory",
         **{name: getattr(memory, name) for name in told},
+        "occurred_at": memory.local(memory.occurred_at),
         **prompt.mark_of(memory),
     }

@@ -4,7 +4,6 @@ A wrong answer loses a true fact, so every doubt is settled as "neither".
 """
 
 from collections.abc import Sequence
-from enum import StrEnum
 from itertools import product
 
 from apps.core.text import sentences
@@ -16,39 +15,25 @@ from apps.inference.statements.restating import MIN_LIKENESS, entail_each_other,
 from apps.inference.statements.rivalry import Clash, clash
 from apps.inference.statements.statement import Statement
 
-MAX_MODEL_CALLS = 4
+RESTATEMENTS_TRIED = 2
 CONTRADICTION = 0.9
 ENTAILMENT = 0.5
 SENTENCE_PAIRS_JUDGED = 4
 PREPOSITIONS = word_set("by with via in on at")
 
 
-class Relation(StrEnum):
-    SAME = "same"  # one fact in other words
-    RIVAL = "rival"  # the newer supersedes the older
-
-
-def related(text: str, candidates: Sequence[str]) -> dict[int, Relation]:
-    """How a new memory stands to stored ones, by index. Unrelated ones are left out."""
+def restatement_of(text: str, candidates: Sequence[str]) -> int | None:
+    """The index of the candidate that says the same in other words, if one does."""
     new, stored = Statement(text), dict(enumerate(map(Statement, candidates)))
-    same = next((index for index, old in stored.items() if old.wording == new.wording), None)
-    judged = {
+    for index, old in stored.items():
+        if old.wording == new.wording:
+            return index
+    peers = {
         index: old
         for index, old in stored.items()
-        if new.can_be_judged and old.can_be_judged and old.wording != new.wording
+        if new.can_be_judged and old.can_be_judged and clash(new, old) is not Clash.CERTAIN
     }
-    clashes = {index: kind for index, old in judged.items() if (kind := clash(new, old))}
-    doubtful = [index for index, kind in clashes.items() if kind is not Clash.CERTAIN]
-    if same is None:
-        peers = {at: old for at, old in judged.items() if clashes.get(at) is not Clash.CERTAIN}
-        same = _restatement(new, peers, tries=1 if doubtful else MAX_MODEL_CALLS // 2)
-    unchecked = {same, *doubtful[MAX_MODEL_CALLS // 2 :]}
-    found = {
-        index: Relation.RIVAL
-        for index, kind in clashes.items()
-        if index not in unchecked and _holds(kind, new, judged[index])
-    }
-    return found if same is None else found | {same: Relation.SAME}
+    return _restatement(new, peers)
 
 
 def disagree(one: str, other: str) -> bool:
@@ -99,12 +84,12 @@ def _end_in_two_choices(one: Statement, other: Statement) -> bool:
     return max(len(ours), len(theirs)) <= 2 and ours.isdisjoint(theirs)
 
 
-def _restatement(new: Statement, stored: dict[int, Statement], *, tries: int) -> int | None:
+def _restatement(new: Statement, stored: dict[int, Statement]) -> int | None:
     for index, old in stored.items():
         if old.text.lower() == new.text.lower():
             return index
     alike = {index: likeness(new, old) for index, old in stored.items()}
-    for index in sorted(alike, key=lambda index: -alike[index])[:tries]:
+    for index in sorted(alike, key=lambda index: -alike[index])[:RESTATEMENTS_TRIED]:
         if alike[index] >= MIN_LIKENESS and entail_each_other(new, stored[index], alike[index]):
             return index
     return None

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from apps.core import journal
 from apps.core.models import Organization
-from apps.inference.statements.comparing import Relation, related
 from apps.memories import decay
 from apps.memories.consolidation import validator
 from apps.memories.consolidation.proposals import Proposal
@@ -24,7 +23,7 @@ from apps.memories.models import (
     Tier,
     all_memories,
 )
-from apps.memories.write import shared, storing
+from apps.memories.write import comparing, shared, storing
 from apps.memories.write.indexing import Index
 from apps.organizations.models import Membership
 from apps.organizations.webhooks import events
@@ -87,6 +86,8 @@ def _draft(proposal: Proposal, memories: Sequence[Memory]) -> Memory:
         parents=[memory.id for memory in memories],
         refs=list(dict.fromkeys(ref for memory in memories for ref in memory.refs)),
         metadata=first.metadata,
+        began_at=min(memory.began_at for memory in memories),
+        utc_offset=first.utc_offset,
         said_at=max(memory.said_at for memory in memories),
         confirmed_at=min(memory.confirmed_at for memory in memories),
         expires_at=min(filter(None, ends), default=None),
@@ -147,7 +148,7 @@ def undo(change: Change) -> bool:
         if Memory.objects.filter(digest=memory.digest, state=State.LIVE).exists():
             memory.delete()  # it has been said again
         elif newer := _contradicting(memory):
-            storing.supersede([memory], by=newer)
+            storing.end([memory], at=newer.began_at, by=newer)
         else:
             Memory.objects.filter(id=memory.id).update(state=State.LIVE, superseded_by=None)
     if change.move == Move.MERGE:
@@ -162,12 +163,9 @@ def _contradicting(memory: Memory) -> Memory | None:
     later = Memory.objects.filter(**memory.owner, state=State.LIVE, said_at__gt=memory.said_at)
     if memory.kind == Kind.EPISODE or not later.exclude(id=str(memory.superseded_by_id)).exists():
         return None
-    nearest = storing.nearest_to(memory.organization, memory, Index.of(memory.text), None)
-    rivals = (each for each in nearest if each.said_at > memory.said_at)
-    return next(
-        (e for e in rivals if related(e.text, [memory.text]).get(0) not in (None, Relation.SAME)),
-        None,
-    )
+    result = memory.superseded_by
+    index = Index.of(memory.text)
+    return comparing.compare(memory.organization, memory, index, apart_from=result).ended_by
 
 
 def close(change: Change, status: str) -> None:

@@ -10,14 +10,14 @@ from django.utils import timezone
 from apps.agents.models import Agent
 from apps.core.models import Organization
 from apps.core.text import folded
-from apps.inference.statements.comparing import related
+from apps.inference.statements.comparing import disagree, restatement_of
 from apps.inference.statements.covering import covers, leans_back
 from apps.inference.statements.statement import Statement
 from apps.memories import decay
 from apps.memories.consolidation.proposals import Proposal, readers_of
 from apps.memories.models import Kind, Memory, Move, Tier
 from apps.memories.scope import agreed_writers, live_memories
-from apps.memories.write import personal, shared, storing
+from apps.memories.write import comparing, personal, shared
 from apps.memories.write.drafts import Draft
 from apps.memories.write.indexing import Index
 from apps.organizations.actors import Actor
@@ -161,5 +161,6 @@ def joined(memories: Sequence[Memory]) -> str:
 
 def _promoting(organization: Organization, memories: Sequence[Memory], text: str) -> str | None:
     wider = Memory(tier=Tier.ORGANIZATION, kind=memories[0].kind)
-    nearest = storing.nearest_to(organization, wider, Index.of(text), None)
-    return Objection.KNOWN_ALREADY if related(text, [each.text for each in nearest]) else None
+    known = [each.text for each in comparing.nearest_to(organization, wider, Index.of(text))]
+    is_known = restatement_of(text, known) is not None or any(disagree(text, e) for e in known)
+    return Objection.KNOWN_ALREADY if is_known else None

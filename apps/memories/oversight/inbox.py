@@ -5,13 +5,11 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from apps.inference.statements.comparing import related
 from apps.memories.consolidation import services
-from apps.memories.models import Change, ChangeStatus, Kind, Memory, Move, State
+from apps.memories.models import Change, ChangeStatus, Memory, Move, State
 from apps.memories.oversight.losses import loss_of, mark_of
 from apps.memories.scope import shared_memories, with_owners
-from apps.memories.write import storing
-from apps.memories.write.indexing import Index
+from apps.memories.write import shared
 from apps.organizations.actors import Actor
 
 SHOWN = 15  # finding what a proposal would replace calls a model for each
@@ -69,8 +67,5 @@ def of_change(change: Change) -> Difference:
 
 
 def of_proposal(actor: Actor, memory: Memory) -> Difference:
-    before = []
-    if memory.kind != Kind.EPISODE:
-        nearest = storing.nearest_to(actor.organization, memory, Index.of(memory.text), None)
-        before = [nearest[at] for at in related(memory.text, [each.text for each in nearest])]
+    before = shared.displaced_by(actor.organization, memory)
     return Difference("An agent proposes a memory", before, memory, memory.created_at)

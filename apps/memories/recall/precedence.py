@@ -65,7 +65,7 @@ def conflicts(
         by_topic[folded(memory.topic)].append(memory)
     by_topic.pop("", None)
     topical = (pair for own in by_topic.values() for pair in combinations(own, 2))
-    claims = [memory for memory in memories if memory.kind != Kind.EPISODE]
+    claims = [memory for memory in memories if memory.kind not in (Kind.EPISODE, Kind.COMMITMENT)]
     near = (pair for pair in _near_pairs(claims, vectors) if not _have_two_topics(*pair))
     for pairs in (topical, near):
         contests = filter(None, starmap(contest, pairs))

@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from datetime import datetime
+from itertools import chain, compress
 from typing import Any
 from uuid import UUID
 
@@ -30,12 +31,14 @@ from apps.understanding.relevance import bearing_on
 
 RIVALS_CONSIDERED = 20  # what overrides a relevant memory is about as relevant itself
 MANNERS_ALWAYS_TOLD = 4
+COMMITMENTS_ALWAYS_TOLD = 4
 Positions = NDArray[np.intp]
 BYTES_IN_A_LONG_TOKEN, TOKENS_AROUND_A_MEMORY = 6, 4
 _COLUMNS = (
     *("tier", "kind", "state", "text", "digest", "topic", "origin", "by_staff", "quote", "refs"),
     *("metadata", "occurred_at", "confirmed_at", "expires_at", "label", "is_special"),
-    *("summary", "is_summary", "verified"),
+    *("summary", "is_summary", "verified", "in_doubt_with", "commitment", "due_at"),
+    *("utc_offset", "said_at", "began_at", "ended_at"),
 )
 
 
@@ -85,27 +88,33 @@ def _rivals(ranking: Ranking) -> list[UUID]:
 
 
 def _overridden(
-    call: Call, scanned: Scan, ranking: Ranking, memories: dict[UUID, Memory]
+    call: Call,
+    scanned: Scan,
+    ranking: Ranking,
+    memories: dict[UUID, Memory],
+    as_of: datetime | None = None,
 ) -> dict[UUID, Memory]:
-    """One that this call is not told hides no other."""
+    """One that this call is not told hides no other, and nor does one that had ended."""
     if not ranking.can_conflict:
         return {}
     told = [memory for memory in memories.values() if _is_open(call, memory)]
+    told = [memory for memory in told if as_of or not memory.ended_at]
     return precedence.overridden(told, vectors_of(scanned, memories))
 
 
 def recall(
     call: Call,
-    query: str,
+    pending_query: PendingQuery,
     *,
     limit: int,
     filters: dict[str, Any],
+    as_of: datetime | None = None,
     rerank: bool = False,
     is_own_control: bool = False,
     only_bearing: bool = False,
 ) -> list[tuple[Memory, float]]:
     """Nothing is found for a blocked person, except to carry out one of their own controls."""
-    pending_query, organization = PendingQuery.begin(query), call.agent.organization
+    organization = call.agent.organization
     with tenant(organization.id):
         scope = scope_of(call)
         scanned = scan(scope)
@@ -113,14 +122,17 @@ def recall(
             return []
         # A memory that the filter leaves out can still override one that it lets in.
         filtered = scan(scope, filters) if filters else None
-    everything = rank(organization, scanned, pending_query)
-    ranking = rank(organization, filtered, pending_query) if filtered else everything
+    scanned = scanned.asked_about(pending_query, as_of)
+    ranking = everything = rank(organization, scanned, pending_query)
+    if filtered:
+        ranking = rank(organization, filtered.asked_about(pending_query, as_of), pending_query)
     wanted = max(limit + RIVALS_CONSIDERED * everything.can_conflict, reranking.CANDIDATES * rerank)
     loaded = _Loaded(scope, rules.RuleFilter(scope))
     best = loaded.first(ranking, [(ranking.best(ranking.scores > 0), wanted)], _rivals(everything))
     beside = [ranking.neighbour(each, step) for each in best for step in (-1, 1) if rerank]
     loaded.add(ranking.id_at(each) for each in beside if each is not None)
-    memories, hidden = loaded.memories, _overridden(call, scanned, everything, loaded.memories)
+    memories = loaded.memories
+    hidden = _overridden(call, scanned, everything, memories, as_of)
 
     present = {
         id: memory for id, memory in memories.items() if id not in hidden and _is_open(call, memory)
@@ -160,12 +172,14 @@ def _passage(ranking: Ranking, present: dict[UUID, Memory], position: int) -> re
         return present[id].text if id and id in present else ""
 
     memory = present[ranking.id_at(position)]
-    return reranking.Passage(memory.text, text_beside(-1), text_beside(1), memory.occurred_at)
+    return reranking.Passage(
+        memory.text, text_beside(-1), text_beside(1), memory.local(memory.occurred_at)
+    )
 
 
 @dataclass
 class Selection:
-    """Memories for a context: directions, then leading preferences, then the rest, best first."""
+    """Memories for a context: directions, commitments, leading preferences, then the rest."""
 
     memories: list[Memory] = field(default_factory=list)
     withheld: list[tuple[UUID, Withheld]] = field(default_factory=list)
@@ -180,16 +194,22 @@ def select(
     *,
     budget_tokens: int,
     explain: bool,
+    beside_values: Collection[UUID] = (),
 ) -> Selection:
+    """`beside_values` may have ended a field's value, so they are told whenever it is."""
+    scanned = scanned.asked_about(pending_query)
     ranking = rank(scope.organization, scanned, pending_query)
-    wanted = [(best, len(best)) for best in map(ranking.best, map(ranking.of_kind, DIRECTIONS))]
-    leading = _leading(ranking)
-    for chosen in (leading, ~leading & ~ranking.of_kind(*DIRECTIONS)):
+    in_force = (ranking.of_kind(kind) & ~ranking.has_ended for kind in DIRECTIONS)
+    wanted = [(best, len(best)) for best in map(ranking.best, in_force)]
+    owed = _leading_commitments(ranking) | ranking.among(beside_values)
+    leading = _leading(ranking) & ~owed
+    for chosen in (owed, leading, ~owed & ~leading & ~ranking.of_kind(*DIRECTIONS)):
         for side in (ranking.is_personal, ~ranking.is_personal):
             best = ranking.best(chosen & side)
             wanted.append((best, _could_fit(ranking, best, budget_tokens)))
     loaded = _Loaded(scope, rule_filter)
     ids = list(map(ranking.id_at, loaded.first(ranking, wanted, _rivals(ranking))))
+    ids = _side_by_side(ids, ranking, loaded)
     memories, hidden = loaded.memories, _overridden(scope.call, scanned, ranking, loaded.memories)
 
     ids = [id for id in ids if id in memories and id not in hidden]
@@ -210,12 +230,30 @@ def select(
     return selection
 
 
+def _side_by_side(ids: Sequence[UUID], ranking: Ranking, loaded: _Loaded) -> list[UUID]:
+    """Each is followed by those that it may have ended, or that may have ended it."""
+    doubts = {id: loaded.memories[id].in_doubt_with for id in ids if id in loaded.memories}
+    others = np.flatnonzero(ranking.among(each for own in doubts.values() for each in own))
+    readable = set(map(ranking.id_at, others.tolist()))
+    loaded.add(readable)
+    together = ((id, *filter(readable.__contains__, doubts.get(id, ()))) for id in ids)
+    return list(dict.fromkeys(chain.from_iterable(together)))
+
+
+def _leading_commitments(ranking: Ranking) -> NDArray[np.bool_]:
+    """Any others must earn a place as facts do."""
+    leading = np.zeros(len(ranking.memories), bool)
+    is_open = ranking.of_kind(Kind.COMMITMENT) & ~ranking.has_ended
+    leading[ranking.best(is_open)[:COMMITMENTS_ALWAYS_TOLD]] = True
+    return leading
+
+
 def _leading(ranking: Ranking) -> NDArray[np.bool_]:
     """The preferences that are told whatever the message is about.
 
     A person may have hundreds, so the rest of theirs must earn a place as facts do.
     """
-    preferences = ranking.of_kind(Kind.PREFERENCE)
+    preferences = ranking.of_kind(Kind.PREFERENCE) & ~ranking.has_ended
     if ranking.is_about_manner is None:
         return preferences
     leading, own = preferences & ~ranking.is_personal, preferences & ranking.is_personal

@@ -14,14 +14,14 @@ from apps.agents.models import Channel
 from apps.agents.services import slug_for
 from apps.core.models import Label
 from apps.core.text import in_words
-from apps.memories.models import WRITABLE_KINDS, Tier
+from apps.memories.models import STORED_KINDS, Tier
 from apps.privacy.claims import Origin
 
 STRING = re.compile(r"""[rR](?:"[^"]*"|'[^']*')|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*""")
 AGENT, ENDPOINT = "request.agent", "request.endpoint"
 _CHOICES: dict[str, list[str]] = {
     "memory.tier": Tier.values,
-    "memory.kind": WRITABLE_KINDS,
+    "memory.kind": STORED_KINDS,
     "memory.origin": Origin.values,
     "memory.label": Label.values,
     "request.label": Label.values,

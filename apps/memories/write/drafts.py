@@ -8,12 +8,13 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from apps.core import days
 from apps.core.text import one_line
 from apps.memories.models import Kind, Memory, Tier
 from apps.privacy.claims import Origin
 from apps.privacy.masking.placeholders import without_secrets
 
-_TIMES = ("said_at", "occurred_at", "expires_at")
+_TIMES = ("said_at", "occurred_at", "expires_at", "due_at")
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,14 @@ class Draft:
     said_at: datetime | None = None
     occurred_at: datetime | None = None
     expires_at: datetime | None = None
+    commitment: str = ""
+    due_at: datetime | None = None
     supersedes: UUID | str | None = None
     corrects: UUID | str | None = None
 
     @property
     def time_said(self) -> datetime:
-        # A time in the future would make everything said after it look older.
-        return min(self.said_at or timezone.now(), timezone.now())
+        return days.not_after(self.said_at or timezone.now(), timezone.now())
 
     @property
     def all_text(self) -> str:
@@ -56,9 +58,15 @@ class Draft:
 
     def row(self, **columns: Any) -> Memory:
         own = ("tier", "kind", "origin", "topic", "metadata", "occurred_at", "expires_at")
-        given = {name: getattr(self, name) for name in own}
-        refs = [self.ref] if self.ref else []
-        return Memory(**{**given, "refs": refs, "said_at": self.time_said, **columns})
+        given = {name: getattr(self, name) for name in (*own, "commitment", "due_at")}
+        said_at = columns.get("said_at", self.time_said)
+        given |= {
+            "refs": [self.ref] if self.ref else [],
+            "said_at": said_at,
+            "began_at": min(self.occurred_at or said_at, said_at),  # a plan holds once it is made
+            "utc_offset": days.offset_of(self.occurred_at or self.due_at or said_at),
+        }
+        return Memory(**given | columns)
 
     def to_json(self) -> dict[str, Any]:
         """Without the text and the quote, which the gate checks and may change."""
@@ -67,7 +75,7 @@ class Draft:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Draft":
-        times = {name: datetime.fromisoformat(data[name]) for name in _TIMES if data[name]}
+        times = {name: datetime.fromisoformat(data[name]) for name in _TIMES if data.get(name)}
         return cls(**{**data, **times})
 
 

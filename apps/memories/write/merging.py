@@ -1,14 +1,11 @@
 """The memories of two records that turned out to be one person. No retention is lengthened."""
 
-from uuid import UUID
-
 import numpy as np
 
 from apps.core import journal
-from apps.inference.statements.comparing import Relation, related
 from apps.memories.models import Change, Kind, Memory, State, all_memories
 from apps.memories.scope import agreed_writers
-from apps.memories.write import storing
+from apps.memories.write import comparing, storing
 from apps.memories.write.indexing import Index
 from apps.memories.write.personal import subject_of
 from apps.privacy import registry
@@ -42,7 +39,10 @@ def merge_memories(old: Person, new: Person) -> None:
         memory.person = new
         memory.digest = storing.digest_of(memory)
     compared = claims[:COMPARED_BY_MEANING] if has_rivals else []
-    meetings = [(memory, _met_by(memory, agreed)) for memory in compared]
+    meetings = [
+        (memory, comparing.compare(memory.organization, memory, Index.of(memory.text), agreed))
+        for memory in compared
+    ]
 
     live = {memory.digest: memory for memory in memories if memory.state == State.LIVE}
     for twin in all_memories().filter(person=new, state=State.LIVE, digest__in=live):
@@ -52,9 +52,9 @@ def merge_memories(old: Person, new: Person) -> None:
         else:
             _absorb(live[twin.digest], twin)
     Memory.objects.bulk_update(memories, ["person", "digest"], batch_size=500)
-    for memory, others in meetings:
-        for other, relation in others:
-            _resolve([memory, other], relation)
+    for memory, met in meetings:
+        for other in filter(None, [met.same, met.ended_by, *met.ends]):
+            _resolve([memory, other], are_the_same=other == met.same)
 
 
 def _drop_forgotten(old: Person, new: Person) -> None:
@@ -78,13 +78,7 @@ def _drop_forgotten(old: Person, new: Person) -> None:
             )
 
 
-def _met_by(memory: Memory, agreed: list[UUID]) -> list[tuple[Memory, Relation]]:
-    nearest = storing.nearest_to(memory.organization, memory, Index.of(memory.text), agreed)
-    relations = related(memory.text, [each.text for each in nearest])
-    return [(nearest[position], relation) for position, relation in relations.items()]
-
-
-def _resolve(pair: list[Memory], relation: Relation) -> None:
+def _resolve(pair: list[Memory], *, are_the_same: bool) -> None:
     rows = list(all_memories().filter(id__in=[each.id for each in pair], state=State.LIVE))
     if len(rows) < 2:
         return
@@ -92,13 +86,13 @@ def _resolve(pair: list[Memory], relation: Relation) -> None:
         rows,
         key=lambda row: (row.by_staff, row.origin == Origin.CORRECTION, row.verified, row.said_at),
     )
-    if relation == Relation.SAME:
+    if are_the_same:
         _absorb(winner, loser)
     else:
-        storing.supersede([loser], by=winner)
+        storing.end([loser], at=winner.began_at, by=winner)
 
 
 def _absorb(kept: Memory, twin: Memory) -> None:
     kept.confirmed_at = max(kept.confirmed_at, twin.confirmed_at)
     storing.absorb(kept, twin)
-    kept.save(update_fields=["refs", "writers", "label", "verified", "confirmed_at"])
+    kept.save(update_fields=["refs", "writers", "label", "verified", "confirmed_at", "began_at"])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -14,11 +15,11 @@ from apps.fields import controls as field_controls
 from apps.fields.capture import would_take
 from apps.fields.selectors import declared
 from apps.inference.encoder import reading_once
-from apps.inference.statements.comparing import Relation, related
+from apps.inference.statements.comparing import restatement_of
 from apps.memories import purposes, reach
-from apps.memories.models import DIRECTIONS, Memory, State, Tier, all_memories
+from apps.memories.models import DIRECTIONS, Commitment, Kind, Memory, State, Tier, all_memories
 from apps.memories.scope import agreed_writers
-from apps.memories.write import storing
+from apps.memories.write import comparing, storing
 from apps.memories.write.drafts import Draft
 from apps.memories.write.indexing import Index
 from apps.organizations import audit
@@ -48,7 +49,9 @@ def claim_for(
     `is_special` is for what the text alone does not show.
     """
     is_special = is_special or bool(screens.special_category(draft.all_text))
-    if is_special or agent.private_memories:
+    if draft.kind == Kind.COMMITMENT:
+        draft = replace(draft, commitment=draft.commitment or Commitment.PROMISE)
+    if is_special or agent.private_memories or draft.commitment:
         draft = replace(draft, tier=Tier.PERSON_AGENT)
     return Claim(
         store=purposes.STORE,
@@ -85,7 +88,7 @@ def objection(writer: Writer, claim: Claim) -> Reason | None:
         return Reason.OTHER_PERSON
     # Other writes were offered to the fields before they got here.
     is_typed = claim.origin in (*_CORRECTIONS, Origin.BY_HAND)
-    if is_typed and would_take(declared(writer.agent), str(claim.value)):
+    if is_typed and not draft.commitment and would_take(declared(writer.agent), str(claim.value)):
         return Reason.BELONGS_IN_A_FIELD
     return None
 
@@ -149,11 +152,23 @@ def keep(writer: Writer, claim: Claim, *, approved: bool) -> Outcome:
     return Outcome(claim, settled[0], row_id=settled[1].id)
 
 
+def ending(writer: Writer, memory: Memory, said_at: datetime) -> Claim:
+    purpose = purposes.purpose_for(writer.agent, special=memory.is_special)
+    result = {"type": "memory", "tier": memory.tier, "kind": memory.kind}
+    return Claim.ending(memory.id, purposes.STORE, purpose, said_at, **result)
+
+
+def end(writer: Writer, claim: Claim) -> Outcome:
+    own = all_memories().filter(person=writer.person, id=claim.ends, state=State.LIVE)
+    storing.end(list(own), at=claim.said_at)
+    return Outcome(claim, Status.ENDED, row_id=UUID(claim.ends))
+
+
 def _drop_wrong_elsewhere(writer: Writer, wrong: str, quote: str, right: Memory) -> None:
     """The wrong words may also stand in a summary, or in another agent's memory or value."""
-    if writer.actor.membership or related(wrong, [right.text]).get(0) == Relation.SAME:
+    if writer.actor.membership or restatement_of(wrong, [right.text]) is not None:
         return
-    repeats = storing.restating(writer.person.id, wrong)
+    repeats = comparing.restating(writer.person.id, wrong)
     live = [each for each in repeats if each.state == State.LIVE and each.id != right.id]
     storing.forget(writer.person.id, live)
     field_controls.drop_corrected(writer.person, wrong, right.text)
@@ -221,7 +236,7 @@ def _held_apart(memory: Memory) -> list[Memory]:
     others = Memory.objects.filter(person=memory.person_id).exclude(**memory.owner)
     if not (memory.person_id and others.exists()):
         return []
-    return storing.restating(memory.person_id, memory.text)
+    return comparing.restating(memory.person_id, memory.text)
 
 
 def _claims_in(memory: Memory) -> list[str]:
@@ -241,7 +256,7 @@ def forget_unheld(writer: Writer, text: str) -> None:
     if not writer.forgotten.closes(subject := subject_of(text)):
         how: dict[str, Any] = {"store": purposes.STORE, "agent_id": writer.agent.id}
         fingerprints.record(person, [(subject, text)], entry_id=occasion, occasion=occasion, **how)
-    if held_by_others := storing.restating(person.id, text):
+    if held_by_others := comparing.restating(person.id, text):
         forget(actor=writer.actor, person=person, memories=held_by_others, through=writer.agent.id)
     field_controls.forget_stated(writer.actor, person, text, occasion)
     registry.scrub(person, [text])

@@ -9,11 +9,13 @@ from apps.agents.models import Agent, Endpoint
 from apps.core.crypto import keyed_digest
 from apps.core.errors import Conflict, Forbidden, found
 from apps.core.locks import lock_number
+from apps.core.models import Organization
+from apps.inference.statements.comparing import restatement_of
 from apps.inference.statements.voice import in_first_person
 from apps.memories import reach
 from apps.memories.models import DIRECTIONS, Kind, Memory, Move, State, Tier
 from apps.memories.scope import Scope, shared_memories, with_owners
-from apps.memories.write import storing
+from apps.memories.write import comparing, storing
 from apps.memories.write.drafts import Draft
 from apps.memories.write.indexing import Index
 from apps.organizations import audit
@@ -25,7 +27,9 @@ from apps.privacy.claims import Origin, Status
 from apps.privacy.fingerprints import Forgotten
 from apps.privacy.masking import PLACEHOLDER
 from apps.privacy.refusals import Reason
+from apps.understanding import changes
 
+SIMILAR, SIMILAR_SHOWN = 0.6, 3  # a cosine, and a count
 _SOMEONE = "(?:customer|user|caller|client|person|guest)"
 _ONE_PERSON = re.compile(
     r"\b(?:he|she|his|her|him|mrs?|dr)\b|\bmy (?:name|address|birthday|wife|husband|son|daughter)"
@@ -76,9 +80,12 @@ def can_change(actor: Actor, memory: Memory) -> bool:
 
 
 def write_as_staff(
-    *, actor: Actor, draft: Draft, owner: Owner, index: Index | None = None
+    *, actor: Actor, draft: Draft, owner: Owner, index: Index | None = None, was_asked: bool = False
 ) -> tuple[Status, Memory]:
-    """The draft must be masked by `without_secrets`: staff may give contact details."""
+    """The draft must be masked by `without_secrets`: staff may give contact details.
+
+    If the writer `was_asked` what it replaces, it replaces only the memory that it names.
+    """
     check_may_change(actor, draft.kind)
     new = draft.row(
         **owner.columns(draft.tier), origin=Origin.BY_HAND, author=actor.membership, by_staff=True
@@ -88,15 +95,24 @@ def write_as_staff(
     if replacing:
         check_may_change(actor, replacing.kind, replacing.state)
         check_replaceable(replacing, new)
-    settled = _settle_for_staff(actor, new, index or Index.of(draft.text), replacing)
+    settled = _settle_for_staff(
+        actor, new, index or Index.of(draft.text), replacing, was_asked=was_asked
+    )
     audit.record(actor, Action.MEMORY_WRITTEN, settled[1].id, tier=new.tier, status=settled[0])
     return settled
 
 
 def _settle_for_staff(
-    actor: Actor, new: Memory, index: Index, replacing: Memory | None = None
+    actor: Actor,
+    new: Memory,
+    index: Index,
+    replacing: Memory | None = None,
+    *,
+    was_asked: bool = False,
 ) -> tuple[Status, Memory]:
-    if settled := storing.settle(actor.organization, new, index, replacing=replacing):
+    if settled := storing.settle(
+        actor.organization, new, index, replacing=replacing, only_named=was_asked
+    ):
         return settled
     raise Conflict("A memory that was said later contradicts this one.", code=Reason.OLDER)
 
@@ -213,15 +229,52 @@ def access_many_locked(*, actor: Actor, memory_ids: Collection[UUID]) -> list[Me
     return list(with_owners(rows))
 
 
+def displaced_by(organization: Organization, new: Memory) -> list[Memory]:
+    """The memories of its owner that it restates or would end, whoever wrote them.
+
+    Staff are shown these before they decide.
+    """
+    if new.kind == Kind.EPISODE:
+        return []
+    nearest = comparing.nearest_to(organization, new, Index.of(new.text))
+    if (at := restatement_of(new.text, [each.text for each in nearest])) is not None:
+        return [nearest[at]]
+    judged = comparing.worth_judging(new.text, nearest)
+    return [old for old in judged if changes.judge(old.text, new.text).ends]
+
+
+def similar_to(*, actor: Actor, draft: Draft, owner: Owner) -> list[Memory]:
+    """What the writer might mean to replace. Nothing, if it only says something again."""
+    new, index = draft.row(**owner.columns(draft.tier), by_staff=True), Index.of(draft.text)
+    nearest = comparing.nearest_to(actor.organization, new, index)
+    if restatement_of(draft.text, [each.text for each in nearest]) is not None:
+        return []
+    near = [each for each in nearest[:SIMILAR_SHOWN] if comparing.likeness_of(each) > SIMILAR]
+    ended = comparing.compare(actor.organization, new, index).ends
+    return list(dict.fromkeys([*ended, *displaced_by(actor.organization, new), *near]))
+
+
+def bring_back(*, actor: Actor, memory_id: UUID) -> Memory:
+    """Undoes a replacement."""
+    memory = access_locked(actor=actor, memory_id=memory_id)
+    check_may_change(actor, memory.kind)
+    audit.record(actor, Action.MEMORY_WRITTEN, memory.id, tier=memory.tier, status="put back")
+    return storing.bring_back(memory)
+
+
 def approve(*, actor: Actor, memory_id: UUID) -> Memory:
     check_role(actor, Role.ADMIN, "decide on a proposal")
     proposal = access_locked(actor=actor, memory_id=memory_id)
     if proposal.state != State.PROPOSED:
         raise Conflict("This is not waiting for approval.")
+    asked_for = (each for each in displaced_by(actor.organization, proposal) if each.by_staff)
+    replacing = next(
+        (e for e in asked_for if restatement_of(proposal.text, [e.text]) is None), None
+    )
     Memory.objects.filter(id=proposal.id).delete()
     proposal.state, proposal.by_staff, proposal.author = State.LIVE, True, actor.membership
     proposal.corrected_at = None
-    settled = _settle_for_staff(actor, proposal, Index.of(proposal.text))
+    settled = _settle_for_staff(actor, proposal, Index.of(proposal.text), replacing)
     audit.record(actor, Action.MEMORY_APPROVED, settled[1].id, tier=proposal.tier)
     return settled[1]
 

@@ -1,15 +1,15 @@
-"""Merging, superseding and storing, for every tier. The caller holds the owner's lock.
+"""Merging, ending and storing, for every tier. The caller holds the owner's lock.
 
 Memories are compared under that lock, although a comparison can call a model: two paraphrases that
 arrive together must meet each other.
 """
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -19,8 +19,8 @@ from apps.core.errors import Conflict
 from apps.core.models import Label, Organization
 from apps.core.queries import compiled_once
 from apps.core.text import folded, sentences
-from apps.inference.packing import as_sql, unpacked
-from apps.inference.statements.comparing import Relation, disagree, related
+from apps.inference.packing import unpacked
+from apps.inference.statements.comparing import disagree
 from apps.memories import decay
 from apps.memories.models import (
     MADE_OF_OTHERS,
@@ -32,11 +32,12 @@ from apps.memories.models import (
     State,
     all_memories,
 )
+from apps.memories.write import comparing
 from apps.memories.write.indexing import Index
 from apps.organizations.webhooks import events
 from apps.privacy.claims import Origin, Status
 
-NEAREST = 12
+DOUBTS_KEPT = 3
 WORDINGS_KEPT = 10
 _NEWEST_FIRST = ("-said_at", "-created_at", "id")
 
@@ -49,13 +50,8 @@ def digest_of(memory: Memory) -> str:
     # The same thing can happen twice, but is true only once.
     is_episode = memory.kind == Kind.EPISODE
     when = (memory.occurred_at and memory.occurred_at.timestamp(),) if is_episode else ()
-    family = _family(memory.kind)[0]
+    family = comparing.family_of(memory.kind)[0]
     return keyed_digest("memory", *memory.owner.values(), family, *when, words_of(memory.text))
-
-
-def _family(kind: str) -> tuple[str, ...]:
-    """The kinds that can restate or replace one another."""
-    return (Kind.FACT, Kind.PREFERENCE) if kind in (Kind.FACT, Kind.PREFERENCE) else (kind,)
 
 
 def settle(
@@ -64,10 +60,12 @@ def settle(
     index: Index,
     *,
     replacing: Memory | None = None,
+    only_named: bool = False,
     writers: Sequence[UUID] | None = None,
 ) -> tuple[Status, Memory] | None:
     """What became of the memory, and the row that holds it. None if a later one contradicts it.
 
+    With `only_named`, it ends no memory but `replacing`.
     Given `writers`, only their memories count: what is out of use must not come back by a merge.
     """
     if replacing and replacing.is_summary:
@@ -79,23 +77,20 @@ def settle(
     if same and writers is not None and set(same.writers).isdisjoint(writers):
         same.delete()
         same = None
-    rivals = [replacing] if replacing else []
-    if same is None and new.state == State.LIVE and new.kind != Kind.EPISODE:
-        nearest = [
-            each for each in nearest_to(organization, new, index, writers) if each != replacing
-        ]
-        for position, relation in related(new.text, [each.text for each in nearest]).items():
-            if relation == Relation.SAME:
-                same = nearest[position]
-            elif _may_replace(new, nearest[position]):
-                rivals.append(nearest[position])
-    if not replacing and not same and any(_is_later(rival, new) for rival in rivals):
+    met = comparing.Comparison(same)
+    if same is None and new.state == State.LIVE:
+        met = comparing.compare(organization, new, index, writers, apart_from=replacing)
+    if only_named:
+        met = comparing.Comparison(met.same)
+    if met.ended_by and not replacing:
         return None
 
+    same, rivals = met.same, [*filter(None, [replacing]), *met.ends]
     kept = _renewed(same, new) if same else new
     rivals = [rival for rival in rivals if rival != kept]
     kept.parents = [*kept.parents, *(rival.id for rival in rivals)]
     kept.save(force_insert=same is None)
+    put_in_doubt(kept, met.may_end)
     if replacing in rivals and new.origin in (
         Origin.CORRECTION,
         Origin.STAFF_CORRECTION,
@@ -103,7 +98,7 @@ def settle(
     ):
         journal.note(journal.Kind.CORRECTED_MEMORIES, ids=[each.id for each in rivals])
     if rivals:
-        supersede(rivals, by=kept)
+        end(rivals, at=new.began_at, by=kept)
         return Status.SUPERSEDED, kept
     if new.state == State.PROPOSED:
         if same is None:
@@ -112,16 +107,33 @@ def settle(
     return Status.MERGED if same else Status.CREATED, kept
 
 
-def _may_replace(new: Memory, old: Memory) -> bool:
-    """Otherwise both stay."""
-    return (new.by_staff or not old.by_staff) and (new.verified or not old.verified)
-
-
-def supersede(memories: Sequence[Memory], *, by: Memory) -> None:
+def end(memories: Sequence[Memory], *, at: datetime, by: Memory | None = None) -> None:
+    """They leave the context, and keep their vectors for questions about the past."""
     ids = [memory.id for memory in memories]
-    replaced = Memory.objects.filter(id__in=ids)
     withdraw_what_was_made_of(ids)
-    replaced.update(state=State.SUPERSEDED, superseded_by=by, embedding=None, terms=b"")
+    Memory.objects.filter(id__in=ids).update(
+        state=State.SUPERSEDED, superseded_by=by, ended_at=Greatest("began_at", Value(at))
+    )
+
+
+def bring_back(memory: Memory) -> Memory:
+    """It had not ended after all. What took its place stays, beside it."""
+    if memory.ended_at is None:
+        raise Conflict(gettext_noop("This has not ended."), code="not_ended")
+    if _saying(memory.digest, State.LIVE):
+        raise Conflict(gettext_noop("This has been said again since."), code="said_again")
+    if successor := memory.superseded_by:
+        successor.parents = [each for each in successor.parents if each != memory.id]
+        successor.save(update_fields=["parents"])
+    memory.state, memory.superseded_by, memory.ended_at = State.LIVE, None, None
+    memory.save(update_fields=["state", "superseded_by", "ended_at"])
+    return memory
+
+
+def put_in_doubt(later: Memory, earlier: Sequence[Memory]) -> None:
+    for one, other in (pair for each in earlier for pair in ((later, each), (each, later))):
+        one.in_doubt_with = [*one.in_doubt_with, other.id][-DOUBTS_KEPT:]
+        one.save(update_fields=["in_doubt_with"])
 
 
 def _parts_of(memories: Sequence[Memory]) -> list[UUID]:
@@ -174,43 +186,12 @@ def _inherit(kept: Memory, twin: Memory) -> None:
     kept.writers = list(dict.fromkeys([*kept.writers, *twin.writers]))
     kept.label = Label.highest(kept.label, twin.label)
     kept.verified |= twin.verified
-
-
-def _is_later(old: Memory, new: Memory) -> bool:
-    if new.verified and not old.verified:
-        return False
-    if old.occurred_at and new.occurred_at:
-        return old.occurred_at > new.occurred_at
-    return old.said_at > new.said_at
+    kept.began_at = min(kept.began_at, twin.began_at)
 
 
 @compiled_once
 def _saying(digest: str, state: str) -> QuerySet[Memory]:
     return all_memories().filter(digest=digest, state=state)
-
-
-def nearest_to(
-    organization: Organization, new: Memory, index: Index, writers: Sequence[UUID] | None
-) -> list[Memory]:
-    peers: QuerySet[Memory] = all_memories().filter(
-        decay.unended(organization), **new.owner, state=State.LIVE, kind__in=_family(new.kind)
-    )
-    peers = peers.filter(is_special=new.is_special, is_summary=False)
-    if writers is not None:
-        peers = peers.filter(writers__overlap=writers)
-    return list(_by_distance(peers, index)[:NEAREST])
-
-
-def restating(person_id: UUID, text: str) -> list[Memory]:
-    """The person's memories that say the same in any words, whichever agent holds them."""
-    own = all_memories().filter(person=person_id, is_summary=False).exclude(kind=Kind.EPISODE)
-    nearest, same = list(_by_distance(own, Index.of(text))[:NEAREST]), list[Memory]()
-    while True:  # a comparison finds one restatement at a time
-        relations = related(text, [each.text for each in nearest])
-        at = next((at for at, relation in relations.items() if relation == Relation.SAME), None)
-        if at is None:
-            return same
-        same.append(nearest.pop(at))
 
 
 def _part_meant(summary: Memory, index: Index) -> tuple[Memory, Index]:
@@ -232,7 +213,7 @@ def _part_meant(summary: Memory, index: Index) -> tuple[Memory, Index]:
         terms = {part: set(unpacked(part.terms)) for part in parts}
         telling = set(unpacked(index.terms)) - set.intersection(*terms.values())
         meant = [part for part in parts if terms[part] & telling]
-        if list(_by_distance(summary.parts.all(), index)[:1]) != meant:
+        if list(comparing.by_distance(summary.parts.all(), index)[:1]) != meant:
             raise _unclear(summary)
     if len(meant) != 1:
         raise _unclear(summary)
@@ -243,16 +224,6 @@ def _unclear(summary: Memory) -> Conflict:
     ids = ", ".join(map(str, summary.parents))
     message = f"This sums up several memories. Name the one that has changed: {ids}."
     return Conflict(message, code="consolidated")
-
-
-def _by_distance(memories: QuerySet[Memory], index: Index) -> QuerySet[Memory]:
-    """A memory with another model's vector is ranked by the words that it shares."""
-    distance = RawSQL(
-        """CASE WHEN embedder = %s THEN embedding <#> %s::halfvec
-           ELSE -(SELECT count(*) FROM unnest(%s::bytea[]) t WHERE position(t IN terms) > 0) END""",
-        [index.embedder, as_sql(index.vector), [t.tobytes() for t in unpacked(index.terms)]],
-    )
-    return memories.order_by(distance)
 
 
 def _renewed(old: Memory, new: Memory) -> Memory:
@@ -274,7 +245,7 @@ def _renewed(old: Memory, new: Memory) -> Memory:
         withdraw_what_was_made_of([old.id])  # it would be open to others, or outlast its part
         old.summary = None
     _inherit(old, new)
-    old.metadata = new.metadata or old.metadata
+    old.metadata, old.due_at = new.metadata or old.metadata, new.due_at or old.due_at
     old.is_examined = False
     old.topic, old.quote = new.topic or old.topic, old.quote or new.quote
     old.confirmed_at, old.said_at = now, max(old.said_at, new.said_at)

@@ -62,6 +62,11 @@ def proposal_waiting(**ids: UUID) -> None:
     _announce(Event.PROPOSAL_WAITING, lambda: {name: str(id) for name, id in ids.items()})
 
 
+def commitment_overdue(person_id: UUID, *, commitment_id: UUID, agent: str) -> None:
+    what = {"commitment_id": str(commitment_id), "agent": agent}
+    _announce(Event.COMMITMENT_OVERDUE, lambda: _naming(person_id) | what)
+
+
 def document_ready(document_id: UUID, *, collection: str) -> None:
     what = {"document_id": str(document_id), "collection": collection}
     _announce(Event.DOCUMENT_READY, lambda: what)

@@ -47,6 +47,14 @@ HEADINGS = {
     "refs": gettext_noop("References"),
     "metadata": gettext_noop("Metadata"),
     "occurred_at": gettext_noop("Occurred at"),
+    # Translators: This and the next say from when, and until when, something was true.
+    "began_at": gettext_noop("True from"),
+    "ended_at": gettext_noop("Ended at"),
+    # Translators: This and the next are followed by the id of another entry.
+    "replaces": gettext_noop("Replaces"),
+    "replaced_by": gettext_noop("Replaced by"),
+    "said_by": gettext_noop("Speaker"),
+    "due_on": gettext_noop("Due on"),
     "other_wordings": gettext_noop("Other wordings"),
     "role": gettext_noop("Speaker"),
     "status": gettext_noop("Status"),

@@ -31,6 +31,7 @@ from apps.privacy.rights import erasure, export
 from apps.privacy.staff_access.openings import latest_openings
 from apps.privacy.viewers import Viewer
 from apps.privacy.your_memory import link_binding, links
+from apps.privacy.your_memory.timelines import timelines_of
 from apps.privacy.your_memory.visits import Visit, own_name
 
 CONFIRMED_BY_NAME = 100
@@ -77,10 +78,12 @@ def memory(visit: Visit) -> HttpResponseBase:
     visit.note(Look.VIEWED)
     viewer, query = visit.viewer, visit.request.GET.get("q", "").strip()
     items = _matching(registry.items_of(viewer), query)
-    details = [item for item in items if item.text]
+    details = timelines_of([item for item in items if item.text])
+    owed = [each for each in details if each.item.is_owed]
+    rest = [each for each in details if not (each.item.is_owed or each.item.is_prominent)]
     openings, has_older_openings = latest_openings(viewer)
 
-    def page_of(name: str, rows: list[Item], size: int) -> Page[Item]:
+    def page_of(name: str, rows: list[Any], size: int) -> Page[Any]:
         return Paginator(rows, size).get_page(visit.request.GET.get(name))
 
     return visit.render(
@@ -88,8 +91,9 @@ def memory(visit: Visit) -> HttpResponseBase:
         query=query,
         policy_url=policy.path_of(viewer.actor.organization),
         matches=len(items) if query else 0,
-        prominent=[item for item in details if item.is_prominent],
-        details=page_of("page", [item for item in details if not item.is_prominent], 50),
+        prominent=[each for each in details if each.item.is_prominent],
+        owed=page_of("commitments", owed, 20),
+        details=page_of("page", rest, 50),
         transcripts=page_of("conversations", [item for item in items if item.lines], 20),
         closed=page_of("forgotten", [item for item in items if item.is_closed], 10),
         agreements=[] if viewer.is_staff else _agreements(viewer),
@@ -197,6 +201,16 @@ def forget(visit: Visit) -> HttpResponseBase:
     registry.forget(visit.viewer, items)
     visit.note(Look.FORGOT)
     return _back(visit, _("Forgotten."))
+
+
+def close(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
+    registry.store_named(store).close(visit.viewer, item_id)
+    return _back(visit, _("Closed."))
+
+
+def bring_back(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:
+    registry.store_named(store).bring_back(visit.viewer, item_id)
+    return _back(visit, _("It is in use again."))
 
 
 def reopen(visit: Visit, store: str, item_id: UUID) -> HttpResponseBase:

@@ -21,6 +21,12 @@ class NamedTime:
     is_relative: bool  # the words mean something else on another day (a missing year aside)
     has_year: bool  # the words state the year
 
+    @property
+    def last_day(self) -> date:
+        if self.unit == "day":
+            return self.first_day
+        return _shifted(self.unit, 1, self.first_day).first_day - timedelta(days=1)
+
 
 def counted_from_today(said: Said, today: date) -> NamedTime | None:
     """Such as "three days ago", "in two weeks" and "a week ago yesterday"."""

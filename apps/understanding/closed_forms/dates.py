@@ -20,7 +20,7 @@ from apps.understanding.closed_forms.date_terms import Kind, Term
 from apps.understanding.closed_forms.date_words import WORD, vocabulary_of
 from apps.understanding.closed_forms.text import LANGUAGES, LETTER, plain
 
-__all__ = ["NamedTime", "time_named", "warm_up"]
+__all__ = ["NamedTime", "day_moved_to", "time_named", "warm_up"]
 
 _IN_DIGITS = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})(?:\2 ?(\d{1,4}))?\.?")
 _CLOCK_OR_FRACTION = re.compile(r"\d:\d|\d ?[ap]\.?m\b|\d[,⁄]\d(?!\d{3})")
@@ -45,6 +45,24 @@ def time_named(words: str, today: date, *, is_past: bool) -> NamedTime | None:
     if len({time.first_day > today for time in best}) > 1:  # "कल" is yesterday and tomorrow
         best = {time for time in best if (time.first_day > today) != is_past}
     return best.pop() if len(best) == 1 else None
+
+
+def day_moved_to(words: str, held: date, today: date) -> date | None:
+    """The day that these words name while `held` is under discussion.
+
+    "The 21st" is in its month, "Friday" is in its week, and "tomorrow" still counts from today.
+    """
+    as_usual = time_named(words, today, is_past=held < today)
+    if as_usual is None or as_usual.unit != "day":
+        return None
+    before, after = (time_named(words, held, is_past=is_past) for is_past in (True, False))
+    if not (before and after) or before.first_day == after.first_day != held:
+        return as_usual.first_day
+    days = {before.first_day, after.first_day}
+    possible = [day for day in days if (day >= today) == (held >= today)] or [as_usual.first_day]
+    is_a_weekday = (after.first_day - before.first_day).days in (7, 14)
+    period = "%G %V" if is_a_weekday else "%Y %m"
+    return min(possible, key=lambda day: (f"{day:{period}}" != f"{held:{period}}", abs(day - held)))
 
 
 def warm_up() -> None:

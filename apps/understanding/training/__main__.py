@@ -9,7 +9,7 @@ from django.conf import settings
 from apps.understanding.training import course
 from apps.understanding.training.examples import BadExample
 
-HEADS = ("sentences", "shortlist", "reader", "ranking", "privacy", "meaning")
+HEADS = ("sentences", "shortlist", "reader", "ranking", "privacy", "meaning", "time", "changes")
 
 parser = argparse.ArgumentParser(prog="bin/train", description=__doc__)
 parser.add_argument("cache", type=Path, help=argparse.SUPPRESS)

@@ -11,12 +11,13 @@ import torch
 
 from apps.inference.encoder import WIDTH, Encoded
 from apps.inference.runtime import get_model
-from apps.inference.store import ADAPTERS, BRANCHES, ENCODER, checkpoint_of
-from apps.understanding import meanings, shortlist
+from apps.inference.store import ADAPTERS, BRANCHES, ENCODER, TWINS, checkpoint_of
+from apps.understanding import changes, meanings, shortlist
 from apps.understanding.heads import WEIGHTS
 from apps.understanding.labels import Label
-from apps.understanding.sentences import FULL_STOPS, asking_part, split
+from apps.understanding.sentences import asking_part, split
 from apps.understanding.training import (
+    change_lessons,
     examples,
     meaning_lessons,
     privacy_lessons,
@@ -24,10 +25,11 @@ from apps.understanding.training import (
     reader_lessons,
     sentence_lessons,
     shortlist_lessons,
+    time_lessons,
 )
 from apps.understanding.training.examples import Turn
 from apps.understanding.training.fitting import as_typed, encoded, export
-from apps.understanding.training.networks import SentenceHead, ShortlistHead
+from apps.understanding.training.networks import SentenceHead, ShortlistHead, TimeHead
 from apps.understanding.training.shortlist_lessons import Wordings
 
 SEED = 1
@@ -43,9 +45,6 @@ class Course:
         self.agents = examples.agents()
         for agent in self.agents:
             agent.turns = [replace(turn, text=as_typed(turn.text)) for turn in agent.turns]
-        self.dated = [
-            (as_typed(text).rstrip(FULL_STOPS), marks) for text, marks in examples.dated_sentences()
-        ]
 
     @cached_property
     def read(self) -> dict[str, Encoded]:
@@ -53,8 +52,7 @@ class Course:
 
     @cached_property
     def scale(self) -> tuple[torch.Tensor, torch.Tensor]:
-        some = np.concatenate([each.layers for each in list(self.read.values())[::10]], dtype="f")
-        return torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
+        return _scale_of(self.read)
 
     def _texts(self) -> Iterator[str]:
         said: list[examples.Message | examples.Turn] = [
@@ -64,21 +62,28 @@ class Course:
         for text in (each.text for each in said):
             yield from (span.of(text) for span in split(text))
         yield from (asking_part(each.question) for each in said)
-        yield from (text for text, _ in self.dated)
 
     def train_sentences(self) -> None:
         lessons = [
-            *(each for m in self.messages for each in sentence_lessons.of_message(m, self.read)),
-            *(sentence_lessons.of_dates(self.read[text], marks) for text, marks in self.dated),
+            each for m in self.messages for each in sentence_lessons.of_message(m, self.read)
         ]
-        turns = [turn for agent in self.agents for turn in agent.turns]
-        said = [self.read[span.of(turn.text)] for turn in turns[::4] for span in split(turn.text)]
-        lessons += map(sentence_lessons.unlabelled, said)
-        sentence_lessons.label_the_undated(lessons)
         lessons += list(sentence_lessons.in_other_company(lessons))
         head = SentenceHead(*self.scale)
         sentence_lessons.train(head, lessons)
         export(head, sentence_lessons.inputs_of(lessons[:1]), WEIGHTS / "sentences.onnx")
+
+    def train_time(self) -> None:
+        lessons = time_lessons.lessons_from(self.messages)
+        read = encoded(lesson.text for lesson in lessons)
+        time_lessons.label_the_undated(lessons, read)
+        time_lessons.train(head := TimeHead(*_scale_of(read)), lessons, read)
+        export(head, [torch.ones(1, 3, 3 * WIDTH)], WEIGHTS / "time.onnx")
+
+    def train_changes(self) -> None:
+        with checkpoint_of("field_reader") as checkpoint:
+            judge = reader_lessons.Reader(checkpoint, changes.OUTPUTS)
+        change_lessons.train(judge, change_lessons.lessons_from(examples.sequels(), self.messages))
+        judge.save_adapter(TWINS["changes"])
 
     def train_privacy(self) -> None:
         _teach_privacy(privacy_lessons.lessons_from(self.messages, self.agents), is_fresh=True)
@@ -180,6 +185,11 @@ class Course:
                 turn = Turn(message.language, message.question, message.text, [])
                 turns.append((turn, chance.choice(self._agents_fields)))
         return turns
+
+
+def _scale_of(read: dict[str, Encoded]) -> tuple[torch.Tensor, torch.Tensor]:
+    some = np.concatenate([each.layers for each in list(read.values())[::10]], dtype="f")
+    return torch.from_numpy(some.mean(axis=0)), torch.from_numpy(some.std(axis=0))
 
 
 def _teach_reader(lessons: Sequence[reader_lessons.Lesson], *, is_fresh: bool) -> None:

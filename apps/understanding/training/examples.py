@@ -12,9 +12,10 @@ from apps.understanding.labels import (
     PLACES,
     PRIVACY_QUESTIONS,
     REQUEST_WORDS,
+    TIME_QUESTIONS,
+    Effect,
     Label,
     Leaning,
-    Time,
 )
 from apps.understanding.sentences import Span
 
@@ -22,6 +23,9 @@ FOLDER = Path(__file__).parent.parent / "examples"
 _LABEL = re.compile(r"\{(\w+)([?^]*)\} ?")
 _MARK = re.compile(r"\[((?:[^\[\]]|\[\w+\])+)\]\((\w+)(?:([=~])((?:[^()]|\([^()]*\))*))?\)")
 _LEANINGS = {"": Leaning.NOTHING, "^": Leaning.OWN_WORDS, "?": Leaning.QUESTION}
+_SWAP = re.compile(r"\[((?:[^\[\]]|\[\w+\])+)\]\((.+?)\)")
+_TIMES = ("past", "ahead")
+_EFFECTS = dict(zip("+sx>~", Effect, strict=True))
 
 
 class BadExample(Exception):
@@ -94,6 +98,17 @@ class Meaning:
     same: list[str] = field(default_factory=list)
     different: list[str] = field(default_factory=list)
     names: list[str] = field(default_factory=list)  # as a request to forget it would put it
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """Something held, and something said later. A correction swaps `old` words for `new` ones."""
+
+    held: str
+    said: str
+    effect: Effect
+    old: Span | None = None
+    new: Span | None = None
 
 
 def messages(folder: Path = FOLDER) -> list[Message]:
@@ -175,23 +190,26 @@ def _without_marks(marked: str) -> tuple[str, list[Mark]]:
     return text + marked[read:], marks
 
 
-def dated_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, list[tuple[Span, Time]]]]:
+def dated_sentences(folder: Path = FOLDER) -> Iterator[tuple[str, list[Mark]]]:
     for place, line in _lines(folder / "dates"):
         with _reading(place):
             text, marks = _without_marks(line.split("|", 1)[1].strip())
-            yield text, [(mark.span, Time[mark.key.upper()]) for mark in marks]
+            if any(mark.key not in _TIMES for mark in marks):
+                raise ValueError("words are marked as past or ahead")
+            yield text, marks
 
 
 def answered(question: str, folder: Path = FOLDER) -> Iterator[Answered]:
-    """The examples for one of `PRIVACY_QUESTIONS`."""
+    """The examples for one of `PRIVACY_QUESTIONS` or `TIME_QUESTIONS`."""
+    marked_as = REQUEST_WORDS[1:] if question in PRIVACY_QUESTIONS else _TIMES
     for place, line in _lines(folder / question):
         with _reading(place):
             language, answer, marked = (cell.strip() for cell in line.split("|", 2))
             text, marks = _without_marks(marked)
-            if answer not in PRIVACY_QUESTIONS[question]:
+            if answer not in (PRIVACY_QUESTIONS | TIME_QUESTIONS)[question]:
                 raise ValueError(f"{answer} is no answer here")
-            if any(mark.key not in REQUEST_WORDS for mark in marks):
-                raise ValueError("words are marked as about or right")
+            if any(mark.key not in marked_as for mark in marks):
+                raise ValueError(f"words are marked as {' or '.join(marked_as)}")
             yield Answered(language, answer, text, marks, _file_of(place))
 
 
@@ -214,6 +232,31 @@ def meanings(folder: Path = FOLDER) -> list[Meaning]:
                 last = found[-1]
                 {"+": last.same, "-": last.different, "?": last.names}[line[0]].append(text)
     return found
+
+
+def sequels(folder: Path = FOLDER) -> list[list[Sequel]]:
+    """One list for each thing held."""
+    groups: list[list[Sequel]] = []
+    held = ""
+    for place, line in _lines(folder / "changes"):
+        with _reading(place):
+            text = line.split("|", 1)[1].strip()
+            if line.startswith("="):
+                held = text
+                groups.append([])
+            else:
+                groups[-1].append(_sequel(held, text, _EFFECTS[line[0]]))
+    return groups
+
+
+def _sequel(held: str, said: str, effect: Effect) -> Sequel:
+    if effect != Effect.CORRECTS:
+        return Sequel(held, said, effect)
+    if not (swap := _SWAP.search(said)):
+        raise ValueError("a correction marks its words as [new](old)")
+    old = Span(0, len(swap[2])).shifted(held.index(swap[2]))
+    new = Span(0, len(swap[1])).shifted(swap.start())
+    return Sequel(held, _SWAP.sub(r"\1", said), effect, old, new)
 
 
 def _file_of(place: str) -> str:

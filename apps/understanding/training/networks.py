@@ -53,7 +53,7 @@ class _Tokens(nn.Module):
 
 class SentenceHead(nn.Module):
     INPUTS = {"layers": ["batch", "tokens"], "context": ["batch"]}
-    OUTPUTS = ("label", "leaning", "opens", "time")
+    OUTPUTS = ("label", "leaning", "opens")
 
     def __init__(self, mean: Tensor, spread: Tensor) -> None:
         super().__init__()
@@ -64,7 +64,6 @@ class SentenceHead(nn.Module):
         self.label = nn.Linear(HIDDEN + WIDTH, len(labels.Label))
         self.leaning = nn.Linear(HIDDEN, len(labels.Leaning))
         self.opens = nn.Linear(HIDDEN, 2)
-        self.time = nn.Linear(HIDDEN, len(labels.Time))
 
     def forward(self, layers: Tensor, context: Tensor) -> tuple[Tensor, ...]:
         narrow, last = self.tokens(layers)
@@ -84,7 +83,6 @@ class SentenceHead(nn.Module):
             self.label(torch.cat([in_context, last * 0.3], -1)),
             self.leaning(in_context),
             self.opens(tokens),
-            self.time(tokens),
         )
 
 
@@ -154,3 +152,25 @@ class MeaningHead(nn.Module):
         weights = self.weight_of(layers).masked_fill(is_padding, -1e4).softmax(1)
         mean = (weights * layers).sum(1)
         return nn.functional.normalize(mean[:, -WIDTH:] + self.move(mean), dim=-1)
+
+
+class TimeHead(nn.Module):
+    """Answers each of `TIME_QUESTIONS` about one sentence, and says which tokens name a time."""
+
+    INPUTS = {"layers": ["batch", "tokens"]}
+    OUTPUTS = (*labels.TIME_QUESTIONS, "times")
+
+    def __init__(self, mean: Tensor, spread: Tensor) -> None:
+        super().__init__()
+        self.tokens, self.both_ways = _Tokens(mean, spread), _BothWays()
+        self.dropout = nn.Dropout(DROPOUT)
+        self.answers = nn.ModuleList(
+            nn.Linear(2 * HIDDEN + WIDTH, len(each)) for each in labels.TIME_QUESTIONS.values()
+        )
+        self.times = nn.Sequential(_BothWays(), nn.Linear(HIDDEN, len(labels.Time)))
+
+    def forward(self, layers: Tensor) -> tuple[Tensor, ...]:
+        narrow, last = self.tokens(layers)
+        tokens = self.both_ways(narrow)
+        whole = self.dropout(torch.cat([tokens.amax(1), tokens.mean(1), last.mean(1) * 0.3], -1))
+        return (*(answer(whole) for answer in self.answers), self.times(tokens))

@@ -28,8 +28,7 @@ _FIRST_POSITION = 2
 
 
 class Reader(TunedLayers):
-    def __init__(self, checkpoint: Path) -> None:
-        outputs = sum(OUTPUTS.values())
+    def __init__(self, checkpoint: Path, outputs: int = sum(OUTPUTS.values())) -> None:
         super().__init__(
             checkpoint, LAYERS, first_tuned=FIRST_TUNED_LAYER, rank=RANK, outputs=outputs
         )

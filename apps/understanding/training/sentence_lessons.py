@@ -1,4 +1,4 @@
-"""Trains the head that labels a sentence's parts and finds its dates."""
+"""Trains the head that labels a sentence's parts."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,13 +11,12 @@ from torch import Tensor
 from apps.inference.encoder import WIDTH, Encoded
 from apps.inference.model import Floats
 from apps.understanding import heads
-from apps.understanding.labels import LASTING, Label, Time
-from apps.understanding.sentences import Span, asking_part, split
+from apps.understanding.labels import LASTING, Label
+from apps.understanding.sentences import asking_part, split
 from apps.understanding.training.examples import LabelledPart, Message
 from apps.understanding.training.fitting import (
     IGNORED,
     fit,
-    least_like,
     loss_of,
     stacked,
     tokens_in,
@@ -31,12 +30,11 @@ _SETTING_A_SCENE = (Label.BORROWED, Label.ASK, Label.REMEMBER)
 
 @dataclass
 class Lesson:
-    """One sentence. What its file does not label is left out of the loss."""
+    """One sentence."""
 
     sentence: Encoded
     context: Floats
     parts: list[tuple[list[int], LabelledPart]] = field(default_factory=list)  # with their tokens
-    times: list[int] | None = None
 
 
 def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson]:
@@ -57,18 +55,6 @@ def of_message(message: Message, read: Mapping[str, Encoded]) -> Iterator[Lesson
         earlier.append(sentence)
 
 
-def of_dates(sentence: Encoded, marks: Sequence[tuple[Span, Time]]) -> Lesson:
-    times = [int(Time.NONE)] * len(sentence.offsets)
-    for words, time in marks:
-        for token in tokens_in(sentence.offsets, words):
-            times[token] = time
-    return Lesson(sentence, heads.context_of([], None), times=times)
-
-
-def unlabelled(sentence: Encoded) -> Lesson:
-    return Lesson(sentence, heads.context_of([], None))
-
-
 def in_other_company(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
     """Opening sentences again, after unrelated ones.
 
@@ -87,15 +73,6 @@ def in_other_company(lessons: Sequence[Lesson]) -> Iterator[Lesson]:
         yield replace(lesson, context=heads.context_of(earlier, None))
 
 
-def label_the_undated(lessons: Sequence[Lesson]) -> None:
-    """Teaches with all the other sentences what has no date."""
-    features = np.array([each.sentence.layers[:, :WIDTH].max(axis=0) for each in lessons], "f")
-    has_time = [any(each.times or ()) for each in lessons]
-    undated = [each.times is None for each in lessons]
-    for at in least_like(features, has_time, among=undated, share=0.7):
-        lessons[at].times = [Time.NONE] * len(lessons[at].sentence.offsets)
-
-
 def inputs_of(batch: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
     return stacked(each.sentence.layers for each in batch), stacked(each.context for each in batch)
 
@@ -111,16 +88,14 @@ def train(head: SentenceHead, lessons: Sequence[Lesson]) -> None:
 
 
 def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
-    label, leaning, opens, time = head(*inputs_of(batch))
-    opening, times = np.full((2, *opens.shape[:2]), IGNORED)
+    label, leaning, opens = head(*inputs_of(batch))
+    opening = np.full(opens.shape[:2], IGNORED)
     parts = [(row, tokens, part) for row, each in enumerate(batch) for tokens, part in each.parts]
     shares = np.zeros((len(parts), *opening.shape), np.float32)  # of each token in each part
     for at, (row, tokens, _) in enumerate(parts):
         shares[at, row, tokens] = 1 / len(tokens)
         opening[row, tokens] = 0
         opening[row, tokens[0]] = tokens[0] > 1
-    for row, lesson in enumerate(batch):
-        times[row] = lesson.times or IGNORED
     in_parts = torch.from_numpy(shares).flatten(1)
     labels = [_LABELS.index(part.label) for *_, part in parts]
     leanings = [part.leaning if part.label in LASTING else IGNORED for *_, part in parts]
@@ -128,5 +103,4 @@ def _loss(head: SentenceHead, batch: list[Lesson]) -> Tensor:
         loss_of(in_parts @ label.flatten(0, 1), torch.tensor(labels, dtype=torch.long), 0.05)
         + 0.5 * loss_of(in_parts @ leaning.flatten(0, 1), torch.tensor(leanings, dtype=torch.long))
         + 0.5 * loss_of(opens, torch.from_numpy(opening))
-        + 0.3 * loss_of(time, torch.from_numpy(times))
     )

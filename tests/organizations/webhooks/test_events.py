@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from django.db import connection, transaction
 from django.test import Client
@@ -142,3 +144,17 @@ def test_without_a_webhook_an_event_costs_one_query_whatever_others_have(company
         events.person_erased(rival.id, receipt=rival.id)
     assert len(queries) == 2
     assert company.count(Delivery) == rival.count(Delivery) == 0
+
+
+def test_an_overdue_commitment_is_told_once(company, host, listen, clock):
+    receiver, person_id = listen("commitment.overdue"), host.consent()["person_id"]
+    due = {"kind": "commitment", "due_on": str(datetime.now(UTC).date() + timedelta(days=1))}
+    owed, settled = (host.remember(text, **due)["id"] for text in ("Call back", "Send the invoice"))
+    host.ok("POST", f"/commitments/{settled}/close", {"person": "ana"})
+    company.sweep()
+    assert receiver.heard() == []
+    clock.shift(timedelta(days=3))
+    company.sweep()
+    company.sweep()
+    about = {"person_id": person_id, "merged_ids": [], "agent": host.slug}
+    assert receiver.data() == [about | {"commitment_id": owed}]

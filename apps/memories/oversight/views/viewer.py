@@ -1,16 +1,19 @@
 """The six tiers for one piece of work: an agent, a channel, an endpoint or a person."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 
 from apps.agents.models import Agent, Channel, Endpoint
+from apps.core.errors import found
 from apps.core.forms import Form, choice
-from apps.memories.models import PERSONAL_TIERS, SHARED_TIERS, Memory, State, Tier
+from apps.memories.models import HAS_ENDED, PERSONAL_TIERS, SHARED_TIERS, Memory, State, Tier
 from apps.memories.oversight import left_out, overview
 from apps.memories.oversight.losses import Loss, losses_of
 from apps.memories.oversight.views import render_tab, staff_page
@@ -53,7 +56,7 @@ class Group:
     page: Page[Memory] | None  # None where staff may only count
     count: int = 0
     place: str = ""  # for writing a new one here
-    rows: list[tuple[Loss, list[left_out.Cause]]] = field(default_factory=list)
+    rows: list[tuple[Loss, list[left_out.Cause], list[Memory]]] = field(default_factory=list)
 
 
 def _groups(
@@ -72,6 +75,7 @@ def _groups(
     }
     shown = [memory for page in pages.values() for memory in page]
     losses, causes = losses_of(shown), left_out.causes(actor.organization, shown, rows, place)
+    histories = _histories([memory for memory in shown if not memory.is_personal], rows)
     return [
         Group(
             tier,
@@ -79,10 +83,26 @@ def _groups(
             page,
             page.paginator.count,
             f"{tier}:{owners.get(tier) or ''}",
-            [(losses[memory.id], causes.get(memory.id, [])) for memory in page],
+            [
+                (losses[memory.id], causes.get(memory.id, []), histories[memory.id])
+                for memory in page
+            ],
         )
         for tier, page in pages.items()
     ]
+
+
+def _histories(shown: Sequence[Memory], readable: QuerySet[Memory]) -> dict[UUID, list[Memory]]:
+    """For each memory, those that it replaced, and theirs."""
+    histories: dict[UUID, list[Memory]] = defaultdict(list)
+    latest = {memory.id: memory.id for memory in shown}  # by the id of each step so far
+    while latest:
+        earlier = readable.filter(HAS_ENDED, superseded_by__in=latest).order_by("-ended_at")
+        steps = [(each, latest[found(each.superseded_by_id, "memory")]) for each in earlier]
+        for each, head in steps:
+            histories[head].append(each)
+        latest = {each.id: head for each, head in steps}
+    return histories
 
 
 @staff_page

@@ -113,11 +113,19 @@ class Routes:
         limit: int = 10,
         rerank: bool = False,
         filter: t.Filter | None = None,
+        as_of: t.Time | None = None,
         **call: Unpack[t.Call],
     ) -> Request[list[t.Match]]:
-        """Find memories, best first."""
-        wish = {"query": query, "limit": limit, "rerank": rerank, "filter": filter}
+        """Find memories, best first. With `as_of`, those that held at that time."""
+        wish = {"query": query, "limit": limit, "rerank": rerank, "filter": filter, "as_of": as_of}
         return Request("POST", "/recall", {**wish, **call}, part="results")
+
+    @route
+    def recall_values(
+        self, query: str, *, as_of: t.Time, **call: Unpack[t.Call]
+    ) -> Request[list[t.Entry]]:
+        """Find the field values that held at that time."""
+        return Request("POST", "/recall", {"query": query, "as_of": as_of, **call}, part="values")
 
     @paged
     def memories(self, *, page_size: int = 100, **wish: Unpack[t.Listing]) -> Request[t.Memory]:
@@ -141,6 +149,28 @@ class Routes:
     ) -> Request[None]:
         """Delete a memory. Unless `block` is false, the same fact is refused from then on."""
         return Request("DELETE", path("memories", memory_id), {"block": block, **call})
+
+    @route
+    def restore(self, memory_id: str, **call: Unpack[t.Change]) -> Request[t.MemoryWithHistory]:
+        """Put a memory that has ended back in use."""
+        return Request("POST", path("memories", memory_id, "restore"), call)
+
+    @paged
+    def commitments(
+        self,
+        *,
+        status: Literal["open", "overdue", "closed", "all"] = "open",
+        page_size: int = 100,
+        **call: Unpack[t.Call],
+    ) -> Request[t.Memory]:
+        """Go through what was promised to a person, done for them, or complained of."""
+        return Request("GET", "/commitments", {"status": status, "limit": page_size, **call})
+
+    @route
+    def close_commitment(
+        self, memory_id: str, **call: Unpack[t.Change]
+    ) -> Request[t.MemoryWithHistory]:
+        return Request("POST", path("commitments", memory_id, "close"), call)
 
     @route
     def tiers(self, **call: Unpack[t.Call]) -> Request[list[t.TierOfMemories]]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypedDict
 
 Channel = Literal["chat", "email", "whatsapp", "sms", "voice"]
 Tier = Literal["organization", "agent", "channel", "endpoint", "person", "person_agent"]
-Kind = Literal["fact", "preference", "episode", "instruction", "policy", "block"]
+Kind = Literal["fact", "preference", "episode", "commitment", "instruction", "policy", "block"]
 Label = Literal["public", "internal", "confidential", "restricted"]
 Consent = Literal["unasked", "granted", "declined"]
 TurnStatus = Literal["done", "queued", "skipped", "failed"]
@@ -14,12 +14,14 @@ Status = Literal[
     "created",
     "merged",
     "superseded",
+    "ended",
     "proposed",
     "needs_consent",
     "needs_confirmation",
     "refused",
     "failed",
 ]
+CommitmentType = Literal["promise", "done", "complaint"]
 Time = datetime | str
 Value = str | int | float | bool | list[str]
 
@@ -102,6 +104,8 @@ class MemoryOptions(Call, total=False):
     metadata: Mapping[str, Any]
     occurred_at: Time
     expires_at: Time
+    commitment: CommitmentType
+    due_on: str
     supersedes: str
     origin: Literal["on_request", "extracted", "host"]
 
@@ -177,7 +181,18 @@ class ControlDone(_ControlParts):
     text: str
 
 
-class _EntryParts(TypedDict, total=False):
+class Commitment(TypedDict):
+    type: CommitmentType
+    said_by: Literal["assistant", "person"]
+    reference: str | None
+    due_on: str | None
+
+
+class _MayBeOwed(TypedDict, total=False):
+    commitment: Commitment
+
+
+class _EntryParts(_MayBeOwed, total=False):
     id: str
     key: str
     value: Value
@@ -185,13 +200,15 @@ class _EntryParts(TypedDict, total=False):
     tier: Tier
     kind: Kind
     verified: bool  # given only when it is false
+    began_at: str  # these two are given only when it has ended
+    ended_at: str
     reason: str  # why it was withheld
     rule: str
     overridden_by: str
 
 
 class Entry(_EntryParts):
-    type: Literal["field", "memory", "summary"]
+    type: Literal["field", "earlier_value", "memory", "summary"]
 
 
 class _ContextParts(Explained, total=False):
@@ -237,7 +254,7 @@ class Compacted(Explained):
     status: Literal["done", "skipped"]
 
 
-class Memory(TypedDict):
+class Memory(_MayBeOwed):
     id: str
     text: str
     tier: Tier
@@ -251,6 +268,8 @@ class Memory(TypedDict):
     refs: list[str]
     metadata: dict[str, Any]
     occurred_at: str | None
+    began_at: str
+    ended_at: str | None
     confirmed_at: str
     expires_at: str | None
 

@@ -1,0 +1,71 @@
+"""What the assistant promised or did for a person, and what the person is still waiting for.
+
+A commitment is a memory. It is open until it ends, and is never a fact about the person.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from apps.core.errors import found
+from apps.memories.models import HAS_ENDED, Commitment, Kind, Memory, State, all_memories
+from apps.memories.write import storing
+from apps.organizations.webhooks import events
+from apps.understanding.references import reference_in
+
+LAPSES_AFTER = timedelta(days=30)  # from its due day or its last mention, whichever is later
+STATUSES = ["open", "overdue", "closed", "all"]
+IS_OPEN = Q(kind=Kind.COMMITMENT, state=State.LIVE)
+
+
+def with_status(rows: QuerySet[Memory], status: str) -> QuerySet[Memory]:
+    wanted = {"open": IS_OPEN, "overdue": _overdue(timezone.now()), "closed": HAS_ENDED, "all": Q()}
+    return rows.filter(wanted[status], kind=Kind.COMMITMENT)
+
+
+def terms_of(memory: Memory) -> dict[str, Any]:
+    return {
+        "type": memory.commitment,
+        "said_by": memory.said_by,
+        "reference": reference_in(memory.text),
+        "due_on": memory.due_on,
+    }
+
+
+def close(memory: Memory) -> Memory:
+    """The person must be locked. Closing it again changes nothing."""
+    found(memory.commitment or None, "commitment")
+    if memory.state == State.LIVE:
+        storing.end([memory], at=timezone.now())
+    return all_memories().get(id=memory.id)
+
+
+def _overdue(now: datetime) -> Q:
+    return IS_OPEN & Q(due_at__lt=now) & ~Q(commitment=Commitment.DONE)
+
+
+def newly_overdue(now: datetime) -> QuerySet[Memory]:
+    return Memory.objects.filter(_overdue(now), is_reported_overdue=False, person__paused=False)
+
+
+def report_overdue(rows: QuerySet[Memory]) -> int:
+    locked = rows.select_for_update(skip_locked=True, of=["self"])
+    overdue = list(locked.values_list("id", "person", "agent__slug"))
+    for id, person_id, agent in overdue:
+        events.commitment_overdue(person_id, commitment_id=id, agent=agent)
+    return Memory.objects.filter(id__in=[each[0] for each in overdue]).update(
+        is_reported_overdue=True
+    )
+
+
+def lapsed(now: datetime) -> QuerySet[Memory]:
+    cutoff = now - LAPSES_AFTER
+    return Memory.objects.filter(IS_OPEN, confirmed_at__lt=cutoff).exclude(due_at__gte=cutoff)
+
+
+def lapse(rows: QuerySet[Memory]) -> int:
+    memories = list(rows.select_for_update(skip_locked=True).only("id"))
+    storing.end(memories, at=timezone.now())
+    return len(memories)

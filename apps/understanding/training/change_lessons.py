@@ -1,0 +1,105 @@
+"""Tunes the judge of what a later statement does to something held."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from apps.understanding.changes import Pair, effects_from, swaps_from
+from apps.understanding.labels import ENDING, LASTING, Effect
+from apps.understanding.training.examples import Message, Sequel
+from apps.understanding.training.fitting import (
+    IGNORED,
+    as_typed,
+    encoded,
+    fit,
+    loss_of,
+    stacked,
+    tokens_in,
+)
+from apps.understanding.training.reader_lessons import Reader
+
+PASSES = 3
+# Another group is about something else, unless it is among the very nearest.
+NEIGHBOURS = slice(25, 150)
+CROSSED_SHARE = 0.4  # of the groups, in each pass
+ORDINARY_PAIRS = 900  # in each pass
+
+
+@dataclass(frozen=True)
+class Lesson:
+    pair: Pair
+    effect: Effect
+    swaps: np.ndarray  # for each token
+
+
+def lessons_from(groups: Sequence[list[Sequel]], messages: Sequence[Message]) -> list[Lesson]:
+    """For all passes. Most pairs that the judge meets have little to do with each other."""
+    neighbours, ordinary = _neighbours(groups), list(_said_by_one_person(messages))
+    lessons: list[Lesson] = []
+    for _ in range(PASSES):
+        sequels = [each for group in groups for each in group]
+        sequels += random.sample(ordinary, min(ORDINARY_PAIRS, len(ordinary)))
+        for at in random.sample(range(len(groups)), int(CROSSED_SHARE * len(groups))):
+            other = groups[random.choice(neighbours[at])]
+            # A correction is not crossed, since "sorry, I meant 4" may follow anything.
+            if said := [e.said for e in other if e.effect in (Effect.ENDS, Effect.REPLACES)]:
+                sequels.append(Sequel(groups[at][0].held, random.choice(said), Effect.LEAVES))
+        lessons += (_lesson_of(replace(each, said=as_typed(each.said))) for each in sequels)
+    return lessons
+
+
+def _neighbours(groups: Sequence[list[Sequel]]) -> list[list[int]]:
+    read = encoded(group[0].held for group in groups)
+    vectors = np.array([read[group[0].held].vector for group in groups])
+    return [np.argsort(-(vectors @ each))[NEIGHBOURS].tolist() for each in vectors]
+
+
+def _said_by_one_person(messages: Sequence[Message]) -> Iterator[Sequel]:
+    """Two lasting things from one conversation are both true."""
+    lasting = defaultdict(list)
+    for message in messages:
+        parts = (part for part in message.parts if part.label in LASTING)
+        lasting[message.conversation] += (part.span.of(message.text).strip() for part in parts)
+    for own in lasting.values():
+        for at, said in enumerate(own):
+            yield from (Sequel(held, said, Effect.LEAVES) for held in own[:at][-3:])
+
+
+def _lesson_of(sequel: Sequel) -> Lesson:
+    pair = Pair.of(sequel.held, sequel.said)
+    swaps = np.full(len(pair.ids), IGNORED)
+    if sequel.old and sequel.new:
+        swaps[pair.held] = swaps[pair.said] = 0
+        swaps[pair.held][tokens_in(pair.held_offsets, sequel.old)] = 1
+        swaps[pair.said][tokens_in(pair.said_offsets, sequel.new)] = 1
+    return Lesson(pair, sequel.effect, swaps)
+
+
+def train(judge: Reader, lessons: Sequence[Lesson]) -> None:
+    fit(
+        judge,
+        lessons,
+        lambda batch: _loss(judge, batch),
+        length=lambda each: len(each.pair.ids),
+        epochs=1,
+        batch_size=48,
+        optimizers=judge.optimizers(2e-3),
+    )
+
+
+def _loss(judge: Reader, batch: list[Lesson]) -> Tensor:
+    """Whether it ends counts most. In which way is often a matter of wording."""
+    rows = judge.read(stacked(each.pair.ids for each in batch))
+    effects = effects_from(rows.mean(1), rows.amax(1))
+    sides = [effects[:, : ENDING[0]].logsumexp(1), effects[:, ENDING[0] :].logsumexp(1)]
+    ends = torch.tensor([int(each.effect in ENDING) for each in batch])
+    return (
+        loss_of(torch.stack(sides, 1), ends, 0.02)
+        + 0.4 * loss_of(effects, torch.tensor([int(each.effect) for each in batch]))
+        + 0.2 * loss_of(swaps_from(rows), stacked(each.swaps for each in batch))
+    )
