@@ -12,7 +12,8 @@ from typing import Any
 TOP = 10
 # The hand-set weights were chosen on these. Every other conversation is held out.
 TUNING = ("conv-26", "conv-42", "conv-43")
-CATEGORIES = {1: "several turns", 2: "time", 3: "inference", 4: "one turn"}
+SEVERAL_TURNS = 1
+CATEGORIES = {SEVERAL_TURNS: "several turns", 2: "time", 3: "inference", 4: "one turn"}
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,18 @@ def _turns(conversation: dict[str, Any]) -> list[Turn]:
 
 
 def recall_summary(shares: Sequence[tuple[Question, float]]) -> str:
-    groups = {
-        "all": [share for _, share in shares],
-        "tuning": [share for question, share in shares if question.person in TUNING],
-        "held out": [share for question, share in shares if question.person not in TUNING],
+    halves = {
+        "tuning": [(question, share) for question, share in shares if question.person in TUNING],
+        "held out": [
+            (question, share) for question, share in shares if question.person not in TUNING
+        ],
     }
+    groups = {"all": [share for _, share in shares]}
+    for half, own in halves.items():
+        groups[half] = [share for _, share in own]
+        groups[f"{half} with {CATEGORIES[SEVERAL_TURNS]}"] = [
+            share for question, share in own if question.category == SEVERAL_TURNS
+        ]
     for category, name in CATEGORIES.items():
         groups[name] = [share for question, share in shares if question.category == category]
     return ", ".join(

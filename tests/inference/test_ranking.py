@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from apps.inference.embedding import get_embedder
+from apps.inference.packing import hashed, unpacked
 from apps.inference.ranking.neighbours import Neighbours
 from apps.inference.ranking.query import read_query
 from apps.inference.ranking.reranking import Passage, rerank
@@ -35,6 +36,7 @@ def prepared(question, texts, *, vectors=True, conversations=None, days=None):
         embedder = get_embedder()
         similarity = embedder.embed_passages(texts) @ sought_vector(query.text)
     matches = np.array([[term in terms for term in query.terms] for terms in stored], dtype=bool)
+    lengths = np.array([len(terms) for terms in stored], dtype=int)
     occurred = [
         datetime.fromisoformat(f"{day}T12:00Z").timestamp() if day else np.nan
         for day in days or [None] * len(texts)
@@ -42,9 +44,11 @@ def prepared(question, texts, *, vectors=True, conversations=None, days=None):
     return query, Memories(
         similarity=similarity,
         matches=matches.reshape(len(texts), len(query.terms)),
-        lengths=np.array([len(terms) for terms in stored]),
+        lengths=lengths,
         conversations=np.array(conversations or [-1] * len(texts)),
         occurred=np.array(occurred),
+        terms=unpacked(b"".join(map(hashed, stored))),
+        term_owners=np.repeat(np.arange(len(stored)), lengths),
     )
 
 
@@ -146,6 +150,51 @@ def test_neighbours_keep_to_their_conversation():
     assert before == [0, 0, 0, 1, 0, 4]
     assert after == [4, 0, 0, 6, 0, 0]
     assert neighbours.highest(values)[neighbours.conversation].tolist() == [6, 2, 3, 6, 5, 6]
+
+
+def test_places_are_counted_within_each_conversation():
+    neighbours = Neighbours(np.array([5, -1, 9, 5, -1, 5]))
+    values = np.array([2, 1, 0, 9, 3, 4], dtype=np.float32)
+    assert neighbours.places(values).tolist() == [2, 0, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(("within", "counts"), [(1, [0, 0, 0, 1, 0, 0]), (2, [0, 0, 0, 1, 0, 2])])
+def test_a_term_is_repeated_only_soon_after_and_in_the_same_conversation(within, counts):
+    neighbours = Neighbours(np.array([5, -1, 9, 5, -1, 5]))
+    largest = 2**32 - 1
+    stored = [[0, 1, largest], [1], [1], [1, 2], [1], [0, 3, largest]]
+    uses = [(term, row) for row, terms in enumerate(stored) for term in terms]
+    terms, owners = np.array(uses[::-1]).T
+    assert neighbours.repeats(terms.astype(np.uint32), owners, within).tolist() == counts
+
+
+def test_memories_with_no_terms_are_no_error():
+    assert len(ranked("tea", ["...", "!"], conversations=[1, 1])) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "long_talk", "other_days"),
+    [
+        (
+            "What have I painted?",
+            "I painted a lake|The lake was hard to paint|Painting the lake took ages"
+            "|I love that lake painting|The lake painting is big|My lake painting is blue",
+            ["I painted a horse", "I painted my sister"],
+        ),
+        (
+            "Что я рисовала?",
+            "Я рисовала озеро|Озеро я рисовала долго|Рисовала озеро утром"
+            "|Озеро рисовала маслом|Долго рисовала это озеро|Утром озеро рисовала",
+            ["Я рисовала лошадь", "Я рисовала сестру"],
+        ),
+    ],
+)
+def test_one_long_talk_does_not_bury_what_was_said_on_other_days(question, long_talk, other_days):
+    talk = long_talk.split("|")
+    texts = [*SMALL_TALK, *talk, "Hello", "Morning", other_days[0], "Hi", "Evening", other_days[1]]
+    conversations = [0] * len(SMALL_TALK) + [1] * len(talk) + [2, 2, 2, 3, 3, 3]
+    best = ranked(question, texts, conversations=conversations)[:3]
+    assert set(best) == {talk[0], *other_days}
 
 
 def reranked(question, passages):

@@ -6,10 +6,11 @@ from numpy.typing import NDArray
 from apps.inference.model import Floats
 
 REACH = 4
+SLOT_BITS = 31  # what a 32-bit term leaves of a signed 64-bit number
 
 
 class Neighbours:
-    """Each method takes one value or one row for each memory. One of no conversation is alone."""
+    """`values` hold one value or one row for each memory. One of no conversation is alone."""
 
     def __init__(self, conversations: NDArray[np.integer]) -> None:
         count = len(conversations)
@@ -34,3 +35,23 @@ class Neighbours:
     def highest(self, values: Floats) -> Floats:
         """One entry for each conversation. Index it with `conversation` for one a memory."""
         return np.maximum.reduceat(values.take(self._order, axis=0), self._starts)
+
+    def places(self, values: Floats) -> NDArray[np.intp]:
+        """Each memory's place in its conversation, from 0 for the highest value."""
+        best_first = np.lexsort((-values, self.conversation))
+        places = np.empty_like(self.position)
+        places[best_first] = self.position[self._order]
+        return places
+
+    def repeats(
+        self, terms: NDArray[np.uint32], owners: NDArray[np.integer], within: int
+    ) -> NDArray[np.intp]:
+        """How many of each memory's terms are also in one of the `within` memories before it.
+
+        `owners` says which memory each of the terms belongs to.
+        """
+        # Sorted by term and then by slot, each use of a term comes right after the use before.
+        uses = np.sort(terms.astype(np.int64) << SLOT_BITS | self._slots[owners])
+        rows = self._rows[uses[1:] & (2**SLOT_BITS - 1)]
+        is_repeat = np.diff(uses) <= np.minimum(self.position, within)[rows]
+        return np.bincount(rows[is_repeat], minlength=len(self.position))

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from apps.inference.ranking.terms import SPEAKER_PREFIX, Marker, stem, stems_of
 FITTED = Path(__file__).with_name("fitted.json")
 # Set by hand. The examples have no dates, and the rest matter where a host stores whole turns.
 SET_WEIGHTS = {
-    "speaker": 3.0,
+    "speaker": 4.0,
     "in_period": 4.0,
     "just_after_period": 1.0,
     "words_of_question_before": 1.5,
@@ -27,7 +27,13 @@ SET_WEIGHTS = {
     "gives_name": 1.5,
     "tells_event": 0.7,
     "opens_conversation": 0.7,
+    "repeats_words": -3.0,
 }
+# A word counts as repeated if one of this many memories before it in the conversation has it.
+REPEAT_WITHIN_MEMORIES = 20
+# What the best, second best, third best... memory of a conversation loses. The last holds for all
+# the rest, so that a person who has one long conversation is not crowded out by shared memories.
+CROWDING: Floats = (0.4 * np.log(np.arange(1, 7))).astype(np.float32)
 LIGHT_SHARE = 0.4
 # Company and form count half at this many memories. Among fewer, a memory's own words count more.
 HALF_TRUST_MEMORIES = 30
@@ -48,6 +54,18 @@ class Memories:
     lengths: NDArray[np.integer]  # how many terms are stored
     conversations: NDArray[np.integer]  # -1 for none
     occurred: NDArray[np.floating]  # epoch seconds, NaN if unknown
+    # These two have one entry for each stored term instead, in any order.
+    terms: NDArray[np.uint32]  # hashed
+    term_owners: NDArray[np.integer]  # the position of the memory that has the term
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.conversations)
+
+    @property
+    def trust(self) -> float:
+        """From 0 to 1: how much the signals other than a direct match count."""
+        return len(self.lengths) / (len(self.lengths) + HALF_TRUST_MEMORIES)
 
 
 @dataclass(frozen=True)
@@ -74,7 +92,14 @@ def score(query: Query, memories: Memories) -> Floats:
     weights = fitted().weights
     total = sum(weights[name] * values for name, values in signals(query, memories).items())
     found = ~np.isnan(memories.similarity) | _having(query.words, query, memories).any(axis=1)
-    return found * from_odds(np.asarray(total))
+    crowding = _crowding(np.where(found, total, -np.inf), memories)
+    return found * from_odds(np.asarray(total - crowding))
+
+
+def _crowding(log_odds: Floats, memories: Memories) -> Floats:
+    """One hit lifts its whole conversation, which would bury what was said on other days."""
+    places = memories.neighbours.places(log_odds)
+    return np.float32(memories.trust) * CROWDING.take(places, mode="clip")
 
 
 def from_odds(log_odds: Floats) -> Floats:
@@ -89,7 +114,6 @@ def to_odds(scores: Floats) -> Floats:
 def signals(query: Query, memories: Memories) -> dict[str, Floats]:
     """For each weight, one number for each memory."""
     has = _having(query.words, query, memories)
-    trust = len(has) / (len(has) + HALF_TRUST_MEMORIES)
     rarity = _rarity(query, has)
     # Of two memories with the same words, the shorter is more about them.
     words = (has @ rarity) * (memories.lengths.mean() + 1) ** 0.1 / (memories.lengths + 1) ** 0.1
@@ -99,10 +123,10 @@ def signals(query: Query, memories: Memories) -> dict[str, Floats]:
     indirect = _from_company(query, memories, has, rarity, meaning) | _from_form(query, memories)
     return {
         "meaning": meaning,
-        "words": (2 - trust) * words,
+        "words": (2 - memories.trust) * words,
         "speaker": speaker,
         **_from_dates(query, memories),
-        **{name: trust * values for name, values in indirect.items()},
+        **{name: memories.trust * values for name, values in indirect.items()},
     }
 
 
@@ -164,11 +188,12 @@ def _from_company(
     query: Query, memories: Memories, has: Floats, rarity: Floats, meaning: Floats
 ) -> dict[str, Floats]:
     """An answer often leaves its subject to its neighbours. Words count if it lacks them."""
-    neighbours = Neighbours(memories.conversations)
+    neighbours = memories.neighbours
     second_before, before, after = neighbours.at(meaning, -2, -1, 1)
     near = neighbours.at(has, -1, -2, -3, -4, 1, 2) * (1 - has)
     follows_question = neighbours.at(_having([Marker.QUESTION], query, memories)[:, 0], -1)[0]
     shared = neighbours.highest(has)
+    repeats = neighbours.repeats(memories.terms, memories.term_owners, REPEAT_WITHIN_MEMORIES)
     return {
         "meaning_before": before + second_before,
         "meaning_after": after,
@@ -179,6 +204,8 @@ def _from_company(
         "words_of_conversation": (shared @ _rarity(query, shared))[neighbours.conversation],
         # News comes first, and a memory that stands alone is its own opening.
         "opens_conversation": (neighbours.position < 2).astype(np.float32),
+        # The turn that brings a subject up tells the fact. Those that echo it mostly comment.
+        "repeats_words": (repeats / np.maximum(memories.lengths, 1)).astype(np.float32),
     }
 
 

@@ -208,6 +208,8 @@ def rank(organization: Organization, scanned: Scan, pending_query: PendingQuery 
             lengths=memories["length"].astype(np.int64),
             conversations=memories["conversation"].astype(np.int64),
             occurred=_seconds(memories["occurred"]),
+            terms=scanned.terms,
+            term_owners=np.repeat(order.argsort(), scanned.memories["length"]),
         ),
     )
     is_kept_by_staff = memories["by_staff"] & ~Ranking(memories, relevance).is_personal

@@ -13,6 +13,7 @@ import torch
 
 from apps.inference.encoder import WIDTH, encode
 from apps.inference.model import Floats
+from apps.inference.packing import hashed, unpacked
 from apps.inference.proposals import Utterance
 from apps.inference.ranking import scoring
 from apps.inference.ranking.query import read_query
@@ -123,6 +124,8 @@ Problem = tuple[dict[str, Floats], np.ndarray]  # each signal for each memory, a
 
 def _problems(person: Person, toward_answers: Floats) -> Iterator[Problem]:
     stored = [set(terms_of(text)) for text in person.texts]
+    lengths = np.array([len(terms) for terms in stored])
+    all_terms = unpacked(b"".join(map(hashed, stored)))
     for question, asked, answers in zip(
         person.questions, person.asked, person.answers, strict=True
     ):
@@ -130,9 +133,11 @@ def _problems(person: Person, toward_answers: Floats) -> Iterator[Problem]:
         memories = scoring.Memories(
             similarity=person.vectors @ (asked @ toward_answers),
             matches=np.array([[term in terms for term in query.terms] for terms in stored]),
-            lengths=np.array([len(terms) for terms in stored]),
+            lengths=lengths,
             conversations=person.conversations,
             occurred=np.full(len(stored), np.nan),
+            terms=all_terms,
+            term_owners=np.repeat(np.arange(len(stored)), lengths),
         )
         yield scoring.signals(query, memories), answers
 
