@@ -238,9 +238,9 @@ def _memory_claim(
         origin=Origin.EXTRACTED,
         quote=note.quote,
         said_at=local.message.utterance.said_at,
-        occurred_at=note.occurred_on and days.noon_of(note.occurred_on, offset),
+        occurred_at=days.noon_of(note.occurred_on, offset) if note.occurred_on else None,
         commitment=note.commitment,
-        due_at=note.due_on and days.end_of(note.due_on, offset),
+        due_at=days.end_of(note.due_on, offset) if note.due_on else None,
     )
     is_special = local.screened.is_special(place) or bool(
         note.question and screening.answers_special(local.message)

@@ -87,7 +87,7 @@ class HeldValues:
         field = row.field
         if field.type == FieldType.DATE:
             day = dates.day_moved_to(words, date.fromisoformat(row.value), self.said_at.date())
-            return day and day.isoformat()
+            return day.isoformat() if day else None
         if field.holds_text:
             return None if field.contact_detail else words
         return next(iter(capture.values_stated([field], f"{field.label}: {words}")), None)

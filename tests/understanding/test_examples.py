@@ -3,7 +3,7 @@ import pytest
 from apps.inference.store import ModelUnavailable
 from apps.understanding import heads
 from apps.understanding.closed_forms.text import LANGUAGES
-from apps.understanding.labels import PRIVACY_QUESTIONS
+from apps.understanding.labels import PRIVACY_QUESTIONS, Effect
 from apps.understanding.training import examples
 
 
@@ -13,7 +13,8 @@ def test_every_file_follows_its_format_and_every_language_is_taught():
     assert {turn.language for turn in turns} == set(LANGUAGES)
     assert list(examples.dated_sentences()) and examples.meanings()
     assert {frame.language for frame in examples.frames()} == set(LANGUAGES)
-    for question in PRIVACY_QUESTIONS:
+    assert {each.effect for group in examples.sequels() for each in group} == set(Effect)
+    for question in (*PRIVACY_QUESTIONS, "commitments", "tenses"):
         assert {each.language for each in examples.answered(question)} == set(LANGUAGES)
 
 

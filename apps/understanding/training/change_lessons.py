@@ -61,7 +61,7 @@ def _neighbours(groups: Sequence[list[Sequel]]) -> list[list[int]]:
 
 def _said_by_one_person(messages: Sequence[Message]) -> Iterator[Sequel]:
     """Two lasting things from one conversation are both true."""
-    lasting = defaultdict(list)
+    lasting: dict[int, list[str]] = defaultdict(list)
     for message in messages:
         parts = (part for part in message.parts if part.label in LASTING)
         lasting[message.conversation] += (part.span.of(message.text).strip() for part in parts)
