@@ -6,10 +6,12 @@ A day that does not exist raises ValueError or OverflowError.
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import count, islice
+from math import prod
 
 from apps.understanding.closed_forms.date_terms import AWAY, UNITS, Kind, Said, Unit
 
-_SATURDAY = 5
+_FRIDAY, _SATURDAY = 4, 5
 _MAX_COUNT = 999
 _YEARS = range(1900, 2200)
 
@@ -29,23 +31,39 @@ class NamedTime:
 
 
 def counted_from_today(said: Said, today: date) -> NamedTime | None:
-    """Such as "three days ago", "in two weeks" and "a week ago yesterday"."""
-    if said.keys() - {Kind.DIRECTION, Kind.UNIT, Kind.NUMBER, Kind.UNSAID_ONE, Kind.DAYS_AWAY}:
+    """Such as "three days ago", "in two working days" and "a week ago yesterday"."""
+    counts = [said[kind] for kind in (Kind.NUMBER, Kind.UNSAID_COUNT) if kind in said]
+    if not counts or not 0 < prod(counts) <= _MAX_COUNT:
         return None
-    count = said.get(Kind.NUMBER, said.get(Kind.UNSAID_ONE, 0))
-    if not 0 < count <= _MAX_COUNT:
-        return None
-    unit, offset = UNITS[said[Kind.UNIT]], count * said[Kind.DIRECTION]
-    if unit in ("day", "week"):
-        days = 7 * offset if unit == "week" else offset
-        return _shifted("day", said.get(Kind.DAYS_AWAY, 0) + days, today)
-    return None if Kind.DAYS_AWAY in said else _shifted(unit, offset, today)
+    unit, offset = UNITS[said[Kind.UNIT]], prod(counts) * said[Kind.DIRECTION]
+    rest = _without(said, Kind.DIRECTION, Kind.UNIT, Kind.NUMBER, Kind.UNSAID_COUNT, Kind.WITHIN)
+    if unit in ("month", "year"):
+        if rest.keys() != {Kind.DAYS_AWAY}:
+            return None if rest else _shifted(unit, offset, today)
+        start = today + timedelta(days=rest[Kind.DAYS_AWAY])  # "a year ago today"
+        month = _shifted("month", 12 * offset if unit == "year" else offset, start)
+        return replace(month, first_day=month.first_day.replace(day=start.day), unit="day")
+    days = 7 * offset if unit == "week" else offset
+    if rest.keys() <= {Kind.DAYS_AWAY}:
+        return _shifted("day", rest.get(Kind.DAYS_AWAY, 0) + days, today)
+    if rest.keys() == {Kind.WORKING} and unit == "day" and days > 0:
+        working = (n for n in count(1) if (today.weekday() + n) % 7 < _SATURDAY)
+        return _shifted("day", next(islice(working, days - 1, None)), today)
+    if rest.keys() - {Kind.WHICH} == {Kind.WEEKDAY} and unit == "week":  # "a week on Monday"
+        way = said[Kind.DIRECTION]
+        distance = way * (rest[Kind.WEEKDAY] - today.weekday())
+        # Once this week's Monday has passed, people differ on "Monday in two weeks".
+        if distance > 0 or (distance < 0 and (days == 7 or rest.get(Kind.WHICH) == way)):
+            return _shifted("day", way * (distance % 7) + days, today)
+    return None
 
 
 def on_the_calendar(said: Said, today: date, direction: int) -> NamedTime | None:
     """Such as "next Friday", "last month" and "5 May"."""
     if Kind.WEEKEND in said:
         return _weekend(said, today, direction)
+    if Kind.END in said:
+        return _end(said, today, direction)
     if Kind.LAST_DAY in said:
         return _last_day(said, today, direction)
     weekday, which = said.get(Kind.WEEKDAY), said.get(Kind.WHICH)
@@ -57,8 +75,9 @@ def on_the_calendar(said: Said, today: date, direction: int) -> NamedTime | None
         return _shifted("day", direction * (days if days or may_be_today else 7), today)
     if weekday is not None and rest.keys() == {Kind.WEEKS_AWAY} and which is None:
         return _shifted("day", 7 * rest[Kind.WEEKS_AWAY] + weekday - today.weekday(), today)
-    # "Next May" and "this Friday the 8th" are the only other shapes with such a word.
-    takes_which = rest.keys() == {Kind.MONTH_NAME} or (weekday is not None and Kind.NUMBER in rest)
+    # "Next May", "next 5 May" and "this Friday the 8th" are the only other shapes with such a word.
+    takes_which = Kind.MONTH_NAME in rest and rest.keys() <= {Kind.MONTH_NAME, Kind.NUMBER}
+    takes_which |= weekday is not None and Kind.NUMBER in rest
     if which is not None and not takes_which:
         return None
     time: NamedTime | None
@@ -82,6 +101,20 @@ def _weekend(said: Said, today: date, direction: int) -> NamedTime | None:
     if not weeks and direction < 0 and today.weekday() < _SATURDAY:
         weeks = -1  # "I moved this weekend", said on a Monday
     return replace(_shifted("day", 7 * weeks + _SATURDAY - today.weekday(), today), unit="week")
+
+
+def _end(said: Said, today: date, direction: int) -> NamedTime | None:
+    """As a deadline, a week ends on Friday and a month on its last day. Other ends are no day."""
+    rest = _without(said, Kind.END)
+    if rest.keys() == {Kind.UNIT} and direction > 0:  # "the month" is this month
+        rest = {AWAY[UNITS[rest[Kind.UNIT]]]: 0}
+    is_ahead = direction > 0 and all(away >= 0 for away in rest.values())
+    if is_ahead and rest.keys() == {Kind.MONTHS_AWAY}:
+        return _last_day(rest, today, direction)
+    if is_ahead and rest.keys() == {Kind.WEEKS_AWAY}:
+        days = 7 * rest[Kind.WEEKS_AWAY] + _FRIDAY - today.weekday()
+        return _shifted("day", days, today) if days >= 0 else None
+    return on_the_calendar(rest, today, direction)
 
 
 def _last_day(said: Said, today: date, direction: int) -> NamedTime | None:
@@ -134,16 +167,16 @@ def _nearest(said: Said, today: date, direction: int, *, may_be_now: bool) -> Na
     return None
 
 
-def _shifted(unit: Unit, count: int, today: date) -> NamedTime:
+def _shifted(unit: Unit, offset: int, today: date) -> NamedTime:
     if unit == "day":
-        first_day = today + timedelta(days=count)
+        first_day = today + timedelta(days=offset)
     elif unit == "week":
-        first_day = today + timedelta(days=7 * count - today.weekday())
+        first_day = today + timedelta(days=7 * offset - today.weekday())
     elif unit == "month":
-        year, month = divmod(12 * today.year + today.month - 1 + count, 12)
+        year, month = divmod(12 * today.year + today.month - 1 + offset, 12)
         first_day = date(year, month + 1, 1)
     else:
-        first_day = date(today.year + count, 1, 1)
+        first_day = date(today.year + offset, 1, 1)
     return NamedTime(first_day, unit, is_relative=True, has_year=False)
 
 

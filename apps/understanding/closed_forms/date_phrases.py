@@ -34,6 +34,8 @@ def phrases_in(words: list[str], language: str) -> Phrases:
         if word.isdecimal():
             if not meanings:
                 end, meanings = start + 1, [(Term(Kind.NUMBER, int(word)),)]
+        elif meanings and is_unspaced(word) and words[max(0, start - 1)].isdecimal():
+            pass  # the 일 of "5일 이내" is "day", though "일이" is also "one two"
         elif (number := number_at(words, start, language)) and number.end >= end:
             is_whole = number.value is not None and number.value == int(number.value)
             term = Term(Kind.SPELLED, int(number.value or 0)) if is_whole else Term(Kind.REFUSED)

@@ -22,14 +22,19 @@ class Kind(Enum):
     UNIT = auto()  # its place in UNITS
     WHICH = auto()  # "last" is -1, "this" 0 and "next" 1
     DIRECTION = auto()  # "ago" is -1 and "in" 1
-    UNSAID_ONE = auto()  # 1, as in "через неделю"
+    UNSAID_COUNT = auto()  # 1 in "через неделю", and 2 in "fortnight"
+    WITHIN = auto()
+    WORKING = auto()  # of "working days"
+    HOURS = auto()
+    END = auto()  # of "the end of the month"
     WEEKEND = auto()
     LAST_DAY = auto()
     DAYPART = auto()  # "morning"
+    IGNORED = auto()  # "exactly", or a case ending: the day is the same without it
     FILLER = auto()  # "the"
     PARTICLE = auto()  # an unknown word that is as short as an article
     UNKNOWN = auto()
-    REFUSED = auto()  # "or", "hour": with one of these the words name no one day
+    REFUSED = auto()  # "or", "half": with one of these the words name no one day
 
 
 class Term(NamedTuple):

@@ -16,6 +16,28 @@ from apps.understanding.closed_forms.units import unit_names
 
 WORD = re.compile(rf"\d+|{LETTER}+|[{UNSPACED}]")
 _SHORTEST_STEM = 4
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+# The words in which extra_words.toml says what a phrase means.
+_NAMED_MEANINGS: dict[str, Meaning] = {
+    **{name: (Term(Kind.WEEKDAY, place),) for place, name in enumerate(_WEEKDAYS)},
+    **{name: (Term(Kind.MONTH_NAME, place),) for place, name in enumerate(_MONTHS, start=1)},
+    **{name: (Term(Kind.UNIT, place),) for place, name in enumerate(UNITS)},
+    "last": (Term(Kind.WHICH, -1),),
+    "this": (Term(Kind.WHICH, 0),),
+    "next": (Term(Kind.WHICH, 1),),
+    "ago": (Term(Kind.DIRECTION, -1),),
+    "in": (Term(Kind.DIRECTION, 1),),
+    "within": (Term(Kind.DIRECTION, 1), Term(Kind.WITHIN)),
+    "working": (Term(Kind.WORKING),),
+    "hours": (Term(Kind.HOURS),),
+    "end": (Term(Kind.END),),
+    "weekend": (Term(Kind.WEEKEND),),
+    "last_day": (Term(Kind.LAST_DAY),),
+    "daypart": (Term(Kind.DAYPART),),
+    "ignored": (Term(Kind.IGNORED),),
+    "refused": (Term(Kind.REFUSED),),
+}
 
 
 class Vocabulary:
@@ -78,8 +100,10 @@ class Vocabulary:
             for period, name in self._locale.day_periods[context][width].items():
                 if period[-1].isdecimal():  # "morning1", and not "am" or "noon"
                     self._add(name, Term(Kind.DAYPART))
-        for name in [*self._dateparser["hour"], word_for_or(self._language)]:
-            self._add(name, Term(Kind.REFUSED))
+        hours = [name for name, key in measures if key == "duration-hour" and "/" not in name]
+        for name in self._dateparser["hour"] + hours:
+            self._add(name, Term(Kind.HOURS))
+        self._add(word_for_or(self._language), Term(Kind.REFUSED))
 
     def _relative_phrases(self) -> Iterator[tuple[str, Unit, int]]:
         """Such as ("last week", "week", -1)."""
@@ -104,7 +128,7 @@ class Vocabulary:
         phrases = [
             (text, offset) for text, unit, offset in self._relative_phrases() if unit != "day"
         ]
-        for weekday in ("mon", "tue", "wed", "thu", "fri", "sat", "sun"):
+        for weekday in _WEEKDAYS:
             relative = self._cldr[weekday].get("relative", {})
             phrases += [(text, int(offset)) for offset, text in relative.items()]
         offsets = defaultdict(set)
@@ -135,7 +159,7 @@ class Vocabulary:
                     self._add(pattern, direction, Term(Kind.NUMBER, count), unit)
             one = patterns.get("one", "")  # "через неделю" needs no number
             if "{0}" in one and one != patterns["other"] and len(patterns) > 2:
-                self._add(one.replace("{0}", ""), direction, unit, Term(Kind.UNSAID_ONE, 1))
+                self._add(one.replace("{0}", ""), direction, unit, Term(Kind.UNSAID_COUNT, 1))
 
     def _add_weekdays_of_other_weeks(self) -> None:
         """Where a weekday's name starts with the word for week, "next" picks the week: 下|周五."""
@@ -163,21 +187,13 @@ class Vocabulary:
 
     def _add_extra_words(self) -> None:
         extra = extra_words()[self._language]
-        for phrase, offset in extra.days.items():
-            self._add(phrase, Term(Kind.DAYS_AWAY, offset))
-        for phrase, offset in extra.months.items():
-            self._add(phrase, Term(Kind.MONTHS_AWAY, offset))
-        for phrases, term in (
-            (extra.last, Term(Kind.WHICH, -1)),
-            (extra.next, Term(Kind.WHICH, 1)),
-            (extra.ago, Term(Kind.DIRECTION, -1)),
-            (extra.from_now, Term(Kind.DIRECTION, 1)),
-            (extra.weekend, Term(Kind.WEEKEND)),
-            (extra.last_day, Term(Kind.LAST_DAY)),
-        ):
-            for phrase in phrases:
-                self._add(phrase, term)
-        for phrase in extra.oclock + extra.parts + extra.not_dates:
+        for phrase in extra.dates.get("within", "").split(","):
+            self.phrases.pop(_joined(phrase), None)  # the libraries take some of these for "in"
+        for meaning, phrases in extra.dates.items():
+            terms = [term for name in meaning.split() for term in _meaning_named(name)]
+            for phrase in phrases.split(","):
+                self._add(phrase, *terms)
+        for phrase in extra.oclock + extra.parts + extra.dates.get("refused", "").split(","):
             self.phrases[_joined(phrase)] = [(Term(Kind.REFUSED),)]  # whatever else it may mean
 
     def _stems(self) -> dict[str, list[Meaning]]:
@@ -202,6 +218,18 @@ class Vocabulary:
 @cache
 def vocabulary_of(language: str) -> Vocabulary:
     return Vocabulary(language)
+
+
+def _meaning_named(name: str) -> Meaning:
+    """Such as "next", "3", "2x" or "day+1"."""
+    if name.isdecimal():
+        return (Term(Kind.SPELLED, int(name)),)
+    if name.endswith("x"):
+        return (Term(Kind.UNSAID_COUNT, int(name[:-1])),)
+    for unit in UNITS:
+        if name.startswith((f"{unit}+", f"{unit}-")):
+            return (Term(AWAY[unit], int(name.removeprefix(unit))),)
+    return _NAMED_MEANINGS[name]
 
 
 def _joined(phrase: str) -> str:

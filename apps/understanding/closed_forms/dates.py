@@ -23,6 +23,7 @@ from apps.understanding.closed_forms.text import LANGUAGES, LETTER, plain
 __all__ = ["NamedTime", "day_moved_to", "time_named", "warm_up"]
 
 _IN_DIGITS = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})(?:\2 ?(\d{1,4}))?\.?")
+_DASH_OF_A_RANGE = re.compile(r"(?<![\d./-])(\d\d?)- ?(?=\d\d?(?![\d./-]))")  # as in "3-5 days"
 _CLOCK_OR_FRACTION = re.compile(r"\d:\d|\d ?[ap]\.?m\b|\d[,⁄]\d(?!\d{3})")
 _ENDING_ON_DIGITS = re.compile(rf"(?<=\d)'{LETTER}+")  # as in "20'sinde"
 _MAX_CHARACTERS = 80
@@ -42,8 +43,8 @@ def time_named(words: str, today: date, *, is_past: bool) -> NamedTime | None:
                 is_spelled = any(term.kind is Kind.SPELLED for term in terms)
                 times_by_rank[is_spelled, language != "en"].add(time)
     best = times_by_rank[min(times_by_rank)] if times_by_rank else set()
-    if len({time.first_day > today for time in best}) > 1:  # "कल" is yesterday and tomorrow
-        best = {time for time in best if (time.first_day > today) != is_past}
+    if len({time.first_day < today for time in best}) > 1:  # "कल" is yesterday and tomorrow
+        best = {time for time in best if (time.first_day < today) == is_past}
     return best.pop() if len(best) == 1 else None
 
 
@@ -75,6 +76,7 @@ def _readings(text: str) -> Iterator[tuple[str, list[Term]]]:
     """Every way to read the text as terms, in the languages that know most of it."""
     if _CLOCK_OR_FRACTION.search(text):
         return
+    text = _DASH_OF_A_RANGE.sub(r"\1 ", text)
     in_digits: list[Term] = []
     if written := _IN_DIGITS.search(text):
         if not (in_digits := _date_in_digits(written)):
@@ -93,13 +95,17 @@ def _readings(text: str) -> Iterator[tuple[str, list[Term]]]:
 
 def _date_in_digits(written: re.Match[str]) -> list[Term]:
     first, separator, second, third = written.groups()
+    # A bare "5.12" is 12 May in China, where nobody writes "5.12." or "5.03".
+    is_day_first = separator == "." and (
+        third or written[0][-1] == "." or "0" in first[0] + second[0]
+    )
     if len(first) == 4:
         year, month, day = first, second, third
     elif (separator == "-" and not third) or (third and len(third) not in (2, 4)):
         return []  # "3-4" is a range
-    elif separator == "." or int(first) > 12 or int(first) == int(second):
+    elif is_day_first or int(first) > 12 or int(first) == int(second):
         day, month, year = first, second, third
-    elif int(second) > 12:
+    elif int(second) > 12 and separator != ".":
         month, day, year = first, second, third
     else:
         return []  # "03/04" is March to some and April to others

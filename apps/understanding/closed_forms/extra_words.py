@@ -12,15 +12,7 @@ class ExtraWords:
     thousand: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     oclock: list[str] = field(default_factory=list)
-    days: dict[str, int] = field(default_factory=dict)
-    months: dict[str, int] = field(default_factory=dict)
-    last: list[str] = field(default_factory=list)
-    next: list[str] = field(default_factory=list)
-    ago: list[str] = field(default_factory=list)
-    from_now: list[str] = field(default_factory=list)
-    weekend: list[str] = field(default_factory=list)
-    last_day: list[str] = field(default_factory=list)
-    not_dates: list[str] = field(default_factory=list)
+    dates: dict[str, str] = field(default_factory=dict)
 
 
 @cache
