@@ -41,11 +41,11 @@ class ReadSentence:
 
 @dataclass(frozen=True)
 class Statement:
-    """A sentence of the person's own, which may end something that is held."""
+    """A sentence that may end something that is held. The assistant's only close commitments."""
 
     text: str
-    may_change: bool
-    may_correct: bool
+    may_change: bool = False
+    may_correct: bool = False
     claims: Sequence[int] = ()  # places in `Extraction.claims`
 
 

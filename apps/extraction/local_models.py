@@ -100,7 +100,11 @@ def read_message(
         if agent
         else (),
         parts=sorted([*parts, *([(reading.unread, Reason.TOO_LONG)] if reading.unread else [])]),
-        statements=[] if only_requested else _statements_in(reading, screened),
+        statements=[
+            (place, statement)
+            for place, statement in _statements_in(reading, screened)
+            if not only_requested or any(place.overlaps(part.span) for part in requested)
+        ],
         screened=screened,
         filled=[f for f in fields if any(each.proposal.key == f.key for each in given.found)],
         touches_a_field=bool(touched),
@@ -117,8 +121,13 @@ def _read_reply(message: MaskedMessage, agent: Agent | None) -> LocalReading:
     special = [Span(0, len(utterance.text))] if screening.tells_special(message) else []
     if not (agent and agent.remembers_people) or question_text.is_ours(utterance.text):
         return LocalReading(message, screened=Screened(special))
-    promises = list(commitments.promises_in(read(utterance)).items())
-    return LocalReading(message, notes=promises, screened=Screened(special))
+    reading = read(utterance)
+    return LocalReading(
+        message,
+        notes=list(commitments.promises_in(reading).items()),
+        statements=[(each.span, Statement(each.encoded.text)) for each in reading.sentences],
+        screened=Screened(special),
+    )
 
 
 def _notes_in(reading: Reading, taken: Sequence[Span]) -> dict[Span, Note]:

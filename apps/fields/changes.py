@@ -24,7 +24,7 @@ from apps.privacy.writer import Writer
 from apps.understanding import changes, shortlist
 from apps.understanding.changes import Judgement
 from apps.understanding.closed_forms import dates
-from apps.understanding.reading import judged_alone
+from apps.understanding.corrections import days_discussed
 
 DOUBTS_KEPT = 3
 
@@ -44,31 +44,44 @@ class HeldValues:
         for holding in holdings(state.person, fields) if fields else ():
             for row in holding.rows:
                 row.field = holding.field
-                if row.said_at <= self.said_at and holding.fitting(row) is not None:
+                # An unverified caller could learn what is held from what ends.
+                is_theirs = self.writer.verified or not row.verified
+                if is_theirs and row.said_at <= self.said_at and holding.fitting(row) is not None:
                     self.rows.append(row)
 
     @cached_property
     def said_at(self) -> datetime:
         return days.not_after(self.utterance.said_at, timezone.now())
 
-    def weighed(self, claim: Claim, said: str) -> Claim:
-        """A new value, seen beside the one that it would replace."""
-        row = next((each for each in self.rows if str(each.field_id) == claim.purpose.id), None)
+    def weighed(self, claim: Claim, said: str, may_change: bool) -> Claim:
+        """A value that the reader found, seen beside what its field holds."""
+        own = [each for each in self.rows if str(each.field_id) == claim.purpose.id]
+        items = claim.value if isinstance(claim.value, list) else [claim.value]
+        if same := next((row for row in own if is_same(row.value, items[0])), None):
+            # "I cycle now instead of taking the ferry" names the value that it ends.
+            is_given_up = (
+                may_change and not self.utterance.question and self._judge(same, said).ends
+            )
+            return self._ending(same) if is_given_up else claim
+        row = next(iter(own), None)
         if row is None or row.field.is_list or row.holds_contact_details:
             return claim
         if row.field.type == FieldType.DATE:
             return self._moved(row, claim, said)
-        if is_same(row.value, claim.value) or self.utterance.question or row.id in self.just_kept:
+        if self.utterance.question or row.id in self.just_kept:
             return claim
         return replace(claim, details=storing.IN_DOUBT) if self._judge(row, said).leaves else claim
 
+    def _ending(self, row: Value) -> Claim:
+        result = {"type": "field", "key": row.field.key}
+        return Claim.ending(row.id, capture.STORE, row.field.as_purpose, self.said_at, **result)
+
     def _moved(self, row: Value, claim: Claim, said: str) -> Claim:
         """In "the 14th is off, make it the 21st", the month is that of the day held."""
-        held, today = date.fromisoformat(row.value), self.said_at.date()
-        named = [words.of(said) for words in judged_alone(said).named_times()]
-        moved = [dates.day_moved_to(words, held, today) for words in named]
-        is_discussed = held in moved or row.id in self.just_kept or self._judge(row, said).corrects
-        others = [day for day in moved if day and day != held]
+        held = date.fromisoformat(row.value)
+        named = days_discussed(said, held, self.said_at.date())
+        is_discussed = held in named or row.id in self.just_kept or self._judge(row, said).corrects
+        others = [day for day in named if day != held]
         return replace(claim, value=others[-1].isoformat()) if is_discussed and others else claim
 
     def correction(self, said: str) -> Claim | Outcome | None:
@@ -80,7 +93,10 @@ class HeldValues:
                 continue
             if (value := self._value_of(row, judgement.new.of(said))) is not None:
                 proposal = Proposal(row.field.key, value, said)
-                return capture.vetted([row.field], self.utterance, {}, proposal)
+                right = capture.vetted([row.field], self.utterance, {}, proposal)
+                if isinstance(right, Claim) and row.id in self.just_kept:
+                    return replace(right, details=storing.MENDS_A_SLIP)
+                return right
         return None
 
     def _value_of(self, row: Value, words: str) -> str | float | None:
@@ -99,10 +115,9 @@ class HeldValues:
         for row in self._worth_judging(said):
             if any(_speaks_for(each.claim, row) for each in outcomes):
                 continue
-            judgement, field = self._judge(row, said), row.field
+            judgement = self._judge(row, said)
             if judgement.ends and (row.id in self.just_kept or not judgement.corrects):
-                result = {"type": "field", "key": field.key}
-                yield Claim.ending(row.id, capture.STORE, field.as_purpose, self.said_at, **result)
+                yield self._ending(row)
             if beside and (judgement.ends or judgement.is_in_doubt):
                 doubts = [*row.in_doubt_with, *beside][-DOUBTS_KEPT:]
                 Value.objects.filter(id=row.id).update(in_doubt_with=doubts)
@@ -113,7 +128,7 @@ class HeldValues:
         vector = encode(said).vector
         held = [changes.Held(_held(row), _likeness(row, said, vector)) for row in self.rows]
         latest = [row for row in self.rows if row.id in self.just_kept][: changes.JUDGED]
-        nearest = (self.rows[at] for at in changes.worth_judging(said, held, at_any_distance=True))
+        nearest = (self.rows[at] for at in changes.worth_judging(said, held, related=-1))
         return list(dict.fromkeys([*latest, *nearest]))
 
     def _judge(self, row: Value, said: str) -> Judgement:
@@ -134,6 +149,6 @@ def _held(row: Value) -> str:
 
 def _speaks_for(claim: Claim, row: Value) -> bool:
     """The message gave this field a value, or named this item of its list."""
-    if claim.purpose.id != str(row.field_id):
-        return False
+    if claim.ends or claim.purpose.id != str(row.field_id):
+        return claim.ends == str(row.id)
     return not isinstance(claim.value, list) or any(is_same(row.value, e) for e in claim.value)

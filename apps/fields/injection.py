@@ -65,13 +65,16 @@ def gather(
     words, labels = folded(message), perimeter.labels_told_to(call)
     load = ended_values if ended else holdings if is_denied else bare_holdings
     for held in load(consent_state.person, declared(consent_state.agent)):
+        if ended and held.rows[0].ended_at == held.rows[0].began_at:
+            continue  # a slip, which never held
         field, holding = held.field, held.within(labels)
         if is_denied and holding.rows:
             holding = Holding(field, [row for row in holding.rows if not is_denied(field, row)])
             if not holding.rows:
                 withheld.append((field, Withheld.DENIED_BY_RULE))
                 continue
-        items = [item for row in holding.rows if (item := holding.fitting(row)) is not None]
+        rows = [row for row in holding.rows if holding.fitting(row) is not None]
+        items = list(map(holding.fitting, rows))
         if reason := out_of_use(consent_state, field):
             withheld.append((field, reason))
         elif _is_special_in_an_ordinary_field(held):
@@ -86,18 +89,18 @@ def gather(
             withheld.append((field, Withheld.INACTIVE))
         else:
             value = items if field.is_list else items[0]
-            rival = None if is_denied else _rival_of(holding)
-            details.append(
-                Detail(field, value, holding.label, holding.verified, holding.rows, rival)
-            )
+            rival = _rival_of(holding, is_denied)
+            details.append(Detail(field, value, holding.label, holding.verified, rows, rival))
     return details, withheld
 
 
-def _rival_of(holding: Holding) -> Claim | None:
+def _rival_of(holding: Holding, is_denied: Callable[[Field, Value], bool] | None) -> Claim | None:
     waiting = holding.waiting.replacement if holding.waiting else None
     if not waiting or waiting["details"] != IN_DOUBT or waiting["label"] != Label.PUBLIC:
         return None
-    return Claim.from_json(waiting)
+    rival = Claim.from_json(waiting)
+    as_if_held = Value(value=rival.value, origin=rival.origin, confirmed_at=rival.said_at)
+    return None if is_denied and is_denied(holding.field, as_if_held) else rival
 
 
 def _is_special_in_an_ordinary_field(holding: Holding) -> bool:

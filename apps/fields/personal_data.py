@@ -93,8 +93,8 @@ class Values(GatedStore):
         }
 
     def holds_verified(self, consent_state: ConsentState, purpose: Purpose) -> bool:
-        own = live_values().filter(person=consent_state.person, field=UUID(purpose.id))
-        return own.filter(verified=True).exists()
+        own = Value.objects.filter(person=consent_state.person, field=UUID(purpose.id))
+        return own.filter(verified=True, expires_at__gt=timezone.now()).exists()
 
     def drop_refused(self, consent_state: ConsentState, *, special: bool) -> None:
         fields = Field.objects.filter(agent=consent_state.agent)
@@ -108,9 +108,10 @@ class Values(GatedStore):
             row.quote = fingerprints.without(row.quote, forgotten)
             if row.replacement:
                 quote = fingerprints.without(row.replacement["quote"], forgotten)
+                value, was_said = str(row.replacement["value"]), quote != row.replacement["quote"]
                 row.replacement = {**row.replacement, "quote": quote}
-                value = str(row.replacement["value"])
-                if fingerprints.without(value, forgotten) != value:
+                is_told = row.replacement["details"] == storing.IN_DOUBT
+                if fingerprints.without(value, forgotten) != value or (was_said and is_told):
                     row.replacement = row.waits_until = None
             if (row.quote, row.replacement) != before:
                 row.save(update_fields=["quote", "replacement", "waits_until"])
@@ -174,12 +175,12 @@ class Values(GatedStore):
 
     def forget(self, viewer: Viewer, item_ids: Collection[UUID]) -> None:
         readable = [field for field in _fields_open_to(viewer) if _may_read(viewer, field)]
-        ended = {each.rows[0].id: each for each in ended_values(viewer.person, readable)}
-        for item_id in item_ids:
-            if (earlier := ended.get(item_id)) and earlier.label in viewer.labels:
-                writer = viewer.writer(earlier.field.agent)
-                controls.forget(writer, earlier.field, item=str(earlier.rows[0].value))
-                continue
+        for ended in ended_values(viewer.person, readable):
+            if ended.rows[0].id in item_ids and ended.label in viewer.labels:
+                writer = viewer.writer(ended.field.agent)
+                controls.forget(writer, ended.field, item=str(ended.rows[0].value))
+        # Any other id is of an ended value, which may just have gone with an entry that said it.
+        for item_id in Field.objects.filter(id__in=item_ids).values_list("id", flat=True):
             field = _access_field(viewer, item_id)
             writer = viewer.writer(field.agent)
             if holdings(viewer.person, [field]):

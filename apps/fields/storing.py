@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.db.models import Value as Literal
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -27,6 +28,7 @@ from apps.privacy.writer import Writer
 CORRECTIONS = (Origin.CORRECTION, Origin.STAFF_CORRECTION)
 UNVERIFIED = {"verified": False}  # the details of a replacement from an unverified caller
 IN_DOUBT = {"in_doubt": True}  # the details of a value that may not replace the one held
+MENDS_A_SLIP = {"slip": True}  # and of one that "sorry, I meant" puts in its place
 REPLACEMENT_LIFE = timedelta(days=30)
 
 
@@ -110,6 +112,12 @@ def _end(rows: Sequence[Value], *, at: datetime, by: Value | None = None) -> Non
 def let_go(writer: Writer, claim: Claim) -> None:
     waiting = Value.objects.filter(person=writer.person, field_id=claim.purpose.id)
     waiting.update(replacement=None, waits_until=None)
+
+
+def can_end_later(writer: Writer) -> bool:
+    """Whether any of the person's values could end with no question to them."""
+    asks_first = Q(field__on_change=OnChange.ASK) | Q(origin=Origin.CORRECTION)
+    return not live_values().filter(asks_first, person=writer.person, field__agent=writer.agent)
 
 
 def can_decide_later(writer: Writer, fields: Collection[Field]) -> bool:
@@ -234,7 +242,7 @@ def _store(
             label=Label.highest(claim.label, _label_of(item, holding)),
             holds_contact_details=claim.holds_contact_details,
             utc_offset=days.offset_of(claim.said_at),
-            began_at=claim.said_at,
+            began_at=_holds_from(item, holding, claim),
             said_at=claim.said_at,
             confirmed_at=now,
             expires_at=now + field.retention,
@@ -247,13 +255,21 @@ def _store(
     is_a_change = claim.origin not in CORRECTIONS
     ended = [row for row in replacing if is_a_change and row.verified == writer.verified]
     if ended:
-        _end(ended, at=claim.said_at, by=rows[0])
+        _end(ended, at=rows[0].began_at, by=rows[0])
     if wrong := [row.id for row in gone if row not in ended]:
         Value.objects.filter(id__in=wrong).delete()
     if holding.waiting and not replacing:
         let_go(writer, claim)
     Value.objects.bulk_create(rows)
     return Outcome(claim, Status.SUPERSEDED if replacing else Status.CREATED, row_id=rows[0].id)
+
+
+def _holds_from(item: Any, holding: Holding, claim: Claim) -> datetime:
+    """What puts a mistake right was true all along."""
+    if claim.origin not in CORRECTIONS and claim.details != MENDS_A_SLIP:
+        return claim.said_at
+    same = (row for row in holding.rows if not holding.field.is_list or is_same(row.value, item))
+    return next((row.began_at for row in same), claim.said_at)
 
 
 def _label_of(item: Any, holding: Holding) -> str:

@@ -132,6 +132,12 @@ class MemoryView(MemoryRoute):
         memory, _, person = self.access_to_change(memory_id, place)
         return memory, person
 
+    def note_read(self, memory: Memory, scope: Scope | None) -> None:
+        """One that a rule denies is not found."""
+        if scope:
+            found(memory if rules.RuleFilter(scope).allows(memory) else None, "memory")
+            recall.note_read(scope.call, [memory])
+
     def shown(self, memory: Memory) -> dict[str, Any]:
         agent = None if self.is_staff else self.agent
         allows = rules.RuleFilter(self._scope).allows if self._scope else bool
@@ -143,9 +149,7 @@ class MemoryView(MemoryRoute):
     def get(self, request: Request, memory_id: UUID) -> Response:
         with self.inside():
             memory, scope = self.access(memory_id, shapes.Place.read(query_of(request)))
-            if scope:
-                found(memory if rules.RuleFilter(scope).allows(memory) else None, "memory")
-                recall.note_read(scope.call, [memory])
+            self.note_read(memory, scope)
             return Response(self.shown(memory))
 
     @extend_schema(
@@ -234,13 +238,14 @@ class RestoreView(MemoryView):
         place = shapes.Place.read({**query_of(request), **request.data})
         with self.inside():
             memory, scope, _ = self.access_to_change(memory_id, place)
+            self.note_read(memory, scope)
             if scope is None:
                 return Response(
                     self.shown(shared.bring_back(actor=self.actor, memory_id=memory.id))
                 )
             if not memory.is_personal:
                 shared.lock_owner(memory)
-            return Response(self.shown(storing.bring_back(memory)))
+            return Response(self.shown(storing.bring_back(memory, by_staff=False)))
 
 
 class CommitmentList(MemoryRoute):
@@ -254,7 +259,7 @@ class CommitmentList(MemoryRoute):
         if asked.get("person") is None:
             raise Invalid.field("person", "Name the person.")
         with self.inside():
-            rows, scope = self.readable(asked)
+            rows, scope = self.readable({**asked, "conversation": None})
             rows = commitments.with_status(rows, asked["status"])
             keep = rules.RuleFilter(scope).allows if scope else None
             context = {"organization": self.actor.organization}
@@ -268,7 +273,8 @@ class CloseView(MemoryView):
     def post(self, request: Request, memory_id: UUID) -> Response:
         place = shapes.Place.read({**query_of(request), **request.data})
         with self.inside():
-            memory, _, _ = self.access_to_change(memory_id, place)
+            memory, scope, _ = self.access_to_change(memory_id, place)
+            self.note_read(memory, scope)
             return Response(self.shown(commitments.close(memory)))
 
 

@@ -3,6 +3,7 @@
 A commitment is a memory. It is open until it ends, and is never a fact about the person.
 """
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -12,7 +13,11 @@ from django.utils import timezone
 from apps.core.errors import found
 from apps.memories.models import HAS_ENDED, Commitment, Kind, Memory, State, all_memories
 from apps.memories.write import storing
+from apps.memories.write.indexing import Index
 from apps.organizations.webhooks import events
+from apps.privacy import fingerprints, gate
+from apps.privacy.consent_state import ConsentState
+from apps.privacy.models import Person
 from apps.understanding.references import reference_in
 
 LAPSES_AFTER = timedelta(days=30)  # from its due day or its last mention, whichever is later
@@ -42,22 +47,44 @@ def close(memory: Memory) -> Memory:
     return all_memories().get(id=memory.id)
 
 
+def drop_repeating(person: Person, forgotten: Sequence[str]) -> None:
+    """A promise may repeat anything that the person said."""
+    storing.forget(person.id, list(_repeating(person, forgotten)))
+
+
+def cut_out(person: Person, wrong: Sequence[str]) -> None:
+    """What was corrected is no longer told, but the rest of a promise still stands."""
+    for memory, rest in _repeating(person, wrong).items():
+        if memory.state == State.LIVE and any(map(str.isalpha, rest)):
+            storing.rewrite(memory, Index.of(rest))
+        else:
+            storing.forget(person.id, [memory])
+
+
+def _repeating(person: Person, traces: Sequence[str]) -> dict[Memory, str]:
+    """Each with the rest of its text."""
+    own = all_memories().filter(person=person, kind=Kind.COMMITMENT)
+    rests = {memory: fingerprints.without(memory.text, traces) for memory in own}
+    return {memory: rest for memory, rest in rests.items() if rest != memory.text}
+
+
 def _overdue(now: datetime) -> Q:
     return IS_OPEN & Q(due_at__lt=now) & ~Q(commitment=Commitment.DONE)
 
 
 def newly_overdue(now: datetime) -> QuerySet[Memory]:
-    return Memory.objects.filter(_overdue(now), is_reported_overdue=False, person__paused=False)
+    return Memory.objects.filter(_overdue(now), is_reported_overdue=False)
 
 
 def report_overdue(rows: QuerySet[Memory]) -> int:
+    """Telling the host is a use, so it ends when use does."""
     locked = rows.select_for_update(skip_locked=True, of=["self"])
-    overdue = list(locked.values_list("id", "person", "agent__slug"))
-    for id, person_id, agent in overdue:
-        events.commitment_overdue(person_id, commitment_id=id, agent=agent)
-    return Memory.objects.filter(id__in=[each[0] for each in overdue]).update(
-        is_reported_overdue=True
-    )
+    overdue = list(locked.select_related("person", "agent__organization").defer("embedding"))
+    for memory in overdue:
+        person, agent = found(memory.person, "person"), found(memory.agent, "agent")
+        if not gate.obstacle(ConsentState.of(person, agent)):
+            events.commitment_overdue(person.id, commitment_id=memory.id, agent=agent.slug)
+    return Memory.objects.filter(id__in=[e.id for e in overdue]).update(is_reported_overdue=True)
 
 
 def lapsed(now: datetime) -> QuerySet[Memory]:

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_noop
 
 from apps.agents.models import Agent
 from apps.core import journal, languages
-from apps.core.errors import found
+from apps.core.errors import Forbidden, found
 from apps.core.forms import Form
 from apps.core.text import mentions
 from apps.fields.controls import restates_forgotten
@@ -120,10 +120,14 @@ class Memories(GatedStore):
         _drop_writer(Memory.objects.filter(tier__in=PERSONAL_TIERS), agent)
 
     def scrub(self, person: Person, forgotten: Sequence[str]) -> None:
+        commitments.drop_repeating(person, forgotten)
         for row in all_memories().filter(person=person).exclude(quote=""):
             if (quote := fingerprints.without(row.quote, forgotten)) != row.quote:
                 Memory.objects.filter(id=row.id).update(quote=quote)
                 journal.changed(row, quote="")
+
+    def stop_telling(self, person: Person, wrong: Sequence[str]) -> None:
+        commitments.cut_out(person, wrong)
 
     def drop_repeating(self, person: Person, gone: DroppedValues) -> None:
         if gone.in_any_words:
@@ -217,6 +221,8 @@ class Memories(GatedStore):
         row = _access(viewer, item_id)
         if viewer.is_staff:
             check_may_change(viewer.actor, row.kind)
+        elif row.said_by == "assistant":  # or anyone could promise themselves a refund
+            raise Forbidden(gettext_noop("The assistant said this"))
         origin = Origin.STAFF_CORRECTION if viewer.is_staff else Origin.CORRECTION
         draft = Draft(answers["value"], row.tier, row.kind, origin, row.topic, corrects=row.id)
         draft = replace(draft, commitment=row.commitment, due_at=row.local(row.due_at))
@@ -239,7 +245,7 @@ class Memories(GatedStore):
         commitments.close(_access(viewer, item_id))
 
     def bring_back(self, viewer: Viewer, item_id: UUID) -> None:
-        storing.bring_back(_access(viewer, item_id))
+        storing.bring_back(_access(viewer, item_id), by_staff=False)
 
     def reopen(self, viewer: Viewer, item_id: UUID) -> None:
         found(fingerprints.lift(_marks(viewer).filter(entry_id=item_id)) or None, "entry")
@@ -393,12 +399,12 @@ def _item(viewer: Viewer, row: Memory, agents: dict[UUID, Agent], agreed: set[UU
         ended_at=row.local(row.ended_at),
         due_at=row.local(row.due_at),
         replaced_by=row.superseded_by_id,
-        can_come_back=row.ended_at is not None,
+        can_come_back=row.ended_at is not None and row.kind not in DIRECTIONS,
         commitment=row.commitment,
         row_ids=[row.id],
         is_special=row.is_special,
         is_correctable=not (unused or is_legacy or row.is_summary)
-        and (viewer.is_staff or row.kind not in DIRECTIONS),
+        and (viewer.is_staff or not (row.kind in DIRECTIONS or row.said_by == "assistant")),
     )
 
 

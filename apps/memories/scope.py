@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.contrib.postgres.fields import ArrayField
-from django.db.models import Q, QuerySet, UUIDField, Value
+from django.db.models import F, Q, QuerySet, UUIDField, Value
 from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
@@ -17,7 +17,7 @@ from apps.agents.models import Endpoint
 from apps.core.models import Organization
 from apps.core.queries import compiled_once, id_array
 from apps.memories import decay, legacy, purposes
-from apps.memories.models import HAS_ENDED, SHARED_TIERS, Memory, State, Tier, all_memories
+from apps.memories.models import SHARED_TIERS, Memory, State, Tier, all_memories
 from apps.privacy.calls import Call, CallState, call_state, conversation_digest
 from apps.privacy.consent_state import ConsentState
 from apps.privacy.models import Consent
@@ -73,7 +73,7 @@ def recallable_from(*arguments: Any) -> QuerySet[Memory]:
     """What holds and what has ended, from `Scope.arguments`."""
     count = len(_Owners._fields)
     current = _current(_Owners(*arguments[:count]), *arguments[count:])
-    return current.filter(Q(state=State.LIVE) | HAS_ENDED, is_summary=False)
+    return current.filter(Q(state=State.LIVE) | Q(ended_at__gt=F("began_at")), is_summary=False)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class Item:
     ended_at: datetime | None = None
     due_at: datetime | None = None
     replaced_by: UUID | None = None  # one of another entry's `row_ids`
+    earlier: Sequence["Item"] = ()  # on the page: those that it replaced, the latest first
     can_come_back: bool = False
     commitment: str = ""  # "promise", "done" or "complaint", if it is one
     row_ids: Sequence[UUID] = ()  # as a turn's results name it
@@ -72,7 +73,8 @@ class Item:
 
     @property
     def is_overdue(self) -> bool:
-        return self.is_owed and self.due_at is not None and self.due_at < timezone.now()
+        is_awaited = self.is_owed and self.commitment != "done"
+        return is_awaited and self.due_at is not None and self.due_at < timezone.now()
 
     @property
     def address(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from apps.privacy import registry
-from apps.privacy.claims import Outcome
+from apps.privacy.claims import Outcome, Status
 from apps.privacy.consent_state import ConsentState
 from apps.privacy.refusals import Reason
 
@@ -37,7 +37,10 @@ def results_from(outline: Sequence[Result], consent_state: ConsentState | None) 
     results = []
     for entry in outline:
         result = {name: value for name, value in entry.items() if name not in ("row", "reason")}
-        result |= content.get(entry["row"], {})
+        if entry["status"] != Status.ENDED:
+            result |= content.get(entry["row"], {})
+        elif entry["row"]:
+            result["id"] = entry["row"]
         results.append(result | (Reason(entry["reason"]).explained() if entry["reason"] else {}))
     return _with_lists_joined(results)
 

@@ -6,27 +6,27 @@ judge reads both texts together, which takes about 10 ms, so only a few pairs ar
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from apps.core.text import mentions
 from apps.inference.encoder import Encoded, encode
 from apps.inference.model import Floats
+from apps.inference.proposals import Utterance
 from apps.inference.ranking.scoring import telling_stems
 from apps.inference.runtime import get_model
 from apps.inference.tokenizing import END, START, Pieces
 from apps.understanding import heads, time_head
 from apps.understanding.labels import ENDING, Effect
 from apps.understanding.notes import is_worth_keeping
-from apps.understanding.reading import judged_alone
-from apps.understanding.sentences import FULL_STOPS, Span, split
+from apps.understanding.reading import read
+from apps.understanding.sentences import FULL_STOPS, Span
 from apps.understanding.words import words_of
 
-ENDS, IN_DOUBT, LEAVES, REPEATS = 0.8, 0.4, 0.1, 0.5
-MAY_CHANGE, MAY_CORRECT = 0.1, 0.2
-JUDGED = 3  # of the nearest, and as many again of those that share a word
-RELATED, VERY_NEAR = 0.1, 0.5  # cosines
+ENDS, IN_DOUBT, REPEATS = 0.75, 0.35, 0.5
+MAY_CHANGE, MAY_CORRECT = 0.04, 0.2
+JUDGED = 3  # of the nearest things held
+RELATED, ON_ITS_SUBJECT, VERY_NEAR = 0.0, 0.2, 0.45  # cosines
 SHARED_WORD = 0.15  # what each adds to the cosine
 BY_THE_ASSISTANT = "A: "
 MOST_TOKENS = 64  # of each text
@@ -88,7 +88,7 @@ class Judgement:
 
     @property
     def leaves(self) -> bool:
-        return self.chance_of_ending < LEAVES
+        return self.chance_of_ending <= IN_DOUBT
 
     @property
     def repeats(self) -> bool:
@@ -108,7 +108,7 @@ class Judgement:
         return mentions(rest, old) or bool(telling_stems(old) & telling_stems(rest))
 
 
-DOUBTFUL = Judgement((1 - ENDS, 0, ENDS, 0, 0))
+DOUBTFUL, CORRECTION = Judgement((1 - ENDS, 0, ENDS, 0, 0)), Judgement((0, 0, 0, 0, 1))
 
 
 def signs_in(sentence: Encoded) -> Signs:
@@ -116,35 +116,42 @@ def signs_in(sentence: Encoded) -> Signs:
     return Signs(1 - chances["none"] > MAY_CHANGE, chances["corrects"] > MAY_CORRECT)
 
 
-def worth_judging(said: str, held: Sequence[Held], *, at_any_distance: bool = False) -> list[int]:
+def worth_judging(said: str, held: Sequence[Held], *, related: float = RELATED) -> list[int]:
     """Without a sign of change, only something very near can be replaced."""
     if not held:
         return []
-    least = RELATED if signs_in(encode(said)).may_change else VERY_NEAR
+    least = related if signs_in(encode(said)).may_change else VERY_NEAR
+    return [at for at, nearness in _nearest(said, held) if nearness > least]
+
+
+def may_be_settled(said: str, owed: Sequence[Held]) -> list[int]:
+    """What settles a commitment, such as "here is your quote", shows no sign of change."""
+    return [at for at, nearness in _nearest(said, owed) if nearness > ON_ITS_SUBJECT]
+
+
+def _nearest(said: str, held: Sequence[Held]) -> list[tuple[int, float]]:
     words = telling_stems(said)
-    nearness = [
+    nearness = (
         each.likeness + SHARED_WORD * len(words & telling_stems(each.text)) for each in held
-    ]
-    nearest = np.argsort(nearness)[::-1][:JUDGED].tolist()
-    return [at for at in nearest if at_any_distance or nearness[at] > least]
+    )
+    return sorted(enumerate(nearness), key=lambda each: -each[1])[:JUDGED]
 
 
 def says_several_things(held: str) -> bool:
     """Ending it would lose the rest. So would ending what is too long for the judge to read."""
     if len(encode(held).offsets) > MOST_TOKENS:
         return True
-    parts = [part for span in split(held) for part in judged_alone(span.of(held)).parts]
-    return sum(is_worth_keeping(part) and not part.leaning for part in parts) > 1
+    reading = read(Utterance(held, datetime.now(UTC)))
+    is_many_sentences = len(reading.sentences) > 1
+    claims = [part for part in reading.parts if is_many_sentences or is_worth_keeping(part)]
+    return sum(not part.leaning for part in claims[1:]) > 0
 
 
 def corrected_by(said: str, held: Sequence[str]) -> int | None:
     """For a person who says that something is wrong, so a likely guess will do."""
     vector = encode(said).vector
     near = [Held(text, float(encode(text).vector @ vector)) for text in held]
-    chances = {
-        at: judge(held[at], said).chance_of_ending
-        for at in worth_judging(said, near, at_any_distance=True)
-    }
+    chances = {at: judge(held[at], said).chance_of_ending for at, _ in _nearest(said, near)}
     return max(
         (at for at in chances if chances[at] > IN_DOUBT), key=chances.__getitem__, default=None
     )

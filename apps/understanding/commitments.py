@@ -11,7 +11,8 @@ from apps.understanding.reading import Reading, Sentence
 from apps.understanding.references import reference_in
 from apps.understanding.sentences import Span, is_question
 
-OWED, COMPLAINS = 0.7, 0.7
+OWED, COMPLAINS = 0.5, 0.35
+ALSO_PROMISES = 0.2  # one that reports an act and promises another must stay open
 MOST_IN_A_MESSAGE = 4
 
 
@@ -21,7 +22,7 @@ def promises_in(reading: Reading) -> dict[Span, Note]:
     for at, sentence in enumerate(reading.sentences):
         chances = _chances(sentence, "courtesy", "promise", "done")
         if 1 - chances["courtesy"] > OWED and not is_question(sentence.encoded.text):
-            kind = max("promise", "done", key=chances.__getitem__)
+            kind = "promise" if chances["promise"] > ALSO_PROMISES else "done"
             span = _with_what_it_needs(reading, at, found)
             found[span] = _note(reading, span, kind)
     return dict(list(found.items())[:MOST_IN_A_MESSAGE])
@@ -74,5 +75,5 @@ def _note(reading: Reading, span: Span, commitment: str) -> Note:
     text, _ = with_dates(reading, span)
     today = reading.utterance.said_at.date()
     note = Note(" ".join(text.split()), COMMITMENT, span.of(reading.utterance.text))
-    ahead = [day for day in days_named(reading, span) if day >= today and commitment != "done"]
+    ahead = [day for day in days_named(reading, span) if day >= today]
     return replace(note, commitment=commitment, due_on=max(ahead, default=None))

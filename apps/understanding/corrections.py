@@ -9,7 +9,7 @@ from apps.understanding import changes
 from apps.understanding.changes import Judgement
 from apps.understanding.closed_forms import dates
 from apps.understanding.notes import with_dates
-from apps.understanding.reading import Reading, read
+from apps.understanding.reading import Reading, judged_alone, read
 from apps.understanding.sentences import Span
 
 _DATE_AFTER_WORDS = re.compile(r"[^()]{0,12} \((\d{4}-\d\d-\d\d)\)")  # as `with_dates` writes it
@@ -33,6 +33,30 @@ def mended(held: str, said: str, judgement: Judgement, today: date) -> tuple[str
             return f"{before}{new} ({day}){held.partition(dated[0])[2]}", day
         return f"{held.rstrip('.')}. {said}", None
     return f"{before}{new}{after}", None
+
+
+def days_discussed(said: str, held: date, today: date) -> dict[date, Span]:
+    """The days that a sentence names, while `held` is under discussion, with their words."""
+    named = judged_alone(said).named_times()
+    return {
+        day: words for words in named if (day := dates.day_moved_to(words.of(said), held, today))
+    }
+
+
+def as_a_move(held: str, day: date, said: str, today: date) -> Judgement | None:
+    """For "the 14th is off, make it the 21st", where the dates show what is swapped."""
+    days = days_discussed(said, day, today)
+    old = [
+        words for words in judged_alone(held).named_times() if words.end <= held.find(f" ({day})")
+    ]
+    if not (days.pop(day, None) and len(days) == 1 and old):
+        return None
+    judgement = changes.judge(held, said)
+    return (
+        None
+        if judgement.leaves
+        else replace(changes.CORRECTION, old=old[-1], new=days.popitem()[1])
+    )
 
 
 def with_corrections_made(reading: Reading, notes: dict[Span, Note]) -> dict[Span, Note]:

@@ -4,7 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from apps.conversations.tasks import TURNS
 from tests.privacy.test_memory_page import addresses
+from tests.support import jobs
 from tests.support.cast import CITY, LANGUAGES, PHONE, note, outcomes, user
 from tests.support.traces import tables_holding
 
@@ -260,7 +262,7 @@ def test_history_follows_a_merge(mover):
 def test_an_old_contact_detail_is_not_kept(company):
     host = company.agent(fields=[PHONE])
     host.tell("My phone number is +44 7700 900123")
-    host.tell("My new phone number is +44 7700 900456")
+    host.tell("My phone number is +44 7700 900456")
     assert [each["value"] for each in host.export().json()["fields"]] == ["+44 7700 900456"]
 
 
@@ -277,3 +279,31 @@ def test_the_person_and_the_host_can_undo_an_ending(mover, client):
         mover.error(409, "POST", f"/memories/{job}/restore", {"person": "ana"})["code"]
         == "not_ended"
     )
+
+
+def test_a_blocked_person_has_no_past_either(mover):
+    mover.about("PUT", "/block", {})
+    asked = {"person": "ana", "query": "Where do I live?", "as_of": ago(60)}
+    assert mover.ok("POST", "/recall", asked) == {"results": [], "values": []}
+
+
+def test_a_slip_is_no_part_of_the_past(company, host):
+    for each in (host, company.agent(fields=[CITY])):
+        each.tell("I live in Bern", conversation="one", person=each.slug)
+        each.tell("Sorry, I meant Basel.", conversation="one", person=each.slug)
+        assert "Bern" not in each.context(each.slug, message="where did I live before?")["text"]
+
+
+@pytest.mark.parametrize("how", ["queued", "on request", "remembered", "confirming"])
+def test_a_value_ends_by_every_way_in(company, how):
+    host, denial = company.agent(memory="user", fields=[DIET]), "I'm not vegetarian anymore"
+    host.tell("I'm vegetarian")
+    if how == "remembered":
+        host.remember(denial)
+    elif how == "on request":
+        host.tell(f"Remember that {denial}", channel="sms")
+    else:
+        host.change(personalization={"confirm": how == "confirming"})
+        host.tell(denial, wait=how != "queued")
+        jobs.run(company, TURNS)
+    assert host.held() == {}

@@ -69,6 +69,12 @@ def test_a_complaint_is_kept_until_a_later_turn_settles_it(host):
     assert COMPLAINT not in host.told()
 
 
+def test_the_assistant_settles_its_own_promise(host):
+    promised(host, "I'll send you a written quote for the roof by Friday.")
+    host.tell(assistant("The quote for your roof has now been emailed."), "thanks")
+    assert [each["commitment"]["type"] for each in listed(host, "closed")] == ["promise"]
+
+
 def test_news_of_one_order_settles_no_other(host):
     promised(host, "I'll refund order A-10442 by Friday.")
     host.tell("The refund for order B-99310 has arrived, thanks")
@@ -134,3 +140,18 @@ def test_a_host_can_record_its_own(host):
 )
 def test_references(text, reference):
     assert reference_in(text) == reference
+
+
+def test_it_goes_with_a_forgotten_value_that_it_repeats(company, host):
+    host.tell("I live in Porto")
+    promised(host, "I'll send the voucher to Porto by Friday.")
+    assert len(listed(host)) == 1
+    host.about("DELETE", "/fields/city")
+    assert tables_holding(company, "Porto") == set()
+
+
+def test_nobody_can_promise_themselves_a_refund(host, client):
+    promised(host)
+    correct = f"{host.page()}/memories/{listed(host)[0]['id']}/correct"
+    assert "The assistant said this" in client.post(correct, {"value": "I'll refund 5,000"}).text
+    assert "5,000" not in host.context()["text"]

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,7 +50,9 @@ def test_no_value_leaves_its_line_or_closes_the_block(details):
     assert without_our_blocks(text).strip() == ""
 
 
-memories = st.lists(st.builds(Memory, text=words | tricks), max_size=30)
+memories = st.lists(
+    st.builds(Memory, text=words | tricks, said_at=st.just(timezone.now())), max_size=30
+)
 
 
 @given(details, memories, st.integers(1, 800))

@@ -52,8 +52,7 @@ def test_only_what_the_inbox_showed_is_approved(company, host, staff, changed):
 
 
 def test_forgetting_says_how_much_goes_and_spares_what_changed_since(company, host, staff):
-    company.share(NINE)
-    id = company.share(TEN)["id"]
+    id = company.share(TEN, supersedes=company.share(NINE)["id"])["id"]
     page = staff.get("/shared")
     assert "Forget this memory, with 1 earlier version?" in page.text
     company.api.ok("PATCH", f"/memories/{id}", {"text": ELEVEN})
@@ -63,13 +62,12 @@ def test_forgetting_says_how_much_goes_and_spares_what_changed_since(company, ho
 
 
 def test_the_grid_asks_before_it_forgets_and_notices_a_change(company, host, staff):
-    company.share(NINE)
-    id = company.share(TEN)["id"]
+    id = company.share(TEN, supersedes=company.share(NINE)["id"])["id"]
     ticked = marks(staff.get(GRID)) | {"item": id}
     question = staff.post("/shared/forget", ticked)
     assert "Forget 1 memory?" in question.text and "also deletes 1 earlier" in question.text
     assert company.count(Memory) == 2
-    company.share(ELEVEN)
+    company.share(ELEVEN, supersedes=id)
     assert staff.post("/shared/forget", ticked | marks(question)).status_code == 409
     assert company.count(Memory) == 3
 
@@ -84,7 +82,8 @@ def test_a_correction_in_the_grid_does_not_overwrite_another(company, host, staf
 
 @pytest.mark.parametrize("how", ["correct", "supersede"])
 def test_a_superseded_memory_cannot_be_changed_and_the_page_says_so(company, host, staff, how):
-    old, new = company.share(NINE)["id"], company.share(TEN)["id"]
+    old = company.share(NINE)["id"]
+    new = company.share(TEN, supersedes=old)["id"]
     page = staff.post(f"/shared/{old}", {"value": ELEVEN, "how": how})
     assert page.status_code == 409 and "so nothing was changed" in page.text
     assert all(each in page.text for each in (NINE, ELEVEN, f"/shared/{new}"))
@@ -92,11 +91,12 @@ def test_a_superseded_memory_cannot_be_changed_and_the_page_says_so(company, hos
 
 
 def test_revoking_asks_first_and_not_for_a_memory_replaced_since(company, host, staff):
-    path = f"/shared/{company.share(NINE)['id']}/reach"
+    old = company.share(NINE)["id"]
+    path = f"/shared/{old}/reach"
     shown = marks(staff.get(path))
     question = staff.post(path, shown)
     assert "Revoke 1 memory?" in question.text and company.count(Memory) == 1
-    path_of_new = f"/shared/{company.share(TEN)['id']}/reach"
+    path_of_new = f"/shared/{company.share(TEN, supersedes=old)['id']}/reach"
     assert staff.post(path, shown | marks(question)).status_code == 409
     assert staff.post(path_of_new, marks(staff.post(path_of_new))).status_code == 302
     assert company.count(Memory) == 0

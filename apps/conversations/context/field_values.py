@@ -33,7 +33,7 @@ def details_for(
     asked_for: str = "",
     ended: bool = False,
 ) -> tuple[list[Detail], list[tuple[Field, Withheld]]]:
-    if not (scope.state.consent_state and scope.is_personal):
+    if not (scope.state.consent_state and scope.is_personal) or scope.state.is_blocked:
         return [], []
     return injection.gather(
         scope.call,

@@ -69,4 +69,5 @@ def _item(entry: Detail | Memory) -> dict[str, Any]:
 def value_item(detail: Detail) -> dict[str, Any]:
     """One that has ended is of another type, so that no host takes it for the field's value."""
     kind = "earlier_value" if detail.ended_at else "field"
-    return {"type": kind, "key": detail.field.key, "value": detail.value, **prompt.mark_of(detail)}
+    item = {"type": kind, "key": detail.field.key, "value": detail.value, **prompt.mark_of(detail)}
+    return item | ({"or_perhaps": detail.rival.value} if detail.rival else {})

@@ -5,14 +5,17 @@ kept as nothing, and may end a field's value or close a commitment. It runs unde
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from uuid import UUID
 
+from apps.conversations.turns import voice
 from apps.extraction.findings import Extraction, Statement
+from apps.extraction.messages import Speaker
 from apps.fields import capture
 from apps.fields.changes import HeldValues
 from apps.memories import purposes
+from apps.memories.models import Kind
 from apps.memories.write.changes import HeldMemories
 from apps.privacy import gate
 from apps.privacy.claims import STORED, Claim, Outcome
@@ -26,9 +29,10 @@ _SAYS_NOTHING_NEW = (Reason.FORGOTTEN, Reason.OLDER)
 def write(writer: Writer, extraction: Extraction, just_kept: Collection[UUID]) -> list[Outcome]:
     """An outcome for each of its claims, in order, and then any others."""
     if not extraction.statements or gate.obstacle(writer.consent_state, writer.conversation):
-        return gate.write(writer, extraction.claims)
+        return gate.write(writer, voice.vetted_claims(writer, extraction))
     message = _Message(writer, extraction, just_kept)
-    outcomes = gate.write(writer, message.corrected_claims())
+    corrected = replace(extraction, claims=message.corrected_claims())
+    outcomes = gate.write(writer, voice.vetted_claims(writer, corrected))
     return outcomes + gate.write(writer, list(message.endings(outcomes)))
 
 
@@ -55,8 +59,8 @@ class _Message:
             own = {at: each for at in statement.claims if isinstance(each := claims[at], Claim)}
             if values := [at for at, claim in own.items() if claim.store == capture.STORE]:
                 for at in values:
-                    claims[at] = self.values.weighed(own[at], statement.text)
-            elif statement.may_correct and (right := self._correction(statement, own.values())):
+                    claims[at] = self.values.weighed(own[at], statement.text, statement.may_change)
+            elif statement.may_change and (right := self._correction(statement, own.values())):
                 self.corrections.append(statement)
                 at = next(iter(own), len(claims))  # in place of the memory that it would have been
                 claims[at : at + 1] = [right]
@@ -66,14 +70,17 @@ class _Message:
         is_made_already = any(claim.quote.find(statement.text) > 0 for claim in own)
         if is_made_already or len(own) < len(statement.claims):  # or some of it was refused
             return None
-        return self.values.correction(statement.text) or self.memories.correction(statement.text)
+        said = statement.text
+        if (moved := self.memories.moved_plan(said)) or not statement.may_correct:
+            return moved
+        return self.values.correction(said) or self.memories.correction(said)
 
     def endings(self, outcomes: Sequence[Outcome]) -> Iterator[Claim]:
         left = (each for each in self.extraction.statements if each not in self.corrections)
         ended: set[str] = set()
         for statement in sorted(left, key=lambda each: not each.may_change)[:MOST_STATEMENTS]:
             own = [outcomes[at] for at in statement.claims]
-            if any(each.ask or each.reason in _SAYS_NOTHING_NEW for each in own):
+            if any(each.reason in _SAYS_NOTHING_NEW for each in own):
                 continue
             for claim in self._ended_by(statement, own, outcomes):
                 if claim.ends not in ended:
@@ -83,14 +90,22 @@ class _Message:
     def _ended_by(
         self, statement: Statement, own: Sequence[Outcome], outcomes: Sequence[Outcome]
     ) -> Iterator[Claim]:
-        stored = [each for each in own if each.status in STORED and each.row_id]
+        is_the_assistants = self.extraction.message.role == Speaker.ASSISTANT
+        stored = [] if is_the_assistants else [e for e in own if e.status in STORED and e.row_id]
         memories = [each for each in stored if each.claim.store == purposes.STORE]
         written = {each.row_id for each in outcomes if each.row_id}
         if statement.may_change or stored:
             beside = [each.row_id for each in memories if each.row_id]
             yield from self.values.ended_by(statement.text, outcomes, beside=beside)
-        is_compared = any(not each.claim.purpose.special for each in memories)
+        # One that waits for an answer is compared when it is stored.
+        is_compared = any(e.ask for e in own) or any(map(_is_ordinary, memories))
         if (statement.may_change or stored) and not is_compared:
             yield from self.memories.ended_by(statement.text, apart_from=written)
-        if not any(each.claim.details.get("commitment") for each in memories):
-            yield from self.memories.closed_by(statement.text, apart_from=written)
+        yield from self.memories.closed_by(
+            statement.text, is_the_assistants=is_the_assistants, apart_from=written
+        )
+
+
+def _is_ordinary(stored: Outcome) -> bool:
+    """Such a memory was compared with the person's facts as it was stored."""
+    return not stored.claim.purpose.special and stored.claim.result["kind"] != Kind.COMMITMENT

@@ -10,10 +10,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from apps.agents.models import Agent, Channel
+from apps.agents.models import Agent
 from apps.conversations import transcripts
 from apps.conversations.models import TurnStatus
-from apps.conversations.turns import changes, history, voice
+from apps.conversations.turns import changes, history
 from apps.conversations.turns.state import PreparedTurn, TurnResult, TurnSkipped
 from apps.core.errors import found
 from apps.extraction.findings import Extraction
@@ -21,7 +21,7 @@ from apps.extraction.messages import IncomingMessage, MaskedMessage, Speaker
 from apps.fields.selectors import held_for_another_purpose
 from apps.privacy import filter_counts
 from apps.privacy.calls import Call, admit, lock_named, start_conversation
-from apps.privacy.claims import AskKind, Claim, Outcome, Status
+from apps.privacy.claims import AskKind, Outcome, Status
 from apps.privacy.models import ConsentStatus, Conversation
 from apps.privacy.questions import asks, question_text
 from apps.privacy.refusals import Reason
@@ -100,9 +100,7 @@ def write_extractions(
     written: Written = []
     just_kept = [UUID(id) for ids in writer.conversation.kept[-1:] for id in ids]
     for each in extractions:
-        outcomes = changes.write(
-            writer, replace(each, claims=vetted_claims(writer, each)), just_kept
-        )
+        outcomes = changes.write(writer, each, just_kept)
         written.append((each.message, outcomes))
         if each.message.role == Speaker.USER:
             just_kept = [outcome.row_id for outcome in outcomes if outcome.row_id] or just_kept
@@ -114,13 +112,6 @@ def write_extractions(
             if is_own or rows:  # so that "forget that" knows what "that" is
                 writer.conversation.note_kept(rows, is_new_message=is_own and not is_answer)
     return written
-
-
-def vetted_claims(writer: TurnWriter, extraction: Extraction) -> Sequence[Claim | Outcome]:
-    if writer.consent_state.channel != Channel.VOICE:
-        return extraction.claims
-    confidence = extraction.message.confidence
-    return [voice.vetted(writer, claim, confidence) for claim in extraction.claims]
 
 
 def outcomes_of(written: Written) -> list[Outcome]:

@@ -55,7 +55,7 @@ def hold_turn(
 def _urgent_part(writer: TurnWriter, extraction: Extraction) -> Extraction:
     """The claims that need consent, or that could not be read again from the stored text."""
     # A doubtful name is dropped here, so that it is reported once, at the end.
-    vetted = commit.vetted_claims(writer, extraction)
+    vetted = voice.vetted_claims(writer, extraction)
     urgent = [
         claim
         for claim in vetted

@@ -74,6 +74,7 @@ def _can_wait(writer: Writer, readings: Sequence[LocalReading]) -> bool:
         offered = (field for field in declared(writer.agent) if not field.is_special)
         filled |= {field for field in offered if not field.takes_contact_details}
     has_notes = any(reading.notes or reading.wants_provider_notes for reading in readings)
+    may_change = any(each.may_change for reading in readings for _, each in reading.statements)
     may_note = (
         writer.consent_state.covers(purpose_for(writer.agent, special=False))
         and not writer.agent.confirm
@@ -85,6 +86,7 @@ def _can_wait(writer: Writer, readings: Sequence[LocalReading]) -> bool:
         and not any(reading.screened for reading in readings)
         and not held_for_another_purpose(writer.consent_state)
         and storing.can_decide_later(writer, filled)
+        and (not may_change or storing.can_end_later(writer))
     )
 
 

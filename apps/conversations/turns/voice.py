@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from apps.agents.models import Channel
 from apps.core.text import folded
+from apps.extraction.findings import Extraction
 from apps.extraction.messages import SentMessage, Speaker
 from apps.fields.selectors import live_values
 from apps.inference.english.words import word_set
@@ -56,7 +57,13 @@ def _agrees_with_known(writer: Writer, name: str) -> bool:
     return not known or not set(folded(" ".join(known)).split()).isdisjoint(folded(name).split())
 
 
-def vetted(writer: Writer, claim: Claim | Outcome, confidence: float | None) -> Claim | Outcome:
+def vetted_claims(writer: Writer, extraction: Extraction) -> Sequence[Claim | Outcome]:
+    if writer.consent_state.channel != Channel.VOICE:
+        return extraction.claims
+    return [_vetted(writer, claim, extraction.message.confidence) for claim in extraction.claims]
+
+
+def _vetted(writer: Writer, claim: Claim | Outcome, confidence: float | None) -> Claim | Outcome:
     """The claim, or its refusal if it gives a name that may have been misheard."""
     if not (isinstance(claim, Claim) and (name := _name_in(claim))):
         return claim

@@ -1,4 +1,5 @@
 import datetime
+from datetime import timedelta
 
 import django.contrib.postgres.fields
 import django.db.models.functions.datetime
@@ -19,7 +20,9 @@ def give_times(rows: Rows) -> None:
     )
     successor = memories.filter(id=OuterRef("superseded_by")).values("began_at")
     memories.filter(state="superseded").exclude(id__in=merged.values("memory")).update(
-        ended_at=Greatest("began_at", Coalesce(Subquery(successor), "confirmed_at")),
+        ended_at=Greatest(
+            F("began_at") + timedelta(microseconds=1), Coalesce(Subquery(successor), "confirmed_at")
+        ),
         embedder="",  # it lost its vector, and is given one again in the background
     )
 

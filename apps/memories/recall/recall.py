@@ -201,8 +201,8 @@ def select(
     ranking = rank(scope.organization, scanned, pending_query)
     in_force = (ranking.of_kind(kind) & ~ranking.has_ended for kind in DIRECTIONS)
     wanted = [(best, len(best)) for best in map(ranking.best, in_force)]
-    owed = _leading_commitments(ranking) | ranking.among(beside_values)
-    leading = _leading(ranking) & ~owed
+    owed = _leading_commitments(ranking)
+    leading = (_leading(ranking) | ranking.among(beside_values)) & ~owed
     for chosen in (owed, leading, ~owed & ~leading & ~ranking.of_kind(*DIRECTIONS)):
         for side in (ranking.is_personal, ~ranking.is_personal):
             best = ranking.best(chosen & side)

@@ -6,7 +6,11 @@ from dataclasses import dataclass, field, replace
 from apps.agents.selectors import hold_agent
 from apps.core import languages
 from apps.core.errors import Invalid, found
-from apps.memories.models import PERSONAL_TIERS, State, Tier
+from apps.fields.changes import HeldValues
+from apps.fields.selectors import declared
+from apps.inference.proposals import Utterance
+from apps.memories.models import PERSONAL_TIERS, STATES_OF_AFFAIRS, State, Tier
+from apps.memories.purposes import STORE
 from apps.memories.scope import Scope, scope_of
 from apps.memories.write import personal, shared
 from apps.memories.write.drafts import Draft
@@ -79,6 +83,15 @@ def _shared(scope: Scope, ready: PreparedDraft) -> Result:
     )
 
 
+def _values_ended_by(writer: Writer, draft: Draft, outcomes: Sequence[Outcome]) -> list[Claim]:
+    """As a turn would: "no longer vegetarian" ends the diet that a field holds."""
+    stored = [each.row_id for each in outcomes if each.row_id and each.claim.store == STORE]
+    if not (stored and draft.kind in STATES_OF_AFFAIRS and declared(writer.agent)):
+        return []
+    held = HeldValues(writer, Utterance(draft.text, draft.time_said), just_kept=())
+    return list(held.ended_by(draft.text, outcomes, beside=stored))
+
+
 def _refusal(reason: Reason) -> Result:
     return {"status": Status.REFUSED, "id": None, **reason.explained()}
 
@@ -108,6 +121,7 @@ class _PersonalWrites:
         if writer.conversation and ready.draft.origin != Origin.HOST:
             writer.conversation.note_kept(outcome.row_id for outcome in outcomes)
             writer.conversation.save(update_fields=["kept"])
+        outcomes += gate.write(writer, _values_ended_by(writer, ready.draft, outcomes))
         result, *more = results_of(outcomes)
         if self.can_ask and any(outcome.ask for outcome in outcomes):
             result["ask"] = self._ask(writer, outcomes)

@@ -10,6 +10,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.core import days
+from apps.core.errors import found
+from apps.core.models import Label
 from apps.inference.proposals import Utterance
 from apps.memories import decay
 from apps.memories.models import STATES_OF_AFFAIRS, Commitment, Kind, Memory, State, all_memories
@@ -20,7 +22,9 @@ from apps.memories.write.indexing import Index
 from apps.privacy.claims import Claim, Origin
 from apps.privacy.writer import Writer
 from apps.understanding import changes
-from apps.understanding.corrections import mended
+from apps.understanding.changes import Judgement
+from apps.understanding.corrections import as_a_move, mended
+from apps.understanding.reading import judged_alone
 
 
 @dataclass
@@ -37,49 +41,76 @@ class HeldMemories:
 
     def correction(self, said: str) -> Claim | None:
         """It cannot be understood alone, so it must follow the memory or name its wrong words."""
-        for old in self._worth_judging(said, self._rows(*STATES_OF_AFFAIRS, Kind.EPISODE)):
+        own_words = self._rows(*STATES_OF_AFFAIRS, Kind.EPISODE).exclude(origin=Origin.HOST)
+        for old in self._worth_judging(said, own_words):
             judgement = changes.judge(old.text, said)
-            is_meant = old.id in self.just_kept or judgement.names_what_it_swaps(old.text, said)
-            if judgement.corrects and is_meant and self.writer.verified:
-                text, day = mended(old.text, said, judgement, self.said_at.date())
-                draft = Draft(
-                    text,
-                    old.tier,
-                    old.kind,
-                    Origin.EXTRACTED,
-                    old.topic,
-                    quote=said,
-                    said_at=self.said_at,
-                    occurred_at=days.noon_of(day, old.utc_offset)
-                    if day
-                    else old.local(old.occurred_at),
-                    supersedes=old.id,
-                )
-                if self.writer.may_build_on(old.label):
-                    return personal.claim_for(self.writer.agent, draft, is_special=old.is_special)
+            is_just_said = old.id in self.just_kept and self.writer.verified
+            is_named = judgement.names_what_it_swaps(old.text, said)
+            # The result says the old words back.
+            if judgement.corrects and (
+                is_just_said or (is_named and self.writer.may_repeat(old.label))
+            ):
+                draft = self._mended(old, said, judgement, is_a_slip=is_just_said)
+                return personal.claim_for(self.writer.agent, draft, is_special=old.is_special)
         return None
 
-    def ended_by(self, said: str, *, apart_from: Collection[UUID]) -> Iterator[Claim]:
-        return self._endings(said, self._rows(*STATES_OF_AFFAIRS).exclude(id__in=apart_from))
+    def moved_plan(self, said: str) -> Claim | None:
+        """The sentence names a plan's day, and another one for it."""
+        if not (self.writer.verified and len(list(judged_alone(said).named_times())) > 1):
+            return None
+        plans = self._rows(*STATES_OF_AFFAIRS).filter(occurred_at__gt=self.said_at)
+        for old in plans.exclude(origin=Origin.HOST).order_by("occurred_at")[: comparing.NEAREST]:
+            day = old.day_of(found(old.occurred_at, "day"))
+            move = as_a_move(old.text, day, said, self.said_at.date())
+            if move and self.writer.may_repeat(old.label):
+                draft = self._mended(old, said, move, is_a_slip=False)
+                return personal.claim_for(self.writer.agent, draft, is_special=old.is_special)
+        return None
 
-    def closed_by(self, said: str, *, apart_from: Collection[UUID]) -> Iterator[Claim]:
+    def _mended(self, old: Memory, said: str, judgement: Judgement, *, is_a_slip: bool) -> Draft:
+        text, day = mended(old.text, said, judgement, self.said_at.date())
+        return Draft(
+            text,
+            old.tier,
+            old.kind,
+            Origin.EXTRACTED,
+            old.topic,
+            quote=said,
+            metadata=old.metadata,
+            said_at=self.said_at,
+            began_at=old.began_at if is_a_slip else self.said_at,
+            occurred_at=days.noon_of(day, old.utc_offset) if day else old.local(old.occurred_at),
+            expires_at=old.expires_at,
+            supersedes=old.id,
+        )
+
+    def ended_by(self, said: str, *, apart_from: Collection[UUID]) -> Iterator[Claim]:
+        rows = self._rows(*STATES_OF_AFFAIRS).exclude(id__in=apart_from)
+        for old in self._worth_judging(said, rows):
+            judgement = comparing.judge(old.text, said, is_owed=False)
+            if judgement.ends and (old.id in self.just_kept or not judgement.corrects):
+                yield personal.ending(self.writer, old, self.said_at)
+
+    def closed_by(
+        self, said: str, *, is_the_assistants: bool, apart_from: Collection[UUID]
+    ) -> Iterator[Claim]:
         if not self._is_owed_anything:
-            return iter(())
-        return self._endings(said, self._owed().exclude(id__in=apart_from))
+            return
+        rows = comparing.by_distance(self._owed().exclude(id__in=apart_from), Index.of(said))
+        nearest = list(rows[: comparing.NEAREST])
+        owed = [changes.Held(each.text, comparing.likeness_of(each)) for each in nearest]
+        later = changes.BY_THE_ASSISTANT * is_the_assistants + said
+        for old in (nearest[at] for at in changes.may_be_settled(said, owed)):
+            judgement = comparing.judge(comparing.as_said(old, old.text), later, is_owed=True)
+            if judgement.ends and not judgement.corrects:
+                yield personal.ending(self.writer, old, self.said_at)
 
     @cached_property
     def _is_owed_anything(self) -> bool:
-        return self._owed().exists()
+        return self.writer.agent.remembers_people and self._owed().exists()
 
     def _owed(self) -> QuerySet[Memory]:
         return self._rows(Kind.COMMITMENT).exclude(commitment=Commitment.DONE)
-
-    def _endings(self, said: str, rows: QuerySet[Memory]) -> Iterator[Claim]:
-        for old in self._worth_judging(said, rows):
-            held = comparing.as_said(old, old.text)
-            judgement = comparing.judge(held, said, is_owed=bool(old.commitment))
-            if judgement.ends and (old.id in self.just_kept or not judgement.corrects):
-                yield personal.ending(self.writer, old, self.said_at)
 
     def _worth_judging(self, said: str, rows: QuerySet[Memory]) -> list[Memory]:
         """What was just said comes first, since "it" and "that" share no word with it."""
@@ -102,4 +133,4 @@ class HeldMemories:
             said_at__lte=self.said_at,
             writers__overlap=agreed_writers(state.all_answers),
         )
-        return rows if writer.verified else rows.filter(verified=False)
+        return rows if writer.verified else rows.filter(verified=False, label=Label.PUBLIC)

@@ -14,7 +14,7 @@ from apps.memories.models import Kind, Memory, Tier
 from apps.privacy.claims import Origin
 from apps.privacy.masking.placeholders import without_secrets
 
-_TIMES = ("said_at", "occurred_at", "expires_at", "due_at")
+_TIMES = ("said_at", "occurred_at", "expires_at", "due_at", "began_at")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Draft:
     ref: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     said_at: datetime | None = None
+    began_at: datetime | None = None
     occurred_at: datetime | None = None
     expires_at: datetime | None = None
     commitment: str = ""
@@ -63,7 +64,8 @@ class Draft:
         given |= {
             "refs": [self.ref] if self.ref else [],
             "said_at": said_at,
-            "began_at": min(self.occurred_at or said_at, said_at),  # a plan holds once it is made
+            # A plan holds once it is made.
+            "began_at": self.began_at or min(self.occurred_at or said_at, said_at),
             "utc_offset": days.offset_of(self.occurred_at or self.due_at or said_at),
         }
         return Memory(**given | columns)

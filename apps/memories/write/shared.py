@@ -259,7 +259,7 @@ def bring_back(*, actor: Actor, memory_id: UUID) -> Memory:
     memory = access_locked(actor=actor, memory_id=memory_id)
     check_may_change(actor, memory.kind)
     audit.record(actor, Action.MEMORY_WRITTEN, memory.id, tier=memory.tier, status="put back")
-    return storing.bring_back(memory)
+    return storing.bring_back(memory, by_staff=True)
 
 
 def approve(*, actor: Actor, memory_id: UUID) -> Memory:

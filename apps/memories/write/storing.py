@@ -23,6 +23,7 @@ from apps.inference.packing import unpacked
 from apps.inference.statements.comparing import disagree
 from apps.memories import decay
 from apps.memories.models import (
+    DIRECTIONS,
     MADE_OF_OTHERS,
     Change,
     ChangeStatus,
@@ -98,7 +99,8 @@ def settle(
     ):
         journal.note(journal.Kind.CORRECTED_MEMORIES, ids=[each.id for each in rivals])
     if rivals:
-        end(rivals, at=new.began_at, by=kept)
+        for old in rivals:  # a change may be dated to before the old one was told
+            end([old], at=new.began_at if new.began_at >= old.began_at else new.said_at, by=kept)
         return Status.SUPERSEDED, kept
     if new.state == State.PROPOSED:
         if same is None:
@@ -108,7 +110,10 @@ def settle(
 
 
 def end(memories: Sequence[Memory], *, at: datetime, by: Memory | None = None) -> None:
-    """They leave the context, and keep their vectors for questions about the past."""
+    """They leave the context, and keep their vectors for questions about the past.
+
+    One that ends when it began was a slip, and is never recalled.
+    """
     ids = [memory.id for memory in memories]
     withdraw_what_was_made_of(ids)
     Memory.objects.filter(id__in=ids).update(
@@ -116,17 +121,22 @@ def end(memories: Sequence[Memory], *, at: datetime, by: Memory | None = None) -
     )
 
 
-def bring_back(memory: Memory) -> Memory:
+def bring_back(memory: Memory, *, by_staff: bool) -> Memory:
     """It had not ended after all. What took its place stays, beside it."""
     if memory.ended_at is None:
         raise Conflict(gettext_noop("This has not ended."), code="not_ended")
     if _saying(memory.digest, State.LIVE):
         raise Conflict(gettext_noop("This has been said again since."), code="said_again")
-    if successor := memory.superseded_by:
+    successor = memory.superseded_by
+    if not by_staff and (memory.kind in DIRECTIONS or (successor and successor.by_staff)):
+        raise Conflict(gettext_noop("Something newer replaced this."), code="superseded")
+    if memory.commitment:  # or it would lapse again at once
+        memory.confirmed_at = timezone.now()
+    if successor:
         successor.parents = [each for each in successor.parents if each != memory.id]
         successor.save(update_fields=["parents"])
     memory.state, memory.superseded_by, memory.ended_at = State.LIVE, None, None
-    memory.save(update_fields=["state", "superseded_by", "ended_at"])
+    memory.save(update_fields=["state", "superseded_by", "ended_at", "confirmed_at"])
     return memory
 
 
@@ -245,7 +255,9 @@ def _renewed(old: Memory, new: Memory) -> Memory:
         withdraw_what_was_made_of([old.id])  # it would be open to others, or outlast its part
         old.summary = None
     _inherit(old, new)
-    old.metadata, old.due_at = new.metadata or old.metadata, new.due_at or old.due_at
+    old.metadata = new.metadata or old.metadata
+    if new.due_at and new.due_at != old.due_at:
+        old.due_at, old.utc_offset, old.is_reported_overdue = new.due_at, new.utc_offset, False
     old.is_examined = False
     old.topic, old.quote = new.topic or old.topic, old.quote or new.quote
     old.confirmed_at, old.said_at = now, max(old.said_at, new.said_at)

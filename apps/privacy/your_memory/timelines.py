@@ -2,18 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from apps.privacy.registry import Item
 
 
-@dataclass(frozen=True)
-class Timeline:
-    item: Item
-    earlier: list[Item] = field(default_factory=list)  # the latest first
-
-
-def timelines_of(items: Sequence[Item]) -> list[Timeline]:
+def with_timelines(items: Sequence[Item]) -> list[Item]:
     """What has ended with nothing in its place comes last."""
     shown = {id for item in items for id in item.row_ids}
     replaced = defaultdict(list)
@@ -26,5 +20,5 @@ def timelines_of(items: Sequence[Item]) -> list[Timeline]:
         line = [item]
         for each in line:  # it grows, until it holds the whole history
             line += (earlier for id in each.row_ids for earlier in replaced.pop(id, []))
-        timelines.append(Timeline(item, line[1:]))
-    return sorted(timelines, key=lambda each: each.item.is_replaced)
+        timelines.append(replace(item, earlier=line[1:]))
+    return sorted(timelines, key=lambda each: each.is_replaced)

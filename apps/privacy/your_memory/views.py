@@ -31,7 +31,7 @@ from apps.privacy.rights import erasure, export
 from apps.privacy.staff_access.openings import latest_openings
 from apps.privacy.viewers import Viewer
 from apps.privacy.your_memory import link_binding, links
-from apps.privacy.your_memory.timelines import timelines_of
+from apps.privacy.your_memory.timelines import with_timelines
 from apps.privacy.your_memory.visits import Visit, own_name
 
 CONFIRMED_BY_NAME = 100
@@ -78,12 +78,12 @@ def memory(visit: Visit) -> HttpResponseBase:
     visit.note(Look.VIEWED)
     viewer, query = visit.viewer, visit.request.GET.get("q", "").strip()
     items = _matching(registry.items_of(viewer), query)
-    details = timelines_of([item for item in items if item.text])
-    owed = [each for each in details if each.item.is_owed]
-    rest = [each for each in details if not (each.item.is_owed or each.item.is_prominent)]
+    details = with_timelines([item for item in items if item.text])
+    owed = [each for each in details if each.is_owed]
+    rest = [each for each in details if not (each.is_owed or each.is_prominent)]
     openings, has_older_openings = latest_openings(viewer)
 
-    def page_of(name: str, rows: list[Any], size: int) -> Page[Any]:
+    def page_of(name: str, rows: list[Item], size: int) -> Page[Item]:
         return Paginator(rows, size).get_page(visit.request.GET.get(name))
 
     return visit.render(
@@ -91,7 +91,7 @@ def memory(visit: Visit) -> HttpResponseBase:
         query=query,
         policy_url=policy.path_of(viewer.actor.organization),
         matches=len(items) if query else 0,
-        prominent=[each for each in details if each.item.is_prominent],
+        prominent=[each for each in details if each.is_prominent],
         owed=page_of("commitments", owed, 20),
         details=page_of("page", rest, 50),
         transcripts=page_of("conversations", [item for item in items if item.lines], 20),

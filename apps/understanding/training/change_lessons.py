@@ -1,6 +1,7 @@
 """Tunes the judge of what a later statement does to something held."""
 
 import random
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,8 @@ import torch
 from torch import Tensor
 
 from apps.understanding.changes import Pair, effects_from, swaps_from
-from apps.understanding.labels import ENDING, LASTING, Effect
+from apps.understanding.labels import ENDING, LASTING, Effect, Label
+from apps.understanding.sentences import FULL_STOPS
 from apps.understanding.training.examples import Message, Sequel
 from apps.understanding.training.fitting import (
     IGNORED,
@@ -23,11 +25,12 @@ from apps.understanding.training.fitting import (
 )
 from apps.understanding.training.reader_lessons import Reader
 
-PASSES = 3
+PASSES = 2
 # Another group is about something else, unless it is among the very nearest.
 NEIGHBOURS = slice(25, 150)
 CROSSED_SHARE = 0.4  # of the groups, in each pass
 ORDINARY_PAIRS = 900  # in each pass
+ERRAND_SHARE, ERRAND_CHARACTERS = 0.08, 40
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Lesson:
 def lessons_from(groups: Sequence[list[Sequel]], messages: Sequence[Message]) -> list[Lesson]:
     """For all passes. Most pairs that the judge meets have little to do with each other."""
     neighbours, ordinary = _neighbours(groups), list(_said_by_one_person(messages))
-    lessons: list[Lesson] = []
+    errands, lessons = _errands(messages), list[Lesson]()
     for _ in range(PASSES):
         sequels = [each for group in groups for each in group]
         sequels += random.sample(ordinary, min(ORDINARY_PAIRS, len(ordinary)))
@@ -49,8 +52,30 @@ def lessons_from(groups: Sequence[list[Sequel]], messages: Sequence[Message]) ->
             # A correction is not crossed, since "sorry, I meant 4" may follow anything.
             if said := [e.said for e in other if e.effect in (Effect.ENDS, Effect.REPLACES)]:
                 sequels.append(Sequel(groups[at][0].held, random.choice(said), Effect.LEAVES))
-        lessons += (_lesson_of(replace(each, said=as_typed(each.said))) for each in sequels)
+        lessons += (_lesson_of(_as_said(each, errands[_script_of(each.said)])) for each in sequels)
     return lessons
+
+
+def _errands(messages: Sequence[Message]) -> dict[str, list[str]]:
+    """Short questions and requests, by script."""
+    errands = defaultdict(list)
+    for message in messages:
+        for part in (each for each in message.parts if each.label == Label.ASK):
+            if len(text := part.span.of(message.text).strip()) < ERRAND_CHARACTERS:
+                errands[_script_of(text)].append(text)
+    return errands
+
+
+def _script_of(text: str) -> str:
+    return unicodedata.name(next(filter(str.isalpha, text), "a"), "").split(" ")[0]
+
+
+def _as_said(sequel: Sequel, errands: Sequence[str]) -> Sequel:
+    """People go on to ask for something, which says nothing of whether a fact has ended."""
+    said = sequel.said
+    if errands and random.random() < ERRAND_SHARE:
+        said = f"{said.rstrip(FULL_STOPS)}, {random.choice(errands)}"
+    return replace(sequel, said=as_typed(said))
 
 
 def _neighbours(groups: Sequence[list[Sequel]]) -> list[list[int]]:

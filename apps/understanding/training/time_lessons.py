@@ -47,7 +47,7 @@ def lessons_from(messages: Sequence[Message]) -> list[Lesson]:
     for sequel in (each for group in examples.sequels() for each in group):
         if sequel.effect in ENDING and not sequel.said.startswith(BY_THE_ASSISTANT):
             turning = "corrects" if sequel.effect == Effect.CORRECTS else "changes"
-            lessons.append(Lesson(sequel.said, {"turning": turning}))
+            lessons.append(Lesson(sequel.said, {"turning": turning, "commitments": "remark"}))
     for message in messages:
         for span in split(message.text):
             answers = {"turning": "none", "tenses": "now"}

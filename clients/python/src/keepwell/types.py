@@ -200,6 +200,7 @@ class _EntryParts(_MayBeOwed, total=False):
     tier: Tier
     kind: Kind
     verified: bool  # given only when it is false
+    or_perhaps: Value  # said later, but perhaps not in its place
     began_at: str  # these two are given only when it has ended
     ended_at: str
     reason: str  # why it was withheld
