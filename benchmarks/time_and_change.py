@@ -5,24 +5,34 @@ See docs/benchmarks/memory.md for what each figure counts.
 
 import argparse
 import json
+import random
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from apps.core.text import folded
 from benchmarks.capture_cases.cases import rows_of
-from benchmarks.harness import Client, Organization, served
+from benchmarks.harness import Client, Organization, Server, served
 
 CASES = Path(__file__).with_name("time_cases")
 Row = dict[str, Any]
 Scores = Iterator[tuple[str, bool]]  # each under the name of its figure
 NOW = datetime.now(UTC)
+OTHERS = 5
 SIZES = (500, 5_000)
+COPIES = """
+    WITH own AS (SELECT m FROM memories_memory m WHERE person_id = '{person_id}' AND state = 'live')
+    INSERT INTO memories_memory SELECT copy.*
+    FROM generate_series(1, 100), own, jsonb_populate_record(
+        m, jsonb_build_object('id', gen_random_uuid(), 'digest', md5(random()::text))
+    ) AS copy LIMIT {size} - (SELECT count(*) FROM own)
+"""
 
 
 class Person:
@@ -76,6 +86,27 @@ def holding(agent: Client, row: Row) -> Scores:
             yield f"true fact wrongly ended{name}", not before <= after
 
 
+def bystanders(agent: Client, row: Row) -> Scores:
+    """The person also holds other facts, in the same language, which the change does not touch."""
+    person = Person(agent)
+    for text in row["others"]:
+        person.say("first", typed(text, NOW - timedelta(days=21)))
+    listed = partial(person.agent.get, f"/memories?person={person.ref}")
+    before = {each["id"] for each in listed()["results"]}
+    person.say("second", typed(row["said"], NOW))
+    after = {each["id"] for each in listed()["results"]}
+    yield from (("unrelated fact wrongly ended", id not in after) for id in before)
+
+
+def _with_others(rows: list[Row]) -> list[Row]:
+    """Each change, with the facts of some other rows in place of its own."""
+    rows = [{**row, "field": None} for row in rows if row["kind"] != "correction"]
+    for row in rows:
+        others = [e["held"] for e in rows if e["language"] == row["language"] and e is not row]
+        row["others"] = random.Random(row["said"]).sample(others, min(len(others), OTHERS))
+    return rows
+
+
 def _owed(person: Person, row: Row) -> list[Row]:
     owed = (each for each in person.told(row.get("next", "hello")) if "commitment" in each)
     return [each for each in owed if folded(row.get("words", "")) in folded(each["text"])]
@@ -112,12 +143,16 @@ def dates(agent: Client, row: Row) -> Scores:
 
 
 MEASURES: dict[str, Callable[[Client, Row], Scores]] = {
-    each.__name__: each for each in (changed, holding, commitments, pleasantries, dates)
+    each.__name__: each for each in (changed, holding, bystanders, commitments, pleasantries, dates)
 }
 
 
 def measure(organization: Organization, folder: Path, name: str, *, shows_misses: bool) -> None:
-    rows, plain = list(rows_of(folder / f"{name}.jsonl")), organization.agent()
+    if name == "bystanders":
+        rows = _with_others(list(rows_of(folder / "changed.jsonl")))
+    else:
+        rows = list(rows_of(folder / f"{name}.jsonl"))
+    plain = organization.agent()
     agents = [
         organization.agent(fields=[{"key": "it", **row["field"]}], memory="user")
         if row.get("field")
@@ -130,7 +165,7 @@ def measure(organization: Organization, folder: Path, name: str, *, shows_misses
         for row, own in zip(rows, scored, strict=True):
             for figure, is_so in own:
                 scores[figure].append((row["language"], is_so))
-            is_good = name not in ("holding", "pleasantries")
+            is_good = name not in ("holding", "bystanders", "pleasantries")
             if shows_misses and (missed := [f for f, is_so in own if is_so != is_good]):
                 print(f"  {missed[0]}: {json.dumps(row, ensure_ascii=False)}")
     for figure, each in sorted(scores.items()):
@@ -148,7 +183,7 @@ def _share(answers: list[bool]) -> str:
     return f"{statistics.mean(answers):.3f} of {len(answers)}" if answers else "none"
 
 
-def time_writes(organization: Organization) -> None:
+def time_writes(server: Server, organization: Organization) -> None:
     """The two people take turns, so that the machine's load falls on both."""
     agent = organization.agent()
     rows = [
@@ -156,11 +191,10 @@ def time_writes(organization: Organization) -> None:
     ]
     people = {size: Person(agent) for size in SIZES}
     for size, person in people.items():
-        texts = [f"{rows[at % len(rows)]['held']} ({at})" for at in range(size)]
-        for start in range(0, size, 500):
-            items = [{"text": text, "origin": "host"} for text in texts[start : start + 500]]
-            agent.post("/memories/batch", {"person": person.ref, "items": items})
-        print(f"Loaded {size} memories")
+        items = [{"text": row["held"], "origin": "host"} for row in rows[::2]]
+        agent.post("/memories/batch", {"person": person.ref, "items": items})
+        person_id = agent.get(f"/people/{person.ref}")["person_id"]
+        server.copy_rows(COPIES.format(person_id=person_id, size=size))
     for route in ("/memories", "/turns"):
         times: dict[int, list[float]] = defaultdict(list)
         for row in rows[route == "/turns" :: 4]:
@@ -182,7 +216,7 @@ def main() -> None:
         organization = server.organization()
         for name in arguments.only:
             if name == "writes":
-                time_writes(organization)
+                time_writes(server, organization)
             else:
                 folder = CASES / arguments.set
                 measure(organization, folder, name, shows_misses=arguments.set == "tuning")

@@ -61,6 +61,11 @@ def mentions_folded(text: str, words: str) -> bool:
     return re.search(before + re.escape(words) + after, text) is not None
 
 
+def names_in(text: str) -> list[str]:
+    """The words with a capital, apart from a sentence's first."""
+    return re.findall(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]+", text)
+
+
 def distinct(texts: Iterable[str]) -> list[str]:
     """Each text once, tidied and in its first spelling, with blanks left out."""
     first: dict[str, str] = {}

@@ -18,6 +18,7 @@ from apps.fields.selectors import declared, holdings
 from apps.inference.encoder import encode
 from apps.inference.model import Floats
 from apps.inference.proposals import Proposal, Utterance
+from apps.inference.ranking.scoring import telling_stems
 from apps.privacy.claims import Claim, Outcome
 from apps.privacy.masking.placeholders import masked_text
 from apps.privacy.writer import Writer
@@ -68,7 +69,8 @@ class HeldValues:
             return claim
         if row.field.type == FieldType.DATE:
             return self._moved(row, claim, said)
-        if self.utterance.question or row.id in self.just_kept:
+        names_the_field = telling_stems(row.field.label) <= telling_stems(said)
+        if self.utterance.question or names_the_field or row.id in self.just_kept:
             return claim
         return replace(claim, details=storing.IN_DOUBT) if self._judge(row, said).leaves else claim
 
@@ -115,7 +117,7 @@ class HeldValues:
         for row in self._worth_judging(said):
             if any(_speaks_for(each.claim, row) for each in outcomes):
                 continue
-            judgement = self._judge(row, said)
+            judgement = changes.judge_one_of_many(_held(row), said)
             if judgement.ends and (row.id in self.just_kept or not judgement.corrects):
                 yield self._ending(row)
             if beside and (judgement.ends or judgement.is_in_doubt):

@@ -40,6 +40,8 @@ from apps.privacy.masking.placeholders import masked_text, without_secrets
 from apps.privacy.models import Person
 from apps.privacy.writer import Writer
 
+MEMORY_PAGE = page_of(shapes.Memory)
+
 
 class MemoryRoute(CallView):
     """An agent key reaches what its agent may read, and an organization key the shared tiers."""
@@ -86,9 +88,7 @@ def query_of(request: Request) -> dict[str, Any]:
 
 
 class MemoryList(MemoryRoute):
-    @extend_schema(
-        summary="List memories", parameters=[shapes.Listing], responses=page_of(shapes.Memory)
-    )
+    @extend_schema(summary="List memories", parameters=[shapes.Listing], responses=MEMORY_PAGE)
     def get(self, request: Request) -> Response:
         filters = shapes.Listing.read(query_of(request))
         with self.inside():
@@ -106,7 +106,7 @@ class MemoryList(MemoryRoute):
             return paged(request, rows, shapes.Memory, keep=keep, context=context)
 
 
-class MemoryView(MemoryRoute):
+class OneMemoryRoute(MemoryRoute):
     def access(self, memory_id: UUID, place: dict[str, Any]) -> tuple[Memory, Scope | None]:
         rows, scope = self.readable(place)
         self._readable, self._scope = rows, scope
@@ -143,6 +143,15 @@ class MemoryView(MemoryRoute):
         allows = rules.RuleFilter(self._scope).allows if self._scope else bool
         return shapes.with_history(self.actor.organization, memory, self._readable, agent, allows)
 
+    def replay(self, outline: Any) -> Any:
+        if "reason" in outline:
+            return outline
+        with self.inside():
+            place = shapes.Place.read(query_of(self.request)) | self.request.data
+            return self.shown(self.access(outline["id"], place)[0])
+
+
+class MemoryView(OneMemoryRoute):
     @extend_schema(
         summary="Read a memory with its history", parameters=[shapes.Place], responses=shapes.Memory
     )
@@ -176,13 +185,6 @@ class MemoryView(MemoryRoute):
             if reason:
                 return Response({"status": "refused", "id": memory.id, **reason.explained()})
             return Response(self.shown(Memory.objects.get(id=memory.id)))
-
-    def replay(self, outline: Any) -> Any:
-        if "reason" in outline:
-            return outline
-        with self.inside():
-            place = shapes.Place.read(query_of(self.request)) | self.request.data
-            return self.shown(self.access(outline["id"], place)[0])
 
     @extend_schema(
         summary="Forget a memory and its history", parameters=[shapes.Place], responses={204: None}
@@ -226,9 +228,7 @@ class TiersView(MemoryRoute):
         return Response({"tiers": [{"tier": k, "memories": v} for k, v in by_tier.items()]})
 
 
-class RestoreView(MemoryView):
-    http_method_names = ["post"]
-
+class RestoreView(OneMemoryRoute):
     @extend_schema(
         summary="Put a memory that has ended back in use",
         request=shapes.Place,
@@ -252,7 +252,7 @@ class CommitmentList(MemoryRoute):
     @extend_schema(
         summary="List a person's commitments",
         parameters=[shapes.CommitmentListing],
-        responses=page_of(shapes.Memory),
+        responses=MEMORY_PAGE,
     )
     def get(self, request: Request) -> Response:
         asked = shapes.CommitmentListing.read(query_of(request))
@@ -266,9 +266,7 @@ class CommitmentList(MemoryRoute):
             return paged(request, rows, shapes.Memory, keep=keep, context=context)
 
 
-class CloseView(MemoryView):
-    http_method_names = ["post"]
-
+class CloseView(OneMemoryRoute):
     @extend_schema(summary="Close a commitment", request=shapes.Place, responses=shapes.Memory)
     def post(self, request: Request, memory_id: UUID) -> Response:
         place = shapes.Place.read({**query_of(request), **request.data})

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from apps.core.errors import found
+from apps.core.text import names_in
 from apps.memories.models import HAS_ENDED, Commitment, Kind, Memory, State, all_memories
 from apps.memories.write import storing
 from apps.memories.write.indexing import Index
@@ -50,11 +51,12 @@ def close(memory: Memory) -> Memory:
 def drop_repeating(person: Person, forgotten: Sequence[str]) -> None:
     """A promise may repeat anything that the person said."""
     storing.forget(person.id, list(_repeating(person, forgotten)))
+    cut_out(person, [name for trace in forgotten for name in names_in(trace)])
 
 
-def cut_out(person: Person, wrong: Sequence[str]) -> None:
-    """What was corrected is no longer told, but the rest of a promise still stands."""
-    for memory, rest in _repeating(person, wrong).items():
+def cut_out(person: Person, words: Sequence[str]) -> None:
+    """These words are no longer told, but the rest of a promise still stands."""
+    for memory, rest in _repeating(person, words).items():
         if memory.state == State.LIVE and any(map(str.isalpha, rest)):
             storing.rewrite(memory, Index.of(rest))
         else:

@@ -70,7 +70,8 @@ def _as_a_memory(whose: UUID, channel: str, block: dict[str, str]) -> dict[str, 
         "refs": [],
         "metadata": {},
         "confirmed_at": block["at"],
-        **dict.fromkeys(("topic", "quote", "occurred_at", "expires_at")),
+        "began_at": block["at"],
+        **dict.fromkeys(("topic", "quote", "occurred_at", "ended_at", "expires_at")),
     }
 
 

@@ -23,7 +23,10 @@ from apps.understanding.reading import read
 from apps.understanding.sentences import FULL_STOPS, Span
 from apps.understanding.words import words_of
 
-ENDS, IN_DOUBT, REPEATS = 0.75, 0.35, 0.5
+ENDS, IN_DOUBT, REPEATS = 0.65, 0.35, 0.5
+FAR = 0.36  # a cosine, below which these chances are needed
+ENDS_IF_FAR, IN_DOUBT_IF_FAR = 0.96, 0.55
+ENDS_A_PART = 0.2  # of a text that says several things, which the judge is taught to leave
 MAY_CHANGE, MAY_CORRECT = 0.04, 0.2
 JUDGED = 3  # of the nearest things held
 RELATED, ON_ITS_SUBJECT, VERY_NEAR = 0.0, 0.2, 0.45  # cosines
@@ -155,6 +158,18 @@ def corrected_by(said: str, held: Sequence[str]) -> int | None:
     return max(
         (at for at in chances if chances[at] > IN_DOUBT), key=chances.__getitem__, default=None
     )
+
+
+def judge_one_of_many(held: str, said: str) -> Judgement:
+    """Any sign of change tempts the judge, so it must be surer where the subjects differ."""
+    judgement = judge(held, said)
+    if IN_DOUBT < judgement.chance_of_ending < ENDS_IF_FAR and not judgement.corrects:
+        ((_, nearness),) = _nearest(
+            said, [Held(held, float(encode(held).vector @ encode(said).vector))]
+        )
+        if nearness <= FAR:
+            return DOUBTFUL if judgement.chance_of_ending > IN_DOUBT_IF_FAR else Judgement()
+    return judgement
 
 
 def judge(held: str, said: str) -> Judgement:

@@ -11,7 +11,7 @@ from apps.understanding.reading import Reading, Sentence
 from apps.understanding.references import reference_in
 from apps.understanding.sentences import Span, is_question
 
-OWED, COMPLAINS = 0.5, 0.35
+OWED, COMPLAINS = 0.55, 0.66
 ALSO_PROMISES = 0.2  # one that reports an act and promises another must stay open
 MOST_IN_A_MESSAGE = 4
 

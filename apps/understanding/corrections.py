@@ -46,9 +46,8 @@ def days_discussed(said: str, held: date, today: date) -> dict[date, Span]:
 def as_a_move(held: str, day: date, said: str, today: date) -> Judgement | None:
     """For "the 14th is off, make it the 21st", where the dates show what is swapped."""
     days = days_discussed(said, day, today)
-    old = [
-        words for words in judged_alone(held).named_times() if words.end <= held.find(f" ({day})")
-    ]
+    before, is_dated, _ = held.partition(f" ({day})")
+    old = list(judged_alone(before).named_times()) if is_dated else []
     if not (days.pop(day, None) and len(days) == 1 and old):
         return None
     judgement = changes.judge(held, said)

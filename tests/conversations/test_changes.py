@@ -60,6 +60,8 @@ def test_a_memory_ends_and_stays_readable(host, held, said):
         ("I work at Siemens", "I also work weekends at a bakery"),
         ("I live in Porto", "I visited Ghent last weekend"),
         ("I live in Porto", "My brother moved to Ghent"),
+        ("I work at Halden Marine", "I moved to Ghent"),
+        ("I'm learning the banjo", "I sold my car last week"),
         ("I have a dog", "I have a cat"),
         ("I work at Siemens", "I'm thinking about quitting Siemens"),
         ("Hablo francés", "Hablo alemán"),
@@ -127,12 +129,12 @@ def test_a_correction_in_another_conversation_has_nothing_to_correct(host):
 def test_a_value_is_not_replaced_by_a_doubtful_one(company, client):
     host = company.agent(fields=[CITY])
     host.tell("I live in Chicago")
-    turn = host.tell("I live in the Logan Square part of town")
+    turn = host.tell("im in Lisbon till the 12th, where should i eat")
     assert [(each["status"], each["reason"]) for each in turn["results"]] == [
         ("needs_confirmation", "in_doubt")
     ]
     assert host.held() == {"city": "Chicago"}
-    assert 'or perhaps "Logan Square' in host.context()["text"]
+    assert 'or perhaps "Lisbon"' in host.context()["text"]
     assert "Later you mentioned" in client.get(host.page()).text
 
 

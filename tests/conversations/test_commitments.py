@@ -71,7 +71,7 @@ def test_a_complaint_is_kept_until_a_later_turn_settles_it(host):
 
 def test_the_assistant_settles_its_own_promise(host):
     promised(host, "I'll send you a written quote for the roof by Friday.")
-    host.tell(assistant("The quote for your roof has now been emailed."), "thanks")
+    host.tell(assistant("I've just emailed you the written quote for the roof."), "thanks")
     assert [each["commitment"]["type"] for each in listed(host, "closed")] == ["promise"]
 
 

@@ -169,7 +169,7 @@ class Run:
         assert {item.get("value") or item["text"] for item in items} == self.model.in_context
         staff = self.company.signed_in(self.member)
         page = staff.post("/people", {"kind": "ref", "person": self.person}, follow=True)
-        shown = {item.text for item in page.context.get("details") or ()}
+        shown = {item.text for item in page.context.get("details") or () if not item.ended_at}
         assert shown == (self.model.in_use if self.model.has_grant else set())
 
 

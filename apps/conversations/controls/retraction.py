@@ -1,12 +1,10 @@
 """Which of the messages before a request it takes back. No model is called."""
 
-import re
 from collections.abc import Sequence
 
+from apps.core.text import names_in
 from apps.inference.ranking.terms import stems_of
 from apps.understanding.privacy_requests import Action, PrivacyRequest
-
-_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ][^\W\d]+")
 
 
 def taken_back(messages: Sequence[tuple[str, str]], request: PrivacyRequest) -> list[int]:
@@ -25,6 +23,6 @@ def taken_back(messages: Sequence[tuple[str, str]], request: PrivacyRequest) -> 
 def touches(text: str, words: str) -> bool:
     """Whether the text could hold what these words say. It errs toward yes."""
     own, theirs = set(stems_of(text)), set(stems_of(words))
-    names = stems_of(" ".join(_NAME.findall(words)))
+    names = stems_of(" ".join(names_in(words)))
     is_quoted = bool(words) and words.lower() in text.lower()
     return is_quoted or not own.isdisjoint(names) or 2 * len(own & theirs) >= len(theirs) > 0

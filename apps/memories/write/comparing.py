@@ -76,9 +76,9 @@ def judge(held: str, said: str, *, is_owed: bool) -> Judgement:
     """One order is not settled by news of another."""
     if is_owed and references.differ(held, said):
         return Judgement()
-    judgement = changes.judge(held, said)
-    would_lose_more = judgement.ends and not is_owed and changes.says_several_things(held)
-    return changes.DOUBTFUL if would_lose_more else judgement
+    judgement = changes.judge_one_of_many(held, said)
+    may_end_a_part = judgement.chance_of_ending > changes.ENDS_A_PART and not is_owed
+    return changes.DOUBTFUL if may_end_a_part and changes.says_several_things(held) else judgement
 
 
 def worth_judging(said: str, nearest: Sequence[Memory]) -> list[Memory]:

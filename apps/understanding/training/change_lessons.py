@@ -27,8 +27,8 @@ from apps.understanding.training.reader_lessons import Reader
 
 PASSES = 2
 # Another group is about something else, unless it is among the very nearest.
-NEIGHBOURS = slice(25, 150)
-CROSSED_SHARE = 0.4  # of the groups, in each pass
+NEIGHBOURS = slice(25, 1000)
+CROSSED = 2  # pairs for each group, in each pass
 ORDINARY_PAIRS = 900  # in each pass
 ERRAND_SHARE, ERRAND_CHARACTERS = 0.08, 40
 
@@ -47,7 +47,7 @@ def lessons_from(groups: Sequence[list[Sequel]], messages: Sequence[Message]) ->
     for _ in range(PASSES):
         sequels = [each for group in groups for each in group]
         sequels += random.sample(ordinary, min(ORDINARY_PAIRS, len(ordinary)))
-        for at in random.sample(range(len(groups)), int(CROSSED_SHARE * len(groups))):
+        for at in [*range(len(groups))] * CROSSED:
             other = groups[random.choice(neighbours[at])]
             # A correction is not crossed, since "sorry, I meant 4" may follow anything.
             if said := [e.said for e in other if e.effect in (Effect.ENDS, Effect.REPLACES)]:

@@ -1,5 +1,6 @@
 """Trains the head that finds dates, commitments, questions about the past and signs of a change."""
 
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,6 +26,7 @@ from apps.understanding.training.fitting import (
 from apps.understanding.training.networks import TimeHead
 
 EPOCHS = 5
+REMARK_SHARE = 0.3
 _MAY_COMPLAIN = (Label.ASK, Label.CHAT)
 
 
@@ -47,7 +49,9 @@ def lessons_from(messages: Sequence[Message]) -> list[Lesson]:
     for sequel in (each for group in examples.sequels() for each in group):
         if sequel.effect in ENDING and not sequel.said.startswith(BY_THE_ASSISTANT):
             turning = "corrects" if sequel.effect == Effect.CORRECTS else "changes"
-            lessons.append(Lesson(sequel.said, {"turning": turning, "commitments": "remark"}))
+            # "No garage here" is no complaint, but with all of these, few things would be one.
+            remark = {"commitments": "remark"} if random.random() < REMARK_SHARE else {}
+            lessons.append(Lesson(sequel.said, {"turning": turning, **remark}))
     for message in messages:
         for span in split(message.text):
             answers = {"turning": "none", "tenses": "now"}

@@ -16,7 +16,7 @@ def test_a_secret_is_shown_once_and_stored_encrypted(company):
     secret = added.pop("secret")
     assert again == {**added, "secret": None}
     assert company.api.ok("GET", "/webhooks")["results"] == [added]
-    assert added["active"] and len(added["events"]) == 5
+    assert added["active"] and len(added["events"]) == 6
     assert tables_holding(company, secret.removeprefix("whsec_")) == set()
 
 
