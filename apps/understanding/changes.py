@@ -26,6 +26,7 @@ from apps.understanding.words import words_of
 ENDS, IN_DOUBT, REPEATS = 0.65, 0.35, 0.5
 FAR = 0.36  # a cosine, below which these chances are needed
 ENDS_IF_FAR, IN_DOUBT_IF_FAR = 0.96, 0.55
+SURELY_ENDS = 0.9  # for what staff wrote
 ENDS_A_PART = 0.2  # of a text that says several things, which the judge is taught to leave
 MAY_CHANGE, MAY_CORRECT = 0.04, 0.2
 JUDGED = 3  # of the nearest things held

@@ -7,7 +7,9 @@ from contextlib import ExitStack
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
+from django.conf import settings
 
 from apps.conversations import api
 from apps.core import shares
@@ -16,7 +18,7 @@ from apps.inference.runtime import get_model
 from config import admission, connections
 from tests.config.wire import connect, first_answer
 from tests.launcher.stack import wait_for
-from tests.support.cast import http
+from tests.support.cast import TLS, http
 
 UPLOAD = f"Content-Type: multipart/form-data; boundary=a\r\nContent-Length: {99 * 2**20}"
 HELD = {"person": "ana", "message": "hold"}
@@ -82,9 +84,15 @@ def test_a_flood_is_refused_alone_and_holds_up_nobody_else(
     assert {call.result().status_code for call in calls} == {200}
 
 
+def alone(host, path):
+    """On a client of its own. A shared one may close a connection that another thread is using."""
+    url, headers = f"{settings.KEEPWELL_URL}/api/v1{path}", {"Authorization": f"Bearer {host.key}"}
+    return httpx.get(url, headers=headers, timeout=60, trust_env=False, verify=TLS)
+
+
 def test_a_burst_on_a_quiet_server_is_served_whole(host):
     with ThreadPoolExecutor(36) as callers:
-        answers = list(callers.map(lambda _: host.send("GET", "/tools"), range(72)))
+        answers = list(callers.map(lambda _: alone(host, "/tools"), range(72)))
     assert {each.status_code for each in answers} == {200}
 
 

@@ -107,7 +107,8 @@ def _replaced_by_topic(new: Memory, index: Index) -> list[Memory]:
     return [
         old
         for old in by_distance(on_the_topic, index)[:NEAREST]
-        if changes.judge(old.text, index.text).ends or disagree(old.text, index.text)
+        if disagree(old.text, index.text)
+        or changes.judge(old.text, index.text).chance_of_ending > changes.SURELY_ENDS
     ]
 
 
