@@ -29,8 +29,8 @@ SIZES = (500, 5_000)
 COPIES = """
     WITH own AS (SELECT m FROM memories_memory m WHERE person_id = '{person_id}' AND state = 'live')
     INSERT INTO memories_memory SELECT copy.*
-    FROM generate_series(1, 100), own, jsonb_populate_record(
-        m, jsonb_build_object('id', gen_random_uuid(), 'digest', md5(random()::text))
+    FROM generate_series(1, 100) n, own, jsonb_populate_record(
+        m, jsonb_build_object('id', md5((m).digest || n), 'digest', md5((m).digest || n))
     ) AS copy LIMIT {size} - (SELECT count(*) FROM own)
 """
 
