@@ -27,8 +27,6 @@ from apps.understanding.changes import Judgement
 from apps.understanding.closed_forms import dates
 from apps.understanding.corrections import days_discussed
 
-DOUBTS_KEPT = 3
-
 
 @dataclass
 class HeldValues:
@@ -121,7 +119,7 @@ class HeldValues:
             if judgement.ends and (row.id in self.just_kept or not judgement.corrects):
                 yield self._ending(row)
             if beside and (judgement.ends or judgement.is_in_doubt):
-                doubts = [*row.in_doubt_with, *beside][-DOUBTS_KEPT:]
+                doubts = [*row.in_doubt_with, *beside][-changes.DOUBTS_KEPT :]
                 Value.objects.filter(id=row.id).update(in_doubt_with=doubts)
 
     def _worth_judging(self, said: str) -> list[Value]:

@@ -42,11 +42,7 @@ class Writer:
     def may_repeat(self, label: str) -> bool:
         """Whether a held value may be said back in passing. Any retrieval rule might forbid it."""
         has_rules = any(rule["is_active"] for rule in self.agent.organization.rules)
-        return self.verified and not has_rules and self.may_build_on(label)
-
-    def may_build_on(self, label: str) -> bool:
-        """Whether what is written now is guarded as well as something with this label."""
-        return label in Label(self.label).and_below
+        return self.verified and not has_rules and label in Label(self.label).and_below
 
     @cached_property
     def forgotten(self) -> Forgotten:

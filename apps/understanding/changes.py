@@ -30,6 +30,7 @@ SURELY_ENDS = 0.9  # for what staff wrote
 ENDS_A_PART = 0.2  # of a text that says several things, which the judge is taught to leave
 MAY_CHANGE, MAY_CORRECT = 0.04, 0.2
 JUDGED = 3  # of the nearest things held
+DOUBTS_KEPT = 3  # for each memory or value
 RELATED, ON_ITS_SUBJECT, VERY_NEAR = 0.0, 0.2, 0.45  # cosines
 SHARED_WORD = 0.15  # what each adds to the cosine
 BY_THE_ASSISTANT = "A: "
@@ -148,7 +149,7 @@ def says_several_things(held: str) -> bool:
     reading = read(Utterance(held, datetime.now(UTC)))
     is_many_sentences = len(reading.sentences) > 1
     claims = [part for part in reading.parts if is_many_sentences or is_worth_keeping(part)]
-    return sum(not part.leaning for part in claims[1:]) > 0
+    return any(not part.leaning for part in claims[1:])
 
 
 def corrected_by(said: str, held: Sequence[str]) -> int | None:

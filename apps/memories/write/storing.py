@@ -37,8 +37,8 @@ from apps.memories.write import comparing
 from apps.memories.write.indexing import Index
 from apps.organizations.webhooks import events
 from apps.privacy.claims import Origin, Status
+from apps.understanding.changes import DOUBTS_KEPT
 
-DOUBTS_KEPT = 3
 WORDINGS_KEPT = 10
 _NEWEST_FIRST = ("-said_at", "-created_at", "id")
 
